@@ -1,0 +1,1 @@
+"""gluon-course. This file imports nothing, so that the kit can ship without the grader."""

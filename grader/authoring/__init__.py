@@ -1,0 +1,1 @@
+"""Making the course: release, audit and the student bundle."""

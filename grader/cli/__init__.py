@@ -1,0 +1,33 @@
+"""The command line: it parses and prints, and holds no logic.
+
+Commands import what they need when they run, because nbgrader takes seconds to import.
+"""
+
+import errno
+import sys
+
+import typer
+
+from grader.cli import authoring, datasets, grading, intake, reporting, students
+from grader.errors import GraderError
+
+app = typer.Typer(
+    help="Release, grade and return a course of Jupyter notebooks.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for group in (authoring, intake, grading, reporting, students, datasets):
+    app.add_typer(group.app)
+
+
+def run() -> None:
+    try:
+        app(prog_name="grader")
+    except GraderError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "free some disk space" if full else "mend that"
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"{place}{error.strerror or error}: {remedy} and run this again.")

@@ -1,0 +1,128 @@
+"""A course folder: its configuration, its paths, its gradebook and its lock."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from jupyter_core.paths import jupyter_config_path
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets import TraitError
+from traitlets.config import Config, PyFileConfigLoader
+
+from grader.database import open_gradebook
+from grader.errors import GraderError
+from grader.settings import Grader
+
+CONFIG_FILE = "nbgrader_config.py"
+
+
+class Course:
+    def __init__(self, config: Config, directory: CourseDirectory | None = None) -> None:
+        self.config = config
+        self.directory = directory or CourseDirectory(config=config)
+        self.root = Path(self.directory.root)
+        self.settings = Grader(config=config)
+        self.state_dir = self.root / ".grader"
+        self._lock = FileLock(self.state_dir / "lock", timeout=0)
+
+    @classmethod
+    def open(cls, folder: Path | str = ".") -> "Course":
+        """The course in `folder`, configured as nbgrader would be if it ran there."""
+        root = Path(folder).resolve()
+        config = Config()
+        for place in [*reversed(jupyter_config_path()), root]:
+            config.merge(_read_config(Path(place, CONFIG_FILE)))
+        config.CourseDirectory.root = str(root / config.CourseDirectory.get("root", "."))
+        try:
+            course = cls(config)
+        except TraitError as error:
+            raise GraderError(f"Correct this setting in {root / CONFIG_FILE}: {error}") from error
+        if not (course.root / course.directory.source_directory).is_dir():
+            raise GraderError(
+                f"{root} is not a course folder (it has no {course.directory.source_directory}/): "
+                "change to one, or make one with `grader init DIR`."
+            )
+        return course
+
+    def assignments(self) -> list[str]:
+        prefix, suffix = str(self.source_dir("\0")).split("\0")
+        folders = glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}")
+        return sorted(
+            folder.removeprefix(prefix).removesuffix(suffix)
+            for folder in folders
+            if any(Path(folder).glob("*.ipynb"))
+        )
+
+    def require(self, assignment: str) -> str:
+        """The assignment's name, also when it is given as a shell completes it (source/NAME/)."""
+        name, known = Path(assignment).name, self.assignments()
+        if name not in known:
+            choices = f"choose one of {', '.join(known)}" if known else "add one to source/"
+            raise GraderError(f"There is no assignment {assignment!r}: {choices}.")
+        return name
+
+    def submitters(self, assignment: str) -> list[str]:
+        """The students who have a folder for this assignment in submitted/."""
+        prefix, suffix = str(self.submitted_dir("\0", assignment)).split("\0")
+        folders = glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}")
+        students = (
+            f.removeprefix(prefix).removesuffix(suffix) for f in folders if os.path.isdir(f)
+        )
+        excluded = re.split(r"\s*,\s*", self.directory.student_id_exclude)
+        return sorted(student for student in students if student not in excluded)
+
+    def source_dir(self, assignment: str) -> Path:
+        return self._path(self.directory.source_directory, ".", assignment)
+
+    def release_dir(self, assignment: str) -> Path:
+        return self._path(self.directory.release_directory, ".", assignment)
+
+    def submitted_dir(self, student: str, assignment: str) -> Path:
+        return self._path(self.directory.submitted_directory, student, assignment)
+
+    def autograded_dir(self, student: str, assignment: str) -> Path:
+        return self._path(self.directory.autograded_directory, student, assignment)
+
+    def feedback_dir(self, student: str, assignment: str) -> Path:
+        return self._path(self.directory.feedback_directory, student, assignment)
+
+    @contextmanager
+    def gradebook(self) -> Iterator[Gradebook]:
+        """nbgrader's gradebook, made if need be. A locked or broken one raises GraderError."""
+        directory = self.directory
+        with open_gradebook(
+            directory.db_url, directory.course_id, self.settings.lock_seconds
+        ) as gb:
+            yield gb
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Keep other writing commands out. Re-entrant, and freed if the process dies."""
+        self.state_dir.mkdir(exist_ok=True)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise GraderError(
+                f"Another grader command is working in {self.root}: try again when it has ended."
+            ) from None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _path(self, step: str, student: str, assignment: str) -> Path:
+        return Path(self.directory.format_path(step, student, assignment))
+
+
+def _read_config(path: Path) -> Config:
+    if not path.is_file():
+        return Config()
+    try:
+        return PyFileConfigLoader(path.name, str(path.parent)).load_config()
+    except Exception as error:
+        raise GraderError(f"Correct {path}: it raised {type(error).__name__}: {error}") from error

@@ -1,0 +1,1 @@
+"""Cells in, results out: sandbox, warm kernels and pools. Knows no gradebook."""

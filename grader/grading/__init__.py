@@ -1,0 +1,1 @@
+"""Repair, scoring policy and the batch."""

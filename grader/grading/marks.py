@@ -1,0 +1,101 @@
+"""What grading finds, as small dataclasses."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["graded", "unreadable", "missing", "error"]
+
+# Why a person should look at a submission.
+FlagKind = Literal[
+    "unreadable",
+    "repaired",
+    "ambiguous",
+    "timeout",
+    "crash",
+    "tampering",
+    "timestamp",
+    "manual-mark",
+    "error",
+]
+
+
+@dataclass(frozen=True)
+class Flag:
+    kind: FlagKind
+    text: str  # for the instructor alone
+
+
+@dataclass
+class CellMark:
+    """The mark of one graded cell."""
+
+    name: str
+    score: float | None  # None until a person has marked it
+    max_score: float
+    message: str = ""  # the diagnosis; safe to show to the student
+
+
+@dataclass
+class QuestionMark:
+    name: str  # the answer cell's grade_id
+    notebook: str
+    answer: str  # the student's own code or text
+    answered: bool
+    cell_type: str  # of the answer: "code" or "markdown"
+    by_hand: bool  # marked in Formgrader, not by tests
+    cells: list[CellMark]
+    comment: str = ""  # written in Formgrader
+
+    @property
+    def score(self) -> float:
+        return sum((cell.score or 0.0 for cell in self.cells), 0.0)
+
+    @property
+    def max_score(self) -> float:
+        return sum((cell.max_score for cell in self.cells), 0.0)
+
+    @property
+    def messages(self) -> list[str]:
+        return list(dict.fromkeys(cell.message for cell in self.cells if cell.message))
+
+    @property
+    def awaits_marking(self) -> bool:
+        return any(cell.score is None for cell in self.cells)
+
+
+@dataclass
+class Marks:
+    """The marks of one attempt at an assignment."""
+
+    # Keyed by name; as NOTEBOOK/name only where two notebooks of the assignment share a name.
+    questions: dict[str, QuestionMark] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # repairs and events; safe for the student
+    flags: list[Flag] = field(default_factory=list)
+    sandbox: str = ""  # what confined the run: "namespaces+landlock", ..., or "none"
+    seconds: float = 0.0  # spent in the cells themselves
+
+
+@dataclass
+class StudentResult(Marks):
+    """One student's standing: their marks, with manual marks and penalties from the gradebook."""
+
+    student: str = ""
+    status: Status = "missing"
+    max_score: float = 0.0
+    late_penalty: float = 0.0
+    timestamp: str | None = None  # ISO 8601, UTC
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+    lms_user_id: str = ""
+
+    @property
+    def raw_score(self) -> float | None:
+        if self.status != "graded":
+            return None
+        return sum((question.score for question in self.questions.values()), 0.0)
+
+    @property
+    def score(self) -> float | None:
+        raw = self.raw_score
+        return None if raw is None else max(0.0, raw - self.late_penalty)

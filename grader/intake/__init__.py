@@ -1,0 +1,1 @@
+"""LMS downloads and rosters into submitted/."""

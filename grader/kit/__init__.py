@@ -1,0 +1,33 @@
+"""All that students get: data, plots and check helpers. It holds no solutions.
+
+Notebooks import the one name `kit`, so that a student's own `data` or `check` hides nothing.
+Its parts load on first use: the commands that need no MXNet do not wait for it.
+"""
+
+import importlib
+from typing import Any
+
+_HELPERS = {
+    "checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
+    "values": ["array", "close", "describe", "diagnose", "number", "parts"],
+}
+_HOME = {name: module for module, names in _HELPERS.items() for name in names}
+
+
+def setup() -> None:
+    """Prepare a notebook: Gluon's MNIST reads the shipped digits, and plots share one style."""
+    from grader.kit import data, plots
+
+    data.use_shipped_mnist()
+    plots.use_style()
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOME:
+        return getattr(importlib.import_module(f"{__name__}.{_HOME[name]}"), name)
+    try:
+        return importlib.import_module(f"{__name__}.{name}")
+    except ModuleNotFoundError as error:
+        if error.name != f"{__name__}.{name}":
+            raise
+        raise AttributeError(f"the kit has no {name!r}") from None

@@ -1,0 +1,92 @@
+"""Running a check: seeded, in a scope of its own, and deaf to what it does not ask about."""
+
+import io
+import os
+import random
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr
+from types import FrameType
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+
+
+def seed(offset: int = 0) -> None:
+    """Seed Python, NumPy and MXNet. `grader audit --seeds` varies the base to expose luck."""
+    value = _base_seed() + offset
+    random.seed(value)
+    np.random.seed(value)
+    mx.random.seed(value)
+
+
+def rng(offset: int = 0) -> np.random.Generator:
+    """A generator for a check's inputs, which the answer's own random calls cannot disturb."""
+    return np.random.default_rng([_base_seed(), offset])
+
+
+def _base_seed() -> int:
+    return int(os.environ.get("GRADER_SEED", "0")) * 1000
+
+
+def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
+    """Run the decorated function now. Its variables are local, so none hides one of yours."""
+
+    def run(body: Callable[[], None]) -> None:
+        seed()
+        try:
+            # nbgrader fails a cell that writes to stderr, as warnings and progress bars do.
+            with recorded_warnings(), redirect_stderr(io.StringIO()):
+                body()
+                mx.nd.waitall()
+        except NotImplementedError:
+            raise AssertionError(f"{question} is not answered yet") from None
+        print(f"Passed: {title}")
+
+    return run
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Collect every warning of the block, whatever filters are in force outside it."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
+
+
+@contextmanager
+def explain(message: str, *kinds: type[Exception], matching: str = "") -> Iterator[None]:
+    """Turn an error of the block (of these kinds, with this in its text) into a diagnosis."""
+    try:
+        yield
+        mx.nd.waitall()
+    except (NotImplementedError, AssertionError) as error:
+        if type(error) not in kinds or matching not in str(error):
+            raise
+        raise AssertionError(message) from error
+    except kinds or Exception as error:
+        if matching not in str(error):
+            raise
+        raise AssertionError(message) from error
+
+
+@contextmanager
+def forbid(message: str, *functions: Callable[..., Any]) -> Iterator[None]:
+    """Fail if the block calls one of these Python functions, under whatever name."""
+    codes = {function.__code__ for function in functions}
+    used = False
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        nonlocal used
+        used = used or (event == "call" and frame.f_code in codes)
+
+    previous = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(previous)
+        if used:
+            raise AssertionError(message)

@@ -1,0 +1,1 @@
+"""Feedback, exports and the class report."""
