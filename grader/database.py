@@ -1,4 +1,4 @@
-"""Opening nbgrader's gradebook: made whole or not at all, patient when locked, clear when broken."""
+"""Opening nbgrader's gradebook: made whole, patient when locked, and clear when broken."""
 
 import os
 import tempfile

@@ -62,12 +62,12 @@ def explain(message: str, *kinds: type[Exception], matching: str = "") -> Iterat
     try:
         yield
         mx.nd.waitall()
-    except (NotImplementedError, AssertionError) as error:
-        if type(error) not in kinds or matching not in str(error):
-            raise
-        raise AssertionError(message) from error
-    except kinds or Exception as error:
-        if matching not in str(error):
+    except Exception as error:
+        # An unanswered question and a failed assert speak for themselves, unless asked for.
+        exempt = (
+            isinstance(error, NotImplementedError | AssertionError) and type(error) not in kinds
+        )
+        if exempt or not isinstance(error, kinds or Exception) or matching not in str(error):
             raise
         raise AssertionError(message) from error
 

@@ -63,7 +63,7 @@ def parts(value: object, *names: str) -> tuple[Any, ...]:
 
 
 def close(got: Any, expected: Any, rtol: float = 1e-4, atol: float = 1e-6) -> bool:
-    """Whether two numbers or arrays have one shape and nearly the same values. NaN is never close."""
+    """Whether two numbers or arrays agree in shape, and nearly in value. NaN is never close."""
     got, expected = _plain(got), _plain(expected)
     return got.shape == expected.shape and bool(np.allclose(got, expected, rtol, atol))
 
