@@ -1,0 +1,259 @@
+"""Faults of a master that can be seen without running it, each by notebook and cell."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.authoring import likeness
+from grader.authoring.regions import CourseMarkers
+from grader.authoring.syntax import Definition, is_docstring, parse_cell
+from grader.course import Course
+
+STARTER_TAG = "starter-code"
+_IF_MEANT = f"or tag the cell `{STARTER_TAG}` if students are meant to have it"
+_BARE_RAISE = "raise AssertionError"
+_LIKE_A_MARKER = re.compile(r"\s*#+\s*(begin|end)[\s_-]*(solu|hid)\w*([\s_-]*tests?)?\W*$", re.I)
+
+
+@dataclass(frozen=True)
+class Problem:
+    notebook: str
+    cell: str  # "cell 7 (global_norm)", or "" for the whole file
+    text: str
+    fatal: bool = True
+
+    def __str__(self) -> str:
+        return f"{', '.join(filter(None, [self.notebook, self.cell]))}: {self.text}"
+
+
+@dataclass(frozen=True)
+class _Cell:
+    number: int
+    id: str
+    type: str
+    source: str
+    tags: list[str]
+    nbgrader: dict[str, Any]
+
+    def is_(self, kind: str) -> bool:
+        return bool(self.nbgrader.get(kind))
+
+    @property
+    def name(self) -> str:
+        return str(self.nbgrader.get("grade_id") or "")
+
+    @property
+    def label(self) -> str:
+        return f"cell {self.number}" + (f" ({self.name})" if self.name else "")
+
+    @property
+    def needs_name(self) -> bool:
+        return any(map(self.is_, ["grade", "solution", "locked", "task"]))
+
+
+# What is wrong, and whether it stops the release also where `c.Grader.strict` is off.
+_Fault = tuple[str, bool]
+
+
+def lint_master(course: Course, assignment: str) -> list[Problem]:
+    """Every problem of the assignment's notebooks. What stock nbgrader allows is fatal only in
+    a strict course, unless it would plainly hand out a solution."""
+    markers = CourseMarkers.of(course)
+    problems = []
+    for path in sorted(course.source_dir(assignment).glob("[!.]*.ipynb")):
+        name = str(path.relative_to(course.root) if path.is_relative_to(course.root) else path)
+        try:
+            cells, python = _read(path)
+        except ValueError as error:
+            problems.append(Problem(name, "", f"{error}: restore it, or save it from JupyterLab."))
+            continue
+        for cell in cells:
+            for text, always in _faults(cell, cells, markers, python):
+                problems.append(Problem(name, cell.label, text, always or course.settings.strict))
+    return problems
+
+
+def _read(path: Path) -> tuple[list[_Cell], bool]:
+    """The cells as they are in the file (nbformat would mend ids), and whether they are Python."""
+    try:
+        notebook = json.loads(path.read_bytes())
+    except json.JSONDecodeError as error:
+        raise ValueError(f"it is not valid JSON (line {error.lineno}: {error.msg})") from None
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text") from None
+    try:
+        cells = [
+            _Cell(
+                number,
+                str(cell.get("id", "")),
+                cell["cell_type"],
+                "".join(cell["source"]),
+                list(cell.get("metadata", {}).get("tags", [])),
+                dict(cell.get("metadata", {}).get("nbgrader", {})),
+            )
+            for number, cell in enumerate(notebook["cells"], 1)
+        ]
+        language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
+        return cells, language.lower() == "python"
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise ValueError("it is not a notebook of format 4") from None
+
+
+def _faults(
+    cell: _Cell, cells: list[_Cell], markers: CourseMarkers, python: bool
+) -> Iterator[_Fault]:
+    yield from _identity(cell, cells[: cell.number - 1])
+    yield from _points(cell)
+    yield from _marker_places(cell, markers)
+    if unbalanced := _unbalanced(cell, markers):
+        yield unbalanced, True
+        return
+    yield from _copies(cell, cells, markers)
+    if cell.type != "code" or not python:
+        return
+    try:
+        tree = parse_cell(cell.source)
+    except SyntaxError as error:
+        if cell.is_("grade") or cell.is_("solution"):
+            yield f"line {error.lineno} is not valid Python ({error.msg}): correct it.", False
+        return
+    if cell.is_("solution"):
+        yield from _outside_markers(cell, tree, markers)
+    elif cell.needs_name:
+        yield from _asserts(tree)
+
+
+def _identity(cell: _Cell, earlier: list[_Cell]) -> Iterator[_Fault]:
+    namesake = next((c for c in earlier if c.needs_name and c.name == cell.name), None)
+    if cell.needs_name and not re.fullmatch(r"[\w-]+", cell.name, re.ASCII):
+        yield "it has no usable id: give it a grade_id of letters, digits, - and _.", True
+    elif cell.needs_name and namesake:
+        yield f"duplicate id, which cell {namesake.number} has too: rename one of them.", True
+    elif cell.id and (twin := next((c for c in earlier if c.id == cell.id), None)):
+        yield f"duplicate cell id {cell.id!r}, which {twin.label} has too: change one.", False
+
+
+def _points(cell: _Cell) -> Iterator[_Fault]:
+    points, task = cell.nbgrader.get("points"), cell.is_("task")
+    if cell.is_("grade") or task:
+        what = "answer" if cell.is_("solution") else "task" if task else "test"
+        try:
+            value = float(points)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            value = math.nan
+        if not 0 < value < math.inf:
+            yield f"this {what} has no points: give it a number above 0.", value != 0
+    elif points:
+        yield "it has points but is not graded: make it a test cell, or remove them.", False
+    if cell.type == "markdown" and cell.is_("grade") != cell.is_("solution") and not task:
+        yield "a markdown cell cannot be autograded: make it a manually graded answer.", True
+
+
+def _marker_places(cell: _Cell, markers: CourseMarkers) -> Iterator[_Fault]:
+    if markers.solution.occur_in(cell.source) and not cell.is_("solution"):
+        yield "solution markers outside an answer cell: make it one, or move the solution.", True
+    if markers.hidden.occur_in(cell.source) and not cell.is_("grade"):
+        yield "hidden-test markers outside a test cell: make it one, with points.", True
+    if markers.scheme.occur_in(cell.source) and not cell.is_("task"):
+        yield "mark-scheme markers outside a task cell: make it one, or remove them.", False
+    for number, line in enumerate(cell.source.split("\n"), 1):
+        if _LIKE_A_MARKER.match(line) and not any(kind.occur_in(line) for kind in markers.kinds):
+            meant = markers.hidden if "hid" in line.lower() else markers.solution
+            marker = meant.begin if "begin" in line.lower() else meant.end
+            yield f"line {number} is a misspelt marker, which hides nothing: write {marker}.", False
+
+
+def _unbalanced(cell: _Cell, markers: CourseMarkers) -> str:
+    opened, since = None, 0
+    for number, line in enumerate(cell.source.split("\n"), 1):
+        for kind in markers.kinds:
+            if kind.begin in line:
+                if opened:
+                    return (
+                        f"nested markers: {kind.begin} on line {number} is inside the region "
+                        f"from line {since}: put {opened.end} before it."
+                    )
+                opened, since = kind, number
+            elif kind.end in line:
+                if opened is not kind:
+                    return f"unbalanced markers: {kind.end} on line {number} needs a {kind.begin}."
+                opened = None
+    if opened:
+        return f"unbalanced markers: {opened.begin} on line {since} needs an {opened.end}."
+    return ""
+
+
+def _asserts(tree: ast.Module) -> Iterator[_Fault]:
+    bare = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assert):
+            if isinstance(node.test, ast.Tuple) and node.test.elts:
+                yield f"the assert on line {node.lineno} cannot fail: remove its brackets.", False
+            elif node.msg is None or not ast.unparse(node.msg).removeprefix("f").strip("' "):
+                bare.append(node.lineno)
+        elif isinstance(node, ast.Raise) and ast.unparse(node).rstrip("()") == _BARE_RAISE:
+            bare.append(node.lineno)
+    if bare:
+        yield f"an assert without a message on {_lines(bare)}: name the likely mistake.", False
+
+
+def _outside_markers(cell: _Cell, tree: ast.Module, markers: CourseMarkers) -> Iterator[_Fault]:
+    if not markers.solution.occur_in(cell.source):
+        # nbgrader then clears the whole cell, which suits all but a definition that tests call.
+        if not cell.is_("grade") and any(isinstance(node, Definition) for node in tree.body):
+            text = "the solution is outside any markers, so its signature would be cleared too"
+            yield f"{text}: put it between {markers.solution.begin} and its end.", False
+        return
+    inside = markers.solution.inside(cell.source)
+    outside = [node.lineno for node in _working_statements(tree.body) if node.lineno not in inside]
+    if outside and STARTER_TAG not in cell.tags:
+        text = f"code outside the solution markers on {_lines(outside)} would be released"
+        nothing_hidden = not _solution_lines(cell, markers)
+        yield f"{text}: move it between them, {_IF_MEANT}.", nothing_hidden
+
+
+def _working_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """The statements that do a part of the work, unlike signatures, docstrings and imports."""
+    for node in body:
+        if isinstance(node, Definition):
+            yield from _working_statements(node.body)
+        elif not (
+            is_docstring(node)
+            or isinstance(node, ast.Import | ast.ImportFrom | ast.Pass)
+            or re.match(r"super\(.*?\)\.__init__\(|raise NotImplementedError", ast.unparse(node))
+        ):
+            yield node
+
+
+def _copies(cell: _Cell, cells: list[_Cell], markers: CourseMarkers) -> Iterator[_Fault]:
+    """Solutions that stand again in the part of this cell that students get."""
+    if cell.is_("solution") and not markers.solution.occur_in(cell.source):
+        return
+    cleared = set().union(*(kind.inside(cell.source) for kind in markers.kinds))
+    lines = enumerate(cell.source.split("\n"), 1)
+    released = likeness.squash("".join(line for number, line in lines if number not in cleared))
+    for answer in cells:
+        solution = _solution_lines(answer, markers)
+        found = likeness.found_together(solution, released)
+        if likeness.gives_away(found, solution) and STARTER_TAG not in cell.tags:
+            whole = found == solution
+            text = f"{'a copy' if whole else 'much'} of the solution of {answer.name}"
+            yield f"{text} is here, outside its markers: remove it, {_IF_MEANT}.", whole
+
+
+def _solution_lines(cell: _Cell, markers: CourseMarkers) -> list[str]:
+    if not cell.is_("solution"):
+        return []
+    lines = cell.source.split("\n")
+    if markers.solution.occur_in(cell.source):
+        lines = [lines[number - 1] for number in sorted(markers.solution.inside(cell.source))]
+    return likeness.squashed_lines(lines, code=cell.type == "code")
+
+
+def _lines(numbers: list[int]) -> str:
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(map(str, sorted(numbers)))}"

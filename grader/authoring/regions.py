@@ -1,0 +1,49 @@
+"""The marked regions of a master's cell: solutions, hidden tests and mark schemes."""
+
+from dataclasses import dataclass
+
+from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
+
+from grader.course import Course
+
+
+@dataclass(frozen=True)
+class Markers:
+    begin: str
+    end: str
+
+    def inside(self, source: str) -> set[int]:
+        """The numbers, from 1, of the lines between these markers."""
+        numbers, within = set(), False
+        for number, line in enumerate(source.split("\n"), 1):
+            if self.begin in line or self.end in line:
+                within = self.begin in line
+            elif within:
+                numbers.add(number)
+        return numbers
+
+    def occur_in(self, source: str) -> bool:
+        return self.begin in source or self.end in source
+
+
+@dataclass(frozen=True)
+class CourseMarkers:
+    solution: Markers
+    hidden: Markers
+    scheme: Markers
+
+    @classmethod
+    def of(cls, course: Course) -> "CourseMarkers":
+        """nbgrader's markers, as this course has configured them."""
+        solution = ClearSolutions(config=course.config)
+        hidden = ClearHiddenTests(config=course.config)
+        scheme = ClearMarkScheme(config=course.config)
+        return cls(
+            Markers(solution.begin_solution_delimeter, solution.end_solution_delimeter),
+            Markers(hidden.begin_test_delimeter, hidden.end_test_delimeter),
+            Markers(scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+        )
+
+    @property
+    def kinds(self) -> tuple[Markers, ...]:
+        return (self.solution, self.hidden, self.scheme)
