@@ -1,0 +1,22 @@
+"""Numbers and names, written the same way in every page and message."""
+
+from grader.grading.marks import StudentResult
+
+
+def points(value: float) -> str:
+    return f"{value:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{points(number)} {noun}{'' if number == 1 else 's'}"
+
+
+def full_name(result: StudentResult) -> str:
+    return " ".join(filter(None, [result.first_name, result.last_name]))
+
+
+def name_and_id(result: StudentResult) -> str:
+    """One printable line, whatever the roster held."""
+    name = full_name(result)
+    label = f"{result.student} ({name})" if name and name != result.student else result.student
+    return "".join(letter if letter.isprintable() else " " for letter in label)
