@@ -1,0 +1,37 @@
+"""Comparing people's names and ids, however they were typed or saved."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+
+def words(text: str) -> list[str]:
+    """The words of `text`, without letter case, accents or punctuation."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(c for c in decomposed if unicodedata.category(c)[0] != "M" and c not in "'’`")
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare))
+
+
+def squash(text: str) -> str:
+    return "".join(words(text))
+
+
+def name_key(name: str) -> str:
+    """The same for "Doe, Jane" and "jane doe"."""
+    return " ".join(sorted(words(name)))
+
+
+def id_key(identifier: str) -> str:
+    """The same for "00123" and the 123 that a spreadsheet makes of it."""
+    text = identifier.strip().casefold()
+    return (text.lstrip("0") or "0") if text.isdecimal() else text
+
+
+def index(pairs: Iterable[tuple[str, str]]) -> dict[str, set[str]]:
+    """For each key that is not empty, the values that it is paired with."""
+    found = defaultdict(set)
+    for key, value in pairs:
+        if key:
+            found[key].add(value)
+    return dict(found)
