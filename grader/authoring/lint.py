@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.authoring import likeness
 from grader.authoring.regions import CourseMarkers
-from grader.authoring.syntax import Definition, is_docstring, parse_cell
+from grader.authoring.syntax import Definition, is_docstring, parse_cell, solution_lines
 from grader.course import Course
 
 STARTER_TAG = "starter-code"
@@ -213,7 +213,7 @@ def _outside_markers(cell: _Cell, tree: ast.Module, markers: CourseMarkers) -> I
     outside = [node.lineno for node in _working_statements(tree.body) if node.lineno not in inside]
     if outside and STARTER_TAG not in cell.tags:
         text = f"code outside the solution markers on {_lines(outside)} would be released"
-        nothing_hidden = not _solution_lines(cell, markers)
+        nothing_hidden = not _squashed_solution(cell, markers)
         yield f"{text}: move it between them, {_IF_MEANT}.", nothing_hidden
 
 
@@ -238,7 +238,7 @@ def _copies(cell: _Cell, cells: list[_Cell], markers: CourseMarkers) -> Iterator
     lines = enumerate(cell.source.split("\n"), 1)
     released = likeness.squash("".join(line for number, line in lines if number not in cleared))
     for answer in cells:
-        solution = _solution_lines(answer, markers)
+        solution = _squashed_solution(answer, markers)
         found = likeness.found_together(solution, released)
         if likeness.gives_away(found, solution) and STARTER_TAG not in cell.tags:
             whole = found == solution
@@ -246,12 +246,11 @@ def _copies(cell: _Cell, cells: list[_Cell], markers: CourseMarkers) -> Iterator
             yield f"{text} is here, outside its markers: remove it, {_IF_MEANT}.", whole
 
 
-def _solution_lines(cell: _Cell, markers: CourseMarkers) -> list[str]:
+def _squashed_solution(cell: _Cell, markers: CourseMarkers) -> list[str]:
     if not cell.is_("solution"):
         return []
     lines = cell.source.split("\n")
-    if markers.solution.occur_in(cell.source):
-        lines = [lines[number - 1] for number in sorted(markers.solution.inside(cell.source))]
+    lines = [lines[number - 1] for number in sorted(solution_lines(cell.source, markers.solution))]
     return likeness.squashed_lines(lines, code=cell.type == "code")
 
 

@@ -5,6 +5,8 @@ import warnings
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from grader.authoring.regions import Markers
+
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
@@ -23,3 +25,10 @@ def parse_cell(source: str) -> ast.Module:
 def is_docstring(node: ast.AST) -> bool:
     """Also true of other statements that are only a constant, such as `...`."""
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def solution_lines(source: str, markers: Markers) -> set[int]:
+    """The numbers of an answer cell's lines that students write: all, if it has no markers."""
+    if markers.occur_in(source):
+        return markers.inside(source)
+    return set(range(1, source.count("\n") + 2))

@@ -1,0 +1,69 @@
+"""The known-right and known-wrong answers in answers/ASSIGNMENT/QUESTION.py."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.course import Course
+from grader.errors import GraderError
+
+_HEADING = re.compile(r"#\s*%%\s*(right|wrong)\s*:\s*(\S.*)", re.IGNORECASE)
+_DIAGNOSIS = re.compile(r"\s*#\s*diagnosis\s*:(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    right: bool
+    title: str
+    source: str  # the whole answer cell
+    diagnoses: tuple[str, ...]  # words that the messages must hold
+    place: str  # FILE:LINE
+
+    def __str__(self) -> str:
+        return f'{self.place}: the {"right" if self.right else "wrong"} answer "{self.title}"'
+
+
+def answers_dir(course: Course, assignment: str) -> Path:
+    return course.root / "answers" / assignment
+
+
+def load_answers(course: Course, assignment: str) -> dict[str, list[Answer]]:
+    """The answers of each file, under the file's name, which should be a question's."""
+    folder = answers_dir(course, assignment)
+    answers = {}
+    for path in sorted(folder.rglob("*.py")):
+        relative = path.relative_to(folder)
+        if not any(part.startswith(".") for part in relative.parts):
+            question, place = relative.with_suffix("").as_posix(), path.relative_to(course.root)
+            try:
+                text = path.read_text(encoding="utf-8-sig")
+            except UnicodeDecodeError:
+                raise GraderError(f"{place} is not UTF-8 text: save it as UTF-8.") from None
+            answers[question] = _parse(text, question, str(place))
+    return answers
+
+
+def _parse(text: str, question: str, file: str) -> list[Answer]:
+    lines = text.split("\n")
+    starts = [index for index, line in enumerate(lines) if re.match(r"#\s*%%", line)]
+    answers = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        place, body = f"{file}:{start + 1}", lines[start + 1 : end]
+        heading = _HEADING.match(lines[start])
+        if not heading:
+            raise GraderError(f"{place}: write `# %% right: STYLE` or `# %% wrong: MISTAKE` here.")
+        preamble = "\n".join(lines[: starts[0]]).strip()
+        code = "\n".join(line for line in body if not _DIAGNOSIS.match(line)).strip()
+        diagnoses = (match[1].strip() for match in map(_DIAGNOSIS.match, body) if match)
+        answers.append(
+            Answer(
+                question,
+                right=heading[1].lower() == "right",
+                title=heading[2].strip(),
+                source=f"{preamble}\n\n\n{code}".strip(),
+                diagnoses=tuple(filter(None, diagnoses)),
+                place=place,
+            )
+        )
+    return answers
