@@ -9,17 +9,20 @@ from typing import Any
 
 _HELPERS = {
     "checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
+    "difference": ["show_difference"],
+    "hand_in": ["before_you_hand_in"],
     "values": ["array", "close", "describe", "diagnose", "number", "parts"],
 }
 _HOME = {name: module for module, names in _HELPERS.items() for name in names}
 
 
 def setup() -> None:
-    """Prepare a notebook: Gluon's MNIST reads the shipped digits, and plots share one style."""
-    from grader.kit import data, plots
+    """Prepare a notebook: the shipped digits as Gluon's MNIST, one plot style, short errors."""
+    from grader.kit import data, plots, tracebacks
 
     data.use_shipped_mnist()
     plots.use_style()
+    tracebacks.shorten_mxnet_errors()
 
 
 def __getattr__(name: str) -> Any:

@@ -6,12 +6,14 @@ import random
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from types import FrameType
 from typing import Any
 
 import mxnet as mx
 import numpy as np
+
+from grader.kit import tracebacks, verdicts
 
 
 def seed(offset: int = 0) -> None:
@@ -37,15 +39,53 @@ def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
     def run(body: Callable[[], None]) -> None:
         seed()
         try:
-            # nbgrader fails a cell that writes to stderr, as warnings and progress bars do.
-            with recorded_warnings(), redirect_stderr(io.StringIO()):
+            with recorded_warnings(), _without_stderr():
                 body()
                 mx.nd.waitall()
-        except NotImplementedError:
-            raise AssertionError(f"{question} is not answered yet") from None
-        print(f"Passed: {title}")
+        except Exception as error:
+            if gap := _missing_answer(question, error):
+                unanswered = AssertionError(f"{question} is not answered yet")
+                _render(unanswered, verdicts.unanswered, question, gap)
+                raise unanswered from None
+            _render(error, verdicts.failed, title, error, body.__code__.co_filename)
+            raise
+        print(verdicts.passed(title))
 
     return run
+
+
+def _missing_answer(question: str, error: Exception) -> BaseException | None:
+    """The error, or the one that `explain` wrapped, if it only shows that no answer exists."""
+    if isinstance(error, NotImplementedError):
+        # Gluon raises it too, for a block whose `forward` is misspelt.
+        return None if tracebacks.raising_module(error).startswith("mxnet.") else error
+    original = error.__cause__ or error
+    return original if isinstance(original, NameError) and original.name == question else None
+
+
+def _render(error: BaseException, lines: Callable[..., list[str]], *arguments: Any) -> None:
+    if tracebacks.notebook_shell():
+        tracebacks.render_as(error, lambda: lines(*arguments))
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """nbgrader fails a cell that writes to stderr, as logs and progress bars do."""
+    if not tracebacks.notebook_shell():
+        with redirect_stderr(io.StringIO()):
+            yield
+        return
+    # A logging handler holds on to the stream itself, and MXNet's C++ writes to the descriptor.
+    with ExitStack() as undo, open(os.devnull, "wb") as nowhere:
+        stream = vars(sys.stderr)
+        if "write" not in stream:
+            stream["write"] = sys.stdout.write
+            undo.callback(stream.pop, "write")
+        descriptor = os.dup(2)
+        undo.callback(os.close, descriptor)
+        undo.callback(os.dup2, descriptor, 2)
+        os.dup2(nowhere.fileno(), 2)
+        yield
 
 
 @contextmanager

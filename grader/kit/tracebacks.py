@@ -1,0 +1,102 @@
+"""Errors as a learner can read them: their own lines and the cause, without MXNet's insides."""
+
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any
+
+_NATIVE_TRACE = re.compile(
+    r"^(Traceback \(most recent call last\):|Stack trace:|\s+File \".*|\s+\[bt\] .*)(\n|$)", re.M
+)
+_NATIVE_PREFIX = re.compile(r"^(\w*Error: |\[[\d:]+\] \S+:\d+: )+", re.M)
+_NATIVE_CONDITION = re.compile(r"Check failed: .*?(?<!:) ?: +(?!:)(?=\S)")
+_WAITING = ("asnumpy", "waitall", "wait_to_read")
+_MOST_FRAMES = 5
+_MOST_LINES = 8
+# The classes that MXNet's errors arrive as. Syntax errors must keep IPython's own handling.
+_MXNET_KINDS = (RuntimeError, LookupError, ValueError, TypeError, AttributeError, AssertionError)
+
+
+def notebook_shell() -> Any:
+    """IPython's shell if this is a Jupyter kernel, else None, as in grading."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return shell if hasattr(shell, "kernel") else None
+
+
+def shorten_mxnet_errors() -> None:
+    """From now on, show any cell's error from MXNet briefly."""
+    if shell := notebook_shell():
+        shell.set_custom_exc(_MXNET_KINDS, _show)
+
+
+def render_as(error: BaseException, lines: Callable[[], list[str]]) -> None:
+    """Have IPython show these lines for the error, once: `%tb` then gives the whole traceback."""
+
+    def render() -> list[str]:
+        del error.__dict__["_render_traceback_"]
+        return lines()
+
+    error.__dict__["_render_traceback_"] = render
+
+
+def own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """The calls on the way to the error that stand in the notebook, outermost first."""
+    summaries = traceback.extract_tb(error.__traceback__)
+    frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
+    return [
+        summary
+        for summary, frame in zip(summaries, frames, strict=False)
+        if frame.f_globals.get("__name__") == "__main__"
+    ]
+
+
+def raising_module(error: BaseException) -> str:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return str(frames[-1].f_globals.get("__name__")) if frames else ""
+
+
+def locate(frame: traceback.FrameSummary) -> str:
+    place = "the cell" if frame.name == "<module>" else frame.name
+    return f"in {place}, line {frame.lineno}:  {frame.line}"
+
+
+def brief(error: BaseException, frames: list[traceback.FrameSummary]) -> list[str]:
+    """The last of these calls, then the error's type and its cause."""
+    places = list(dict.fromkeys(map(locate, frames)))[-_MOST_FRAMES:]
+    first, *rest = cause(str(error)).splitlines() or [""]
+    if len(rest) > _MOST_LINES:
+        rest = [*rest[:_MOST_LINES], "..."]
+    return [*places, f"{bold(type(error).__name__)}: {first}".removesuffix(": "), *rest]
+
+
+def cause(message: str) -> str:
+    """An error's message without the C++ trace, file names and conditions that MXNet adds."""
+    message = _NATIVE_PREFIX.sub("", _NATIVE_TRACE.sub("", message))
+    message = _NATIVE_CONDITION.sub("", message)
+    return message.partition(", Possible Arguments:")[0].strip()
+
+
+def bold(text: str) -> str:
+    return f"\x1b[1m{text}\x1b[0m"
+
+
+def _show(
+    shell: Any,
+    kind: type[BaseException],
+    error: BaseException,
+    trace: TracebackType,
+    tb_offset: int | None = None,
+) -> None:
+    from_mxnet = raising_module(error).partition(".")[0] == "mxnet"
+    if from_mxnet and not hasattr(error, "_render_traceback_"):
+        render_as(error, lambda: [*brief(error, own_frames(error)), "", *footnotes(error)])
+    shell.showtraceback((kind, error, trace), tb_offset=tb_offset, running_compiled_code=True)
+
+
+def footnotes(error: BaseException) -> list[str]:
+    notes = ["Run %tb in a new cell for the whole traceback."]
+    if traceback.extract_tb(error.__traceback__)[-2:][0].name in _WAITING:
+        notes.insert(0, "MXNet computes in the background: the cause may be an earlier line.")
+    return notes
