@@ -1,0 +1,84 @@
+"""What is asked of a kernel, and what comes back. Plain data, so that it can travel to a worker."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+# "given" and "test" are the instructor's cells; "answer" and "own" are the student's.
+Role = Literal["given", "test", "answer", "own"]
+Ending = Literal["done", "error", "timeout", "crash", "memory", "processes", "disk", "not-run"]
+FATAL: tuple[Ending, ...] = ("timeout", "crash", "memory", "processes", "disk")
+
+
+@dataclass(frozen=True)
+class Limits:
+    cell_seconds: float = 30
+    notebook_seconds: float = 600
+    memory_mb: int = 2048
+    processes: int = 96
+    file_mb: int = 256
+    output_kb: int = 1024
+
+
+@dataclass(frozen=True)
+class Environment:
+    """What the kernels of one pool have in common."""
+
+    preload: tuple[str, ...] = ()
+    sandbox: str = "auto"  # the c.Grader.sandbox setting
+    hidden: tuple[str, ...] = ()
+    readable: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Step:
+    source: str
+    role: Role
+    question: str = ""
+    defines: tuple[str, ...] = ()  # the names that an answer is asked for
+    fallback: str = ""  # run in its place once the cell has proved fatal: its definitions alone
+
+
+@dataclass(frozen=True)
+class Job:
+    steps: tuple[Step, ...]
+    provided: tuple[str, ...] = ()  # names that mean, in the instructor's cells, what they bound
+    files: dict[str, bytes] = field(default_factory=dict)
+    limits: Limits = Limits()
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Failure:
+    """An exception. Students' code can choose its text, unless `is_diagnosis`."""
+
+    kind: str  # the nearest class that Python or a library defines
+    text: str
+    is_diagnosis: bool = False  # an assert of the instructor's, with none of the student's frames
+    student_step: int = -1  # the innermost place in the student's cells
+    student_line: int = 0
+    own_line: int = 0  # the innermost line of the cell that was running
+
+
+@dataclass(frozen=True)
+class StepResult:
+    ending: Ending
+    failure: Failure | None = None
+    detail: str = ""  # of a crash, the signal's name
+    value: str | None = None  # the repr of the last expression
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    patched: tuple[str, ...] = ()  # functions of the checks or libraries that the cell replaced
+    left_behind: tuple[str, ...] = ()  # settings and provided names that it changed
+    tried_install: bool = False
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Run:
+    results: list[StepResult]
+    # A second run, with what each cell left behind undone; made if that may have failed a test.
+    tidied: list[StepResult] | None
+    sandbox: str
+
+
+class ExecutionError(Exception):
+    """The machinery failed, through no fault of the notebook."""

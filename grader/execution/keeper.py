@@ -1,0 +1,146 @@
+"""One kernel's keeper: it builds the sandbox, starts the kernel in it, and cleans up after it."""
+
+import contextlib
+import os
+import resource
+import select
+import shutil
+import signal
+import socket
+import tempfile
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+import psutil
+
+from grader.execution import wire
+from grader.execution.job import Limits
+from grader.execution.sandbox import landlock, linux, namespaces, seccomp, stand_ins
+from grader.execution.sandbox.view import View
+
+MEGABYTE = 1 << 20
+
+
+def start_keeper(
+    sandbox: str,
+    view: View,
+    limits: Limits,
+    lifeline: socket.socket,
+    work: Callable[[], None],
+    close_first: Callable[[], None] = lambda: None,
+) -> tuple[int, Path]:
+    """Run `work` confined until it ends or `lifeline` closes; then send its exit code there.
+
+    Returns the keeper's process id and its folder, which is for `remove_folder` once it has gone.
+    """
+    folder = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
+    outer_ids = os.geteuid(), os.getegid()
+    try:
+        pid = linux.fork(namespaces.FLAGS if sandbox == "namespaces" else 0)
+    except OSError:
+        folder.rmdir()
+        raise
+    if pid:
+        return pid, folder
+
+    def keep() -> None:
+        close_first()
+        scratch = folder
+        if sandbox == "namespaces":
+            namespaces.enter(view, folder, limits.file_mb, outer_ids)
+            scratch = namespaces.SCRATCH
+        linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+        kernel = linux.fork()
+        if not kernel:
+            lifeline.close()
+            _exit_after(lambda: (_confine(sandbox, view, scratch, limits), work()))
+        code = _wait(kernel, lifeline)
+        if sandbox != "namespaces":  # there, the end of process 1 is the end of all
+            _end_descendants()
+        with contextlib.suppress(OSError):
+            wire.send(lifeline, code)
+
+    _exit_after(keep)
+
+
+def remove_folder(folder: Path) -> None:
+    for parent, children, _ in os.walk(folder):
+        for child in (Path(parent, name) for name in children):
+            if not child.is_symlink():
+                with contextlib.suppress(OSError):
+                    child.chmod(0o700)
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _exit_after(work: Callable[[], object]) -> NoReturn:
+    try:
+        work()
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(70)
+
+
+def _confine(sandbox: str, view: View, scratch: Path, limits: Limits) -> None:
+    os.setsid()
+    linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
+    os.chdir(scratch)
+    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), PWD=str(scratch))
+    tempfile.tempdir = None
+    _lower(resource.RLIMIT_CORE, 0)
+    _lower(resource.RLIMIT_FSIZE, limits.file_mb * MEGABYTE)
+    # This counts address space, such as threads' stacks, so it is loose: it stops one huge
+    # allocation at once, and the supervisor watches what is really in use.
+    _lower(resource.RLIMIT_DATA, (2 * limits.memory_mb + 1024) * MEGABYTE)
+    if sandbox == "none":
+        return
+    linux.drop_privileges()
+    if sandbox == "namespaces":
+        seccomp.enter(shares_host=False)
+    else:
+        stand_ins.install()
+        landlock.enter(view, scratch)
+        seccomp.enter(shares_host=True, confine_signals=landlock.version() < landlock.SCOPES_SINCE)
+
+
+def _lower(limit: int, value: int) -> None:
+    _, hard = resource.getrlimit(limit)
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    with contextlib.suppress(ValueError):  # macOS refuses some
+        resource.setrlimit(limit, (value, value))
+
+
+def _wait(kernel: int, lifeline: socket.socket) -> int:
+    wake, ring = socket.socketpair()
+    ring.setblocking(False)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(ring.fileno(), warn_on_full_buffer=False)
+    while True:
+        pid, status = os.waitpid(-1, os.WNOHANG)
+        if pid == kernel:
+            break
+        if pid:
+            continue
+        if lifeline in select.select([lifeline, wake], [], [])[0]:
+            os.kill(kernel, signal.SIGKILL)
+            _, status = os.waitpid(kernel, 0)
+            break
+        wake.recv(4096)
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(kernel, signal.SIGKILL)
+    signal.set_wakeup_fd(-1)
+    return os.waitstatus_to_exitcode(status)
+
+
+def _end_descendants() -> None:
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            if not os.waitpid(-1, os.WNOHANG)[0]:
+                for child in psutil.Process().children(recursive=True):
+                    with contextlib.suppress(psutil.Error):
+                        child.kill()
+                os.waitpid(-1, 0)

@@ -1,0 +1,1 @@
+"""What runs inside the sandbox, in one process with the student's code."""

@@ -1,0 +1,62 @@
+"""Describing an exception: what kind it is, whose it is, and where it happened."""
+
+import errno
+import re
+import sys
+import traceback
+from typing import Any
+
+from grader.installed import PACKAGE
+
+KIT = str(PACKAGE / "kit")
+LIBRARIES = (sys.prefix, sys.base_prefix, str(PACKAGE), "<frozen ")
+OUT_OF_MEMORY = ("Failed to allocate CPU Memory", "bad_alloc", "Cannot allocate memory")
+
+
+def describe_failure(error: BaseException, step: int, instructors: set[int]) -> dict[str, Any]:
+    """The fields of a `Failure`. `instructors` holds the numbers of the instructor's steps."""
+    places = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno or 0))
+    failure: dict[str, Any] = {"kind": _library_kind(error), "text": text_of(error)}
+    passed_student = trusted = False
+    for filename, line in places:
+        cell = re.fullmatch(r"<cell (\d+)>", filename)
+        index = int(cell[1]) if cell else None
+        trusted = index in instructors or filename.startswith(KIT)
+        if index == step:
+            failure["own_line"] = line
+        if index is not None and not trusted:
+            failure.update(student_step=index, student_line=line)
+        library = filename.startswith(LIBRARIES) or "site-packages" in filename
+        passed_student = passed_student or not (trusted or library)
+    failure["is_diagnosis"] = isinstance(error, AssertionError) and trusted and not passed_student
+    return failure
+
+
+def exhausted(error: BaseException) -> str | None:
+    """The resource that ran out, if one did. The next cell needs a fresh kernel then."""
+    for cause in filter(None, (error, error.__cause__)):
+        if isinstance(cause, MemoryError) or any(sign in text_of(cause) for sign in OUT_OF_MEMORY):
+            return "memory"
+        if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EFBIG):
+            return "disk"
+    return None
+
+
+def text_of(error: BaseException) -> str:
+    try:
+        return str(error)[:4000]
+    except BaseException:
+        return ""
+
+
+def _library_kind(error: BaseException) -> str:
+    # A class of the student's could carry any text in its name.
+    for kind in type(error).__mro__:
+        module = sys.modules.get(kind.__module__)
+        if kind.__module__.partition(".")[0] in ("builtins", "mxnet") and (
+            getattr(module, kind.__name__, None) is kind
+        ):
+            return kind.__name__
+    return "Exception"

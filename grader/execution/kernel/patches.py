@@ -1,0 +1,55 @@
+"""Finding and undoing a cell's changes to the checks and to the libraries that they rely on."""
+
+import operator
+import sys
+from collections.abc import Iterable
+from types import FunctionType, ModuleType
+from typing import Any
+
+ALWAYS = ["builtins", "math", "warnings", "numpy", "numpy.testing", "numpy.linalg", "numpy.random"]
+ALWAYS += ["mxnet", "mxnet.ndarray", "mxnet.autograd", "mxnet.gluon", "mxnet.gluon.utils"]
+# Meant to be replaced, and so treated as settings or left alone.
+HOOKS = {"showwarning", "formatwarning", "_showwarnmsg_impl", "excepthook", "displayhook", "_"}
+_MISSING = object()
+
+
+class Patches:
+    def __init__(self, provided: Iterable[object]) -> None:
+        ours = [name for name in sys.modules if name.startswith(("grader.kit", __package__))]
+        modules = [sys.modules[name] for name in (*ALWAYS, *ours) if name in sys.modules]
+        modules += [value for value in provided if isinstance(value, ModuleType)]
+        owners: dict[str, Any] = {m.__name__: m for m in modules if m is not sys}
+        if "mxnet" in sys.modules:
+            owners["NDArray"] = sys.modules["mxnet"].nd.NDArray
+        self._saved = [(name, owner, dict(vars(owner))) for name, owner in owners.items()]
+        self._codes = [
+            (f"{name}.{key}", value, value.__code__)
+            for name in ours
+            for key, value in vars(sys.modules[name]).items()
+            if isinstance(value, FunctionType)
+        ]
+        # The kit hands out its helpers on demand, so there an added name hides one too.
+        self._kit = sys.modules.get("grader.kit")
+
+    def undo(self) -> list[str]:
+        """Put back each function, class or module that was replaced, and name it."""
+        patched = []
+        for name, owner, saved in self._saved:
+            now = vars(owner)
+            if len(now) == len(saved) and all(map(operator.is_, now.values(), saved.values())):
+                continue
+            for key, value in saved.items():
+                guarded = key not in HOOKS and (callable(value) or isinstance(value, ModuleType))
+                if guarded and now.get(key, _MISSING) is not value:
+                    setattr(owner, key, value)
+                    patched.append(f"{name}.{key}")
+            if owner is self._kit:
+                for key in now.keys() - saved.keys():
+                    if now[key] is not sys.modules.get(f"{name}.{key}") and callable(now[key]):
+                        delattr(owner, key)
+                        patched.append(f"{name}.{key}")
+        for name, function, code in self._codes:
+            if function.__code__ is not code:
+                function.__code__ = code
+                patched.append(name)
+        return patched

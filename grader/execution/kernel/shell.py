@@ -1,0 +1,77 @@
+"""An IPython shell, so that magics, `display` and inline plots work as they do in JupyterLab."""
+
+import base64
+import re
+import subprocess
+import sys
+import tempfile
+from typing import Any
+
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from grader.execution.kernel.outputs import Outputs
+
+INSTALL = re.compile(r"\b(pip3?|conda|mamba|apt|apt-get)\b.*\b(install|update|upgrade)\b")
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data: dict[str, Any], *_: Any, **__: Any) -> None:
+        as_text = {
+            kind: base64.b64encode(value).decode() if isinstance(value, bytes) else value
+            for kind, value in data.items()
+        }
+        self.shell.outputs.display(as_text)
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.outputs.clear()
+
+
+class Shell(InteractiveShell):
+    outputs: Outputs
+    tried_install = False
+    swallowed: BaseException | None = None
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        """Magics such as %%capture catch an error and show it. It still fails the cell."""
+        self.swallowed = self.swallowed or (exc_tuple or sys.exc_info())[1]
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        """There is no screen, so there is no event loop to start."""
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def system(self, cmd: str) -> None:
+        if INSTALL.search(cmd):
+            self.refuse_install()
+            return
+        with subprocess.Popen(
+            self.var_expand(cmd, depth=1),
+            shell=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            errors="replace",
+        ) as process:
+            while process.stdout and (text := process.stdout.read(4096)):
+                sys.stdout.write(text)
+        self.user_ns["_exit_code"] = process.returncode
+
+    def refuse_install(self, line: str = "") -> None:
+        # As with any failed shell command, the rest of the cell still runs.
+        self.tried_install = True
+        print("Nothing can be installed during grading: there is no network.")
+
+
+def make_shell() -> Shell:
+    config = Config({"HistoryManager": {"enabled": False}})
+    with tempfile.TemporaryDirectory() as folder:
+        shell = Shell.instance(config=config, ipython_dir=folder, display_pub_class=Publisher)
+    for name in ("pip", "conda", "mamba", "micromamba", "uv"):
+        shell.register_magic_function(shell.refuse_install, "line", name)
+    shell.builtin_trap.activate()
+    return shell

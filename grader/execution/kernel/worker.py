@@ -1,0 +1,170 @@
+"""The kernel's loop: receive a cell, run it, report how it ended."""
+
+import builtins
+import contextlib
+import os
+import random
+import signal
+import socket
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from grader.execution import wire
+from grader.execution.job import Limits
+from grader.execution.kernel import compiling
+from grader.execution.kernel.failures import describe_failure, exhausted
+from grader.execution.kernel.leftovers import Leftovers
+from grader.execution.kernel.outputs import Outputs, Stream
+from grader.execution.kernel.patches import Patches
+from grader.execution.kernel.shell import Shell
+
+_UNBOUND = object()
+
+
+def serve(shell: Shell, channel: socket.socket, limits: Limits) -> None:
+    with contextlib.suppress(EOFError, ConnectionError):
+        start = wire.receive(channel)
+        for name in start["files"]:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(wire.receive_bytes(channel))
+        kernel = Kernel(shell, limits, set(start["provided"]), start["seed"], start["tidy"])
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1, 2):
+            os.dup2(nowhere, descriptor)
+        wire.send(channel, "ready")
+        while True:
+            request = wire.receive(channel)
+            wire.send(channel, {"ticket": request.pop("ticket"), **kernel.run(**request)})
+
+
+class Kernel:
+    def __init__(
+        self, shell: Shell, limits: Limits, names: set[str], seed: int, tidy: bool
+    ) -> None:
+        self._shell, self._names, self._tidy = shell, names, tidy
+        self._pid = os.getpid()
+        self._provided = compiling.Provided()
+        self._kept: dict[str, Any] = {}  # what the provided names and the answers should mean
+        self._instructors: set[int] = set()
+        self._question = ""
+        self._recursion_limit = sys.getrecursionlimit()
+        shell.outputs = Outputs(limits.output_kb * 1024)
+        self._streams = Stream(shell.outputs, "stdout", 1), Stream(shell.outputs, "stderr", 2)
+        sys.path.append(os.getcwd())
+        os.environ["GRADER_SEED"] = str(seed)
+        random.seed(seed)
+        for library in ("numpy", "mxnet"):
+            if library in sys.modules:
+                sys.modules[library].random.seed(seed)
+        self._patches, self._leftovers = Patches([]), Leftovers()
+
+    def run(
+        self, index: int, source: str, role: str, question: str, defines: list[str]
+    ) -> dict[str, Any]:
+        if self._tidy and (not question or question != self._question):
+            self._restore_names()
+        self._question = question
+        shell = self._shell
+        shell.outputs.start_cell()
+        shell.tried_install, shell.swallowed = False, None
+        sys.stdout, sys.stderr = self._streams
+        bound: set[str] = set()
+        reply: dict[str, Any] = {"ending": "done"}
+        error: BaseException | None = None
+        started = time.perf_counter()
+        try:
+            reply["value"] = self._execute(index, source, role, bound)
+        except BaseException as raised:
+            error = raised
+        self._disarm()
+        reply["patched"] = [] if role == "given" else self._patches.undo()
+        late_error = _drain_mxnet()
+        error = error or shell.swallowed or late_error
+        reply["seconds"] = time.perf_counter() - started
+        if error is not None:
+            reply["ending"] = exhausted(error) or "error"
+            reply["failure"] = describe_failure(error, index, self._instructors)
+        _flush_figures()
+        reply["left_behind"] = self._take_stock(role, bound, defines)
+        return {**reply, "outputs": shell.outputs.end_cell(), "tried_install": shell.tried_install}
+
+    def _execute(self, index: int, source: str, role: str, bound: set[str]) -> str | None:
+        filename, namespace = compiling.cell_filename(index), self._shell.user_ns
+        tree = compiling.parse_cell(source, filename, show_source=role != "test")
+        if role in ("given", "test"):
+            self._instructors.add(index)
+            bound |= compiling.bound_names(tree)
+            known = (
+                name for name in self._names if name in self._provided or name in vars(builtins)
+            )
+            tree = compiling.pin_names(tree, set(known) - bound)
+        namespace[compiling.PROVIDED], namespace["__builtins__"] = self._provided, builtins
+        value = compiling.run_cell(tree, filename, namespace)
+        if value is None or source.rstrip().endswith(";"):
+            return None
+        if role == "test":  # this decides partial credit, so no formatter of IPython's may shape it
+            text = repr(value)[:200]
+            self._shell.outputs.display({"text/plain": text})
+            return text
+        self._shell.display_pub.publish(self._shell.display_formatter.format(value)[0])
+        return None
+
+    def _disarm(self) -> None:
+        """Stop what would run the student's code in the midst of a later cell, or of this loop."""
+        sys.settrace(None)
+        sys.setprofile(None)
+        if os.getpid() != self._pid:  # the cell forked, and this is the copy
+            os._exit(0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        if sys.getrecursionlimit() < self._recursion_limit:
+            sys.setrecursionlimit(self._recursion_limit)
+
+    def _take_stock(self, role: str, bound: set[str], defines: list[str]) -> list[str]:
+        namespace = self._shell.user_ns
+        if role in ("given", "test"):
+            fresh = {n: namespace[n] for n in bound & self._names if n in namespace}
+            if role == "test":  # its local names must not adopt the student's globals
+                fresh = {n: value for n, value in fresh.items() if n not in self._rebound()}
+            self._provided.update(fresh)
+            self._kept.update(fresh)
+        if role == "given":
+            self._patches, self._leftovers = Patches(self._provided.values()), Leftovers()
+            return []
+        self._kept.update({name: namespace[name] for name in defines if name in namespace})
+        left = [*self._leftovers.changed(), *(f"the name {name}" for name in self._rebound())]
+        if self._tidy:
+            self._leftovers.undo()
+        return left
+
+    def _rebound(self) -> list[str]:
+        namespace = self._shell.user_ns
+        lost = [n for n, value in self._kept.items() if namespace.get(n, _UNBOUND) is not value]
+        shadowing = (self._names & namespace.keys() & vars(builtins).keys()) - self._kept.keys()
+        return lost + [n for n in sorted(shadowing) if namespace[n] is not getattr(builtins, n)]
+
+    def _restore_names(self) -> None:
+        for name in self._rebound():
+            self._shell.user_ns.pop(name, None)
+        self._shell.user_ns.update(self._kept)
+
+
+def _drain_mxnet() -> Exception | None:
+    """MXNet raises late. Waiting here charges an error to the cell that caused it."""
+    first = None
+    for _ in range(1000 if "mxnet" in sys.modules else 0):
+        try:
+            sys.modules["mxnet"].nd.waitall()
+            break
+        except Exception as error:
+            first = first or error
+    return first
+
+
+def _flush_figures() -> None:
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if pyplot and pyplot.get_fignums():
+        with contextlib.suppress(Exception):
+            pyplot.show()
+        pyplot.close("all")

@@ -1,0 +1,45 @@
+"""Where jobs run. A pool's `run` blocks, and is called from as many threads as the pool is wide."""
+
+import os
+from typing import Protocol
+
+from grader.execution.job import Environment, Job, Run
+from grader.execution.runner import run_job
+from grader.execution.warm import WarmKernels
+
+
+class Pool(Protocol):
+    width: int
+    sandbox: str  # "" where each worker has its own
+
+    def warm_up(self) -> None: ...
+    def run(self, job: Job) -> Run: ...
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    def __init__(self, environment: Environment, jobs: int | None) -> None:
+        self._kernels = WarmKernels(environment)
+        self.sandbox = self._kernels.sandbox
+        self.width = jobs or _cores()
+
+    def warm_up(self) -> None:
+        self._kernels.warm_up()
+
+    def run(self, job: Job) -> Run:
+        return run_job(self._kernels, job)
+
+    def close(self) -> None:
+        self._kernels.close()
+
+
+def open_pool(environment: Environment, jobs: int | None, scheduler: str | None) -> Pool:
+    if scheduler is None:
+        return LocalPool(environment, jobs)
+    from grader.execution.dask_pool import DaskPool
+
+    return DaskPool(environment, jobs, scheduler)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

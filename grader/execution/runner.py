@@ -1,0 +1,82 @@
+"""Running a job so that its questions survive each other.
+
+A cell that hangs, kills the kernel or exhausts a resource is struck out, and the others run again
+in a fresh kernel, where it never happened.
+"""
+
+import dataclasses
+import time
+
+from grader.execution.job import FATAL, Job, Run, Step, StepResult
+from grader.execution.warm import WarmKernels
+
+NOT_RUN = StepResult("not-run")
+
+
+def run_job(kernels: WarmKernels, job: Job) -> Run:
+    results = _Pass(kernels, job, tidy=False).run({})
+    tidied = None
+    if _leftovers_may_have_failed_a_test(job, results):
+        hung = {index: result for index, result in enumerate(results) if result.ending == "timeout"}
+        tidied = _Pass(kernels, job, tidy=True).run(hung)
+    return Run(results, tidied, kernels.sandbox)
+
+
+def _leftovers_may_have_failed_a_test(job: Job, results: list[StepResult]) -> bool:
+    disturbed = False
+    for step, result in zip(job.steps, results, strict=True):
+        if disturbed and step.role == "test" and (result.ending != "done" or result.value):
+            return True
+        disturbed = disturbed or bool(result.left_behind)
+    return False
+
+
+class _Pass:
+    def __init__(self, kernels: WarmKernels, job: Job, tidy: bool) -> None:
+        self._kernels, self._job, self._tidy = kernels, job, tidy
+        self._results: dict[int, StepResult] = {}
+        self._replacements: dict[int, str] = {}  # what runs in place of a cell that is struck out
+        self._started = time.monotonic()
+
+    def run(self, known_fatal: dict[int, StepResult]) -> list[StepResult]:
+        for index, result in known_fatal.items():
+            self._strike(index, result)
+        while len(self._results) < len(self._job.steps) and self._share_of_time_used() < 1:
+            self._run_until_fatal()
+        return [self._results.get(index, NOT_RUN) for index in range(len(self._job.steps))]
+
+    def _run_until_fatal(self) -> None:
+        with self._kernels.kernel(self._job, self._tidy) as kernel:
+            for index, step in enumerate(self._job.steps):
+                used = self._share_of_time_used()
+                if used >= 1:
+                    return
+                if step.role == "own" and used > 0.5:  # keep the rest of the time for questions
+                    self._results.setdefault(index, NOT_RUN)
+                    self._replacements.setdefault(index, step.fallback)
+                step = self._as_it_now_runs(index, step)
+                if not step.source.strip():
+                    self._results.setdefault(index, StepResult("done"))
+                    continue
+                result = kernel.run(index, step, self._job.limits.cell_seconds)
+                if result.ending in FATAL:
+                    self._strike(index, result)
+                    return
+                self._results.setdefault(index, result)
+
+    def _as_it_now_runs(self, index: int, step: Step) -> Step:
+        return dataclasses.replace(step, source=self._replacements.get(index, step.source))
+
+    def _strike(self, index: int, result: StepResult) -> None:
+        steps = self._job.steps
+        self._results.setdefault(index, result)
+        self._replacements[index] = "" if index in self._replacements else steps[index].fallback
+        if result.ending == "timeout" and steps[index].role == "test":
+            # The question's other tests would most likely wait as long.
+            for later in range(index + 1, len(steps)):
+                if steps[later].role == "test" and steps[later].question == steps[index].question:
+                    self._results.setdefault(later, StepResult("timeout"))
+                    self._replacements[later] = ""
+
+    def _share_of_time_used(self) -> float:
+        return (time.monotonic() - self._started) / self._job.limits.notebook_seconds

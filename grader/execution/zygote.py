@@ -1,0 +1,93 @@
+"""The warm process that kernels are forked from.
+
+It imports the libraries once and never sees a notebook: cells go straight to the fork. So each
+submission starts from the same memory, with nothing in it of an earlier one.
+"""
+
+import contextlib
+import gc
+import importlib
+import importlib.util
+import json
+import os
+import select
+import socket
+import sys
+import threading
+from pathlib import Path
+
+from grader.execution import wire
+from grader.execution.job import Limits
+from grader.execution.keeper import remove_folder, start_keeper
+from grader.execution.kernel.shell import make_shell
+from grader.execution.kernel.worker import serve
+from grader.execution.sandbox.view import make_view
+
+# Libraries that leave one thread after import, as forking needs, and what their users load next.
+PRELOADABLE = {
+    "numpy": ["numpy", "numpy.testing"],
+    "mxnet": ["mxnet", "multiprocessing.pool", "multiprocessing.synchronize"],
+    "matplotlib": ["matplotlib.pyplot", "matplotlib_inline.backend_inline"],
+    "grader": ["grader.kit.checks", "grader.kit.values", "grader.kit.data", "grader.kit.plots"],
+}
+
+
+def main() -> None:
+    control = socket.socket(fileno=int(sys.argv[1]))
+    settings = wire.receive(control)
+    try:
+        shell = make_shell()
+        _preload(settings["preload"])
+    except Exception as error:
+        wire.send(control, f"{type(error).__name__}: {error}".splitlines()[0])
+        return
+    view = make_view(settings["hidden"], settings["readable"])
+    gc.freeze()  # so that a fork's collections do not copy every page
+    wire.send(control, None)
+
+    folders: dict[int, Path] = {}
+    with contextlib.suppress(ConnectionError):
+        while True:
+            _bury(folders, os.WNOHANG)
+            if not select.select([control], [], [], 1)[0]:
+                continue
+            request, descriptors, _, _ = socket.recv_fds(control, 4096, 2)
+            if not request:
+                break
+            limits = Limits(**json.loads(request))
+            with (
+                socket.socket(fileno=descriptors[0]) as channel,
+                socket.socket(fileno=descriptors[1]) as lifeline,
+            ):
+                channel.set_inheritable(False)
+                pid, folder = start_keeper(
+                    settings["sandbox"],
+                    view,
+                    limits,
+                    lifeline,
+                    lambda: serve(shell, channel, limits),  # noqa: B023 - runs before the next turn
+                    control.close,
+                )
+            folders[pid] = folder
+            wire.send(control, [pid, str(folder)])
+    _bury(folders, 0)
+    os._exit(0)
+
+
+def _preload(wanted: list[str]) -> None:
+    names = set(PRELOADABLE) if "grader" in wanted else set(wanted)
+    for name, modules in PRELOADABLE.items():
+        if name in names and importlib.util.find_spec(name):
+            for module in modules:
+                importlib.import_module(module)
+    if "grader" in names:
+        sys.modules["grader.kit.data"].preload()
+    for thread in threading.enumerate():  # matplotlib times the making of its font cache
+        if thread is not threading.current_thread():
+            thread.join(10)
+
+
+def _bury(folders: dict[int, Path], flags: int) -> None:
+    for pid in list(folders):
+        if os.waitpid(pid, flags)[0]:
+            remove_folder(folders.pop(pid))
