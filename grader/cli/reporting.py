@@ -1,5 +1,96 @@
-"""Commands."""
+"""Commands that hand results on: feedback, export, report and gradescope."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from grader.cli.console import out, warn
+from grader.errors import GraderError
+
 app = typer.Typer()
+
+Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
+
+
+class Format(StrEnum):
+    json = "json"
+    csv = "csv"
+    canvas = "canvas"
+    moodle = "moodle"
+
+
+def _output(help: str) -> typer.models.OptionInfo:
+    return typer.Option("--output", "-o", metavar="FILE", help=help, show_default=False)
+
+
+@app.command()
+def feedback(
+    assignment: Assignment,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="With --zip: where it goes, in place of ASSIGNMENT-feedback.zip."),
+    ] = None,
+    pack: Annotated[
+        bool, typer.Option("--zip", help="Also pack the pages for return through the LMS.")
+    ] = False,
+) -> None:
+    """Write each student's feedback page into feedback/."""
+    from grader.course import Course
+    from grader.reporting.feedback import write_feedback
+    from grader.reporting.wording import counted
+
+    if file and not pack:
+        raise GraderError(f"Give one assignment; to pack its pages, write `--zip {file}`.")
+    course = Course.open()
+    assignment = course.require(assignment)
+    pages = write_feedback(course, assignment)
+    out.print(f"Wrote {counted(len(pages), 'feedback page')}, such as {pages[0]}")
+    if pack:
+        from grader.reporting.lms_return import pack_feedback
+
+        archive = file or Path(f"{assignment}-feedback.zip")
+        pack_feedback(course, assignment, archive)
+        out.print(f"Packed them into {archive}")
+
+
+@app.command()
+def export(
+    assignment: Annotated[
+        str | None, typer.Argument(help="Leave it out for totals across the course.")
+    ] = None,
+    format: Annotated[
+        Format | None,
+        typer.Option(case_sensitive=False, help="By default json for a .json file, else csv."),
+    ] = None,
+    output: Annotated[Path | None, _output("Without it, json and csv are printed.")] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(help="The sheet downloaded from Canvas or Moodle, to fill in.")
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(help="The sheet's column for the grades, if it is not found.")
+    ] = None,
+) -> None:
+    """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
+    from grader.course import Course
+    from grader.reporting.export_files import export_marks
+
+    warnings = export_marks(Course.open(), assignment, format, output, sheet, column, sys.stdout)
+    for warning in warnings:
+        warn(warning)
+    if output:
+        out.print(f"Wrote {output}")
+
+
+@app.command()
+def report(
+    assignment: Assignment,
+    output: Annotated[Path | None, _output("In place of reports/ASSIGNMENT.html.")] = None,
+) -> None:
+    """Write one page on the class: scores, common mistakes, and who needs a look."""
+    from grader.course import Course
+    from grader.reporting.report import write_report
+
+    out.print(f"Wrote {write_report(Course.open(), assignment, output)}")
