@@ -1,5 +1,57 @@
-"""Commands."""
+"""The commands that prepare for students: their bundle, and the machine's health."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
+from rich.text import Text
+
+from grader.cli.console import out, warn
 
 app = typer.Typer()
+
+_STYLES = {"ok": "green", "warning": "yellow", "failed": "bold red"}
+
+
+@app.command()
+def bundle(
+    destination: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A folder, or a file that ends in .zip.")
+    ],
+    only: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ASSIGNMENT",
+            help="Include only these weeks. Repeat it, or separate the names with commas.",
+        ),
+    ] = None,
+) -> None:
+    """Make or update the students' copy of the course, checked to hold no solution."""
+    from grader.authoring.bundle import write_bundle
+    from grader.course import Course
+
+    names = [name.strip() for group in only or [] for name in group.split(",")]
+    changes = write_bundle(Course.open(), destination, names)
+    for path in changes.kept:
+        warn(f"{destination / path} was edited after it was bundled, and is left as it is.")
+    if changes.written or changes.removed:
+        counts = f"{len(changes.written)} written, {len(changes.removed)} removed"
+        out.print(f"Bundled into {destination} (files: {counts}).")
+    else:
+        out.print(f"{destination} is up to date.")
+    out.print("Students open it with: python3 start.py")
+
+
+@app.command()
+def doctor() -> None:
+    """Say what is wrong with this machine, and how to mend it. Exit 1 if anything fails."""
+    from grader.doctor import examine
+
+    failed = False
+    for topic, finding in examine(Path.cwd()):
+        state = (f"{finding.state:<9}", _STYLES[finding.state])
+        out.print(Text.assemble(state, (f"{topic:<10}", "bold"), finding.text))
+        if finding.remedy:
+            out.print(" " * 19 + finding.remedy)
+        failed = failed or finding.state == "failed"
+    raise typer.Exit(int(failed))

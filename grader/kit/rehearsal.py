@@ -37,8 +37,12 @@ class KernelLost(Exception):
 
 
 class Rehearsal:
-    def __init__(self, folder: Path, seconds: float) -> None:
+    def __init__(
+        self, folder: Path, seconds: float, specs: KernelSpecManager | None = None
+    ) -> None:
         self._folder, self._seconds = folder, seconds
+        # With no folders to search, "python3" is this very Python, whatever else is installed.
+        self._specs = specs or KernelSpecManager(kernel_dirs=[])
         self._manager: Any = None
         self._client: Any = None
         self._replay: list[str] = []
@@ -88,8 +92,7 @@ class Rehearsal:
                     break
 
     def _start(self) -> None:
-        # With no folders to search, "python3" is this very Python, whatever else is installed.
-        self._manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        self._manager = KernelManager(kernel_spec_manager=self._specs)
         self._manager.start_kernel(
             cwd=str(self._folder),
             env={**os.environ, "NBGRADER_EXECUTION": "validate"},

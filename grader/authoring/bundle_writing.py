@@ -1,0 +1,120 @@
+"""Putting a bundle on disk. A manifest tells its files from the ones that it must leave alone."""
+
+import hashlib
+import io
+import json
+import zipfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from grader.errors import GraderError
+from grader.files import write_atomically
+
+_MANIFEST = ".bundle.json"
+_FORMAT = 1
+_ZIP_FOLDER = "gluon-course"
+_ZIP_COMMENT = b"Made by grader bundle"
+
+
+@dataclass
+class Changes:
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # edited in the bundle, and left so
+
+
+def write_folder(folder: Path, files: dict[str, bytes]) -> Changes:
+    if folder.exists() and not folder.is_dir():
+        raise GraderError(f"{folder} is a file: name a folder, or a file that ends in .zip.")
+    before = _read_manifest(folder)
+    after = {path: _digest(content) for path, content in files.items()}
+    changes = Changes()
+    for path in sorted(before | after):
+        found = _digest_on_disk(folder, path)
+        if found == after.get(path):
+            continue
+        if found in (None, before.get(path)):
+            (changes.written if path in after else changes.removed).append(path)
+        elif after.get(path) in (None, before.get(path)):
+            changes.kept.append(path)
+        else:
+            history = "was edited after it was bundled" if path in before else "is not the bundle's"
+            raise GraderError(
+                f"Nothing was written, because {folder / path} {history} and would be lost: "
+                "move it away, and bundle again."
+            )
+    for path in changes.written:
+        write_atomically(folder / path, files[path])
+    for path in changes.removed:
+        _remove(folder, path)
+    if before != after:
+        manifest = json.dumps({"format": _FORMAT, "files": after}, indent=1)
+        write_atomically(folder / _MANIFEST, manifest + "\n")
+    return changes
+
+
+def edited_files(folder: Path) -> dict[str, bytes]:
+    """The files of an earlier bundle that somebody has changed since."""
+    return {
+        path: (folder / path).read_bytes()
+        for path, digest in _read_manifest(folder).items()
+        if _digest_on_disk(folder, path) not in (None, digest)
+    }
+
+
+def write_zip(path: Path, files: dict[str, bytes]) -> Changes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = _ZIP_COMMENT
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(f"{_ZIP_FOLDER}/{name}")  # dated 1980, so the bytes are stable
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    earlier = path.read_bytes() if path.exists() else b""
+    if earlier and not earlier.endswith(_ZIP_COMMENT):
+        raise GraderError(f"{path} is not a bundle and would be lost: choose another name.")
+    if earlier == buffer.getvalue():
+        return Changes()
+    write_atomically(path, buffer.getvalue())
+    return Changes(written=list(files))
+
+
+def _read_manifest(folder: Path) -> dict[str, str]:
+    path = folder / _MANIFEST
+    if not path.is_file():
+        return {}
+    with suppress(ValueError, KeyError, TypeError):
+        manifest = json.loads(path.read_bytes())
+        if manifest["format"] == _FORMAT and all(map(_is_bundle_path, manifest["files"])):
+            return dict(manifest["files"])
+    raise GraderError(
+        f"{path} is damaged or from a newer version: restore it, or bundle into a new folder."
+    )
+
+
+def _is_bundle_path(path: str) -> bool:
+    parts = PurePosixPath(path).parts
+    return bool(parts) and not {"/", "..", ".git"} & set(parts)
+
+
+def _digest_on_disk(folder: Path, path: str) -> str | None:
+    file = folder / path
+    blocked = file.is_dir() or any(parent.is_file() for parent in file.parents)
+    if blocked or file.resolve() != file:
+        raise GraderError(
+            f"A link, or a file or folder of the same name, stands in the way of {file}: "
+            "move it away, and bundle again."
+        )
+    return _digest(file.read_bytes()) if file.exists() else None
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _remove(folder: Path, path: str) -> None:
+    (folder / path).unlink()
+    for parent in PurePosixPath(path).parents[:-1]:
+        with suppress(OSError):  # not empty
+            (folder / parent).rmdir()

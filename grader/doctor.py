@@ -1,0 +1,244 @@
+"""What is wrong with this machine, and how to mend it.
+
+Each examination imports what it needs, so that a broken package fails one line, not the command.
+"""
+
+import os
+import platform
+import shlex
+import stat
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from grader.errors import GraderError
+from grader.installed import installed_course
+
+if TYPE_CHECKING:
+    from grader.course import Course
+
+_REINSTALL = "Install gluon-course again, into a new Python 3.11 environment."
+_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: Literal["ok", "warning", "failed"]
+    text: str
+    remedy: str = ""
+
+
+def examine(folder: Path) -> Iterator[tuple[str, Finding]]:
+    """Each topic with its finding. `folder` need not be a course."""
+    course = None
+
+    def find_course() -> Finding:
+        nonlocal course
+        from grader.course import CONFIG_FILE, Course
+
+        if not (folder / CONFIG_FILE).exists() and not (folder / "source").is_dir():
+            return Finding("ok", "none in this folder, so only the machine is examined")
+        course = Course.open(folder)
+        return Finding("ok", f"{course.root}, assignments: {len(course.assignments())}")
+
+    examinations: dict[str, Callable[[], Finding]] = {
+        "Python": python,
+        "NumPy": numpy,
+        "MXNet": mxnet,
+        "kernel": kernel,
+        "data": data,
+        "course": find_course,
+        "sandbox": lambda: sandbox(course),
+        "exchange": lambda: exchange(course),
+        "masters": lambda: masters(course),
+    }
+    for topic, examination in examinations.items():
+        try:
+            yield topic, examination()
+        except GraderError as error:
+            yield topic, Finding("failed", str(error))
+        except Exception as error:
+            cause = f"{type(error).__name__}: {str(error).strip()}".splitlines()[0]
+            yield topic, Finding("failed", f"could not be examined ({cause})", _REINSTALL)
+
+
+def python() -> Finding:
+    found = f"{platform.python_version()} at {sys.executable}"
+    if sys.version_info[:2] != (3, 11):
+        return Finding("failed", f"{found}, but MXNet 1.9.1 needs 3.11", _REINSTALL)
+    return Finding("ok", found)
+
+
+def numpy() -> Finding:
+    found = metadata.version("numpy")
+    if [int(part) for part in found.split(".")[:2]] >= [1, 24]:
+        remedy = _install("numpy==1.23.5")
+        return Finding("failed", f"{found}, but MXNet needs a version below 1.24", remedy)
+    return Finding("ok", found)
+
+
+def mxnet() -> Finding:
+    # In a process of its own, since a library that does not suit the processor kills its host.
+    code = "import mxnet as mx; mx.nd.ones(2).sum().asscalar(); print(mx.__version__)"
+    command = [sys.executable, "-P", "-c", code]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=_SECONDS)
+    if run.returncode == 0:
+        found = run.stdout.split()[-1]
+        if found == "1.9.1":
+            return Finding("ok", f"{found} imports and computes")
+        return Finding("failed", f"{found}, but the course needs 1.9.1", _install("mxnet==1.9.1"))
+    lines = run.stderr.strip().splitlines() or [f"it ended with status {run.returncode}"]
+    cause = next((line for line in reversed(lines) if "Error: " in line), lines[-1])
+    if platform.system() == "Windows" or platform.machine() != "x86_64" or run.returncode < 0:
+        remedy = "Use an x86-64 Linux machine, container or WSL 2."
+    elif "cannot open shared object" in cause:
+        remedy = "Install the library. On Debian or Ubuntu: apt install libgomp1 libquadmath0"
+    else:
+        remedy = _install("mxnet==1.9.1", "numpy==1.23.5")
+    return Finding("failed", f"does not import: {cause}", remedy)
+
+
+def kernel() -> Finding:
+    from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+
+    from grader.kit.rehearsal import KernelLost, Rehearsal
+
+    remedy = f"Run: {shlex.quote(sys.executable)} -m ipykernel install --user"
+    specs = KernelSpecManager()
+    try:
+        place = specs.get_kernel_spec("python3").resource_dir
+        with closing(Rehearsal(Path("/"), _SECONDS, specs)) as rehearsal:
+            failure = rehearsal.run("import mxnet, grader.kit", replay=False)
+    except (NoSuchKernel, KernelLost, OSError, ValueError):
+        return Finding("failed", "Jupyter's python3 kernel is missing or does not start", remedy)
+    if failure:
+        text = f"the python3 kernel of {place} lacks MXNet or the kit ({failure})"
+        return Finding("failed", text.splitlines()[0], f"If MXNet is ok above: {remedy}")
+    return Finding("ok", "python3 starts, and imports MXNet and the kit")
+
+
+def data() -> Finding:
+    from grader.kit import data as digits
+
+    try:
+        digits.verify()
+        fetched = [name for name in ("mnist", "fashion-mnist") if digits.is_fetched(name)]
+        for name in fetched:
+            digits.full(name, True)
+            digits.full(name, False)
+    except digits.DataError as error:
+        return Finding("failed", str(error))
+    full = f"so is the full {' and '.join(fetched)}" if fetched else "`grader data` adds full sets"
+    return Finding("ok", f"the shipped digits are intact; {full}")
+
+
+def sandbox(course: "Course | None") -> Finding:
+    from grader.execution.probe import available_sandbox
+
+    setting = course.settings.sandbox if course else "auto"
+    harm = "so students' code can do all that you can"
+    if setting == "off":
+        remedy = "Remove c.Grader.sandbox from nbgrader_config.py."
+        return Finding("warning", f"it is turned off, {harm}", remedy)
+    if (kind := available_sandbox()) != "none":
+        return Finding("ok", kind)
+    remedy = "Grade on Linux, with user namespaces or Landlock enabled."
+    if setting == "auto":
+        return Finding("warning", f"this machine offers none, {harm}", remedy)
+    return Finding("failed", "the course requires one, and this machine offers none", remedy)
+
+
+def exchange(course: "Course | None") -> Finding:
+    root = _exchange_root(course)
+    if root is None:
+        return Finding("ok", "none is set up; only a shared machine or JupyterHub needs one")
+    quoted = shlex.quote(str(root))
+    if not root.is_dir():
+        remedy = f"Run: mkdir -p {quoted} && chmod 777 {quoted}"
+        return Finding("failed", f"there is no folder {root}", remedy)
+    if root.stat().st_mode & 0o007 != 0o007 or not os.access(root, os.W_OK | os.X_OK):
+        return Finding("failed", f"not everyone can write to {root}", f"Run: chmod 777 {quoted}")
+    for parent in root.resolve().parents:
+        if not parent.stat().st_mode & stat.S_IXOTH:
+            remedy = "Move the exchange to a public place, such as /srv/nbgrader/exchange."
+            return Finding("failed", f"students cannot enter {parent}, which holds it", remedy)
+    if course and not course.directory.course_id:
+        remedy = "Set c.CourseDirectory.course_id in nbgrader_config.py."
+        return Finding("failed", "the course has no id", remedy)
+    return Finding("ok", str(root))
+
+
+def masters(course: "Course | None") -> Finding:
+    """Whether other users can read solutions or hidden tests, here or in the installed copy."""
+    homes = {installed_course(): ["source", "answers", ".git"]}
+    if course:
+        folders = [course.directory.source_directory, course.directory.autograded_directory]
+        homes[course.root] = [*folders, "answers", "gradebook.db", ".grader", ".git"]
+    staff_group = bool(course and course.directory.groupshared)
+    exposed = [
+        str(home)
+        for home, names in homes.items()
+        if any(_others_can_read(home / name, staff_group) for name in names)
+    ]
+    if not exposed:
+        return Finding("ok", "other users cannot read them")
+    # With an exchange, the other users of this machine are the students.
+    return Finding(
+        "failed" if _exchange_root(course) else "warning",
+        f"other users of this machine can read the solutions in {' and '.join(exposed)}",
+        f"Run: chmod {'o' if staff_group else 'go'}-rwx {shlex.join(exposed)}",
+    )
+
+
+def _exchange_root(course: "Course | None") -> Path | None:
+    """The exchange that is configured, or else nbgrader's default one if that exists."""
+    from jupyter_core.paths import jupyter_config_path
+    from nbgrader.exchange.default import Exchange
+    from traitlets.config import Config
+    from traitlets.config.loader import load_pyconfig_files
+
+    from grader.course import CONFIG_FILE
+
+    config = course.config if course else Config()
+    for place in [] if course else reversed(jupyter_config_path()):
+        config.merge(load_pyconfig_files([CONFIG_FILE], place))
+    if root := config.Exchange.get("root") or os.environ.get("NBGRADER_EXCHANGE"):
+        return Path(root)
+    default = Path(Exchange.root.default_value)
+    return default if default.exists() else None
+
+
+def _others_can_read(path: Path, staff_group: bool) -> bool:
+    def allows(place: Path, other: int) -> bool:
+        status = place.stat()
+        if status.st_mode & other:
+            return True
+        return not staff_group and bool(status.st_mode & other << 3) and _is_shared(status)
+
+    def readable(place: Path) -> bool:
+        if place.is_dir():
+            inside = (child for child in place.iterdir() if not child.is_symlink())
+            return allows(place, stat.S_IXOTH) and any(map(readable, inside))
+        return allows(place, stat.S_IROTH)
+
+    path = path.resolve()
+    return path.exists() and all(allows(p, stat.S_IXOTH) for p in path.parents) and readable(path)
+
+
+def _is_shared(status: os.stat_result) -> bool:
+    """Whether a file's group has a member besides the file's owner and root."""
+    import grp
+    import pwd
+
+    listed = {name for g in grp.getgrall() if g.gr_gid == status.st_gid for name in g.gr_mem}
+    members = (u for u in pwd.getpwall() if u.pw_gid == status.st_gid or u.pw_name in listed)
+    return any(user.pw_uid not in (status.st_uid, 0) for user in members)
+
+
+def _install(*pins: str) -> str:
+    return f"In this environment, run: pip install {' '.join(pins)}"
