@@ -47,7 +47,7 @@ def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
                 unanswered = AssertionError(f"{question} is not answered yet")
                 _render(unanswered, verdicts.unanswered, question, gap)
                 raise unanswered from None
-            _render(error, verdicts.failed, title, error, body.__code__.co_filename)
+            _render(error, verdicts.failed, title, error, sys._getframe(1).f_code.co_filename)
             raise
         print(verdicts.passed(title))
 
@@ -77,10 +77,8 @@ def _without_stderr() -> Iterator[None]:
         return
     # A logging handler holds on to the stream itself, and MXNet's C++ writes to the descriptor.
     with ExitStack() as undo, open(os.devnull, "wb") as nowhere:
-        stream = vars(sys.stderr)
-        if "write" not in stream:
-            stream["write"] = sys.stdout.write
-            undo.callback(stream.pop, "write")
+        undo.callback(setattr, sys.stderr, "write", sys.stderr.write)
+        sys.stderr.write = sys.stdout.write  # type: ignore[method-assign]
         descriptor = os.dup(2)
         undo.callback(os.close, descriptor)
         undo.callback(os.dup2, descriptor, 2)

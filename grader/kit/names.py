@@ -1,5 +1,6 @@
 """Which global names a cell's code reads and defines, found without running it."""
 
+import ast
 import symtable
 import warnings
 from collections.abc import Iterable, Iterator
@@ -10,11 +11,12 @@ from IPython.core.inputtransformer2 import TransformerManager
 def needed(source: str, helpers: Iterable[str]) -> set[str]:
     """The names that this cell reads, itself or through what the helper cells define."""
     names = read(source)
-    waiting = {helper: defined(helper) for helper in helpers}
-    while used := [helper for helper, gives in waiting.items() if gives & names]:
-        for helper in used:
-            del waiting[helper]
-            names |= read(helper)
+    statements = (ast.unparse(node) for helper in helpers for node in _parse(helper).body)
+    waiting = {statement: defined(statement) for statement in statements}
+    while used := [statement for statement, gives in waiting.items() if gives & names]:
+        for statement in used:
+            del waiting[statement]
+            names |= read(statement)
     return names
 
 
@@ -28,12 +30,19 @@ def defined(source: str) -> set[str]:
     return {s.get_name() for s in _global_symbols(source) if s.is_assigned() or s.is_imported()}
 
 
-def _global_symbols(source: str) -> Iterator[symtable.Symbol]:
+def _parse(source: str) -> ast.Module:
+    """The cell as Python; an empty one if it has a syntax error, which running it will report."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            python = TransformerManager().transform_cell(source)
-            tables = [symtable.symtable(python, "<cell>", "exec")]
+            return ast.parse(TransformerManager().transform_cell(source))
     except (SyntaxError, ValueError, RecursionError):
+        return ast.parse("")
+
+
+def _global_symbols(source: str) -> Iterator[symtable.Symbol]:
+    try:
+        tables = [symtable.symtable(ast.unparse(_parse(source)), "<cell>", "exec")]
+    except SyntaxError:
         return
     for table in tables:
         tables.extend(table.get_children())

@@ -12,6 +12,7 @@ _NATIVE_TRACE = re.compile(
 )
 _NATIVE_PREFIX = re.compile(r"^(\w*Error: |\[[\d:]+\] \S+:\d+: )+", re.M)
 _NATIVE_CONDITION = re.compile(r"Check failed: .*?(?<!:) ?: +(?!:)(?=\S)")
+_CELL_FILE = re.compile(r"(?<=\()\d+\.py, (?=line )")
 _WAITING = ("asnumpy", "waitall", "wait_to_read")
 _MOST_FRAMES = 5
 _MOST_LINES = 8
@@ -74,7 +75,7 @@ def brief(error: BaseException, frames: list[traceback.FrameSummary]) -> list[st
 def cause(message: str) -> str:
     """An error's message without the C++ trace, file names and conditions that MXNet adds."""
     message = _NATIVE_PREFIX.sub("", _NATIVE_TRACE.sub("", message))
-    message = _NATIVE_CONDITION.sub("", message)
+    message = _CELL_FILE.sub("", _NATIVE_CONDITION.sub("", message))
     return message.partition(", Possible Arguments:")[0].strip()
 
 
