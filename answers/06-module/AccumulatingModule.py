@@ -1,0 +1,373 @@
+import mxnet as mx
+
+
+# %% right: keeps a copy of every batch's gradient
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% right: binds with grad_req add, and sets rescale_grad
+class AccumulatingModule(mx.mod.Module):
+    seen = 0
+
+    def bind(self, data_shapes, label_shapes=None, **options):
+        super().bind(data_shapes, label_shapes, grad_req="add", **options)
+
+    def accumulate(self, batch):
+        if not self.seen:
+            for grads in self._exec_group.grad_arrays:
+                for grad in grads:
+                    if grad is not None:
+                        grad[:] = 0
+        self.forward_backward(batch)
+        self.seen += batch.label[0].size
+
+    def step(self):
+        self._optimizer.rescale_grad = 1 / self.seen
+        self.update()
+        self.seen = 0
+
+
+# %% right: NumPy sums by name, written to the first context
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, symbol, **kwargs):
+        mx.mod.Module.__init__(self, symbol, **kwargs)
+        self.sums, self.sizes = {}, []
+
+    def trainable(self):
+        pairs = zip(self._exec_group.param_names, self._exec_group.grad_arrays)
+        return [(name, grads) for name, grads in pairs if grads[0] is not None]
+
+    def accumulate(self, batch):
+        self.forward_backward(batch)
+        self.sizes.append(len(batch.data[0]))
+        for name, grads in self.trainable():
+            self.sums[name] = self.sums.get(name, 0) + sum(g.asnumpy() for g in grads)
+
+    def step(self):
+        for name, (first, *others) in self.trainable():
+            first[:] = self.sums.pop(name) / sum(self.sizes) / self._optimizer.rescale_grad
+            for other in others:
+                other[:] = 0
+        self.update()
+        print("stepped on", sum(self.sizes), "examples")
+        self.sizes.clear()
+
+
+# %% wrong: keeps the buffers, not copies
+# diagnosis: last batch
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append(self.arrays())
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: sums the batches
+# diagnosis: sum of the batches
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: divides by the examples, and so does the optimiser
+# diagnosis: twice
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / self.count
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: divides by the number of batches
+# diagnosis: batches counted
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / len(self.saved)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: takes the last batch's size for the bound one
+# diagnosis: mean over all examples
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = self._exec_group.batch_size / self.count
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: averages the batches' means
+# diagnosis: weigh as much
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g / batch.data[0].shape[0] for g in self.arrays()])
+        self.count += 1
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: never forgets the gradients
+# diagnosis: start afresh
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.count = 0
+
+
+# %% wrong: never resets the count
+# diagnosis: start afresh
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved = []
+
+
+# %% wrong: forgets to update
+# diagnosis: update() called
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.saved, self.count = [], 0
+
+
+# %% wrong: updates after every batch
+# diagnosis: before step()
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.update()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: gathers on the first context only
+# diagnosis: from every context
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [grads[0] for grads in self._exec_group.grad_arrays if grads[0] is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: crashes on fixed parameters
+# diagnosis: fixed parameter
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0

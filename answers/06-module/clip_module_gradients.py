@@ -1,0 +1,201 @@
+import math
+
+import numpy as np
+from mxnet import gluon, nd
+
+
+# %% right: scales only when above
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return norm
+
+
+# %% right: an epsilon, and slice assignment
+def clip_module_gradients(module, max_norm):
+    arrays = module._exec_group.grad_arrays
+    norms = [nd.add_n(*g).norm().asscalar() for g in arrays if g[0] is not None]
+    norm = float(np.linalg.norm(norms)) * module._optimizer.rescale_grad
+    scale = min(1.0, max_norm / (norm + 1e-6))
+    for g in sum(arrays, []):
+        if g is not None:
+            g[:] = g * scale
+    return norm
+
+
+# %% right: moves the sum to the first context, and has Gluon clip it
+def clip_module_gradients(module, max_norm):
+    firsts = []
+    for first, *others in module._exec_group.grad_arrays:
+        if first is not None:
+            for other in others:
+                first += other.as_in_context(first.context)
+                other[:] = 0
+            firsts.append(first)
+    r = module._optimizer.rescale_grad
+    return r * gluon.utils.clip_global_norm(firsts, max_norm / r)
+
+
+# %% wrong: leaves out rescale_grad
+# diagnosis: rescale_grad left out
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares)
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return norm
+
+
+# %% wrong: divides by the batch size
+# diagnosis: batch size used
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) / module._exec_group.batch_size
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return norm
+
+
+# %% wrong: rebinds the loop variable
+# diagnosis: in place
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy = copy * max_norm / norm
+    return norm
+
+
+# %% wrong: puts new arrays in the list
+# diagnosis: in place
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            copies[:] = [copy * max_norm / norm for copy in copies]
+    return norm
+
+
+# %% wrong: scales the first context only
+# diagnosis: first context's share
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            copies[0] *= max_norm / norm
+    return norm
+
+
+# %% wrong: always scales
+# diagnosis: scaled up
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > 0:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return norm
+
+
+# %% wrong: turns the factor upside down
+# diagnosis: upside down
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy *= norm / max_norm
+    return norm
+
+
+# %% wrong: returns the norm after clipping
+# diagnosis: before clipping
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return min(norm, max_norm)
+
+
+# %% wrong: divides by a norm of zero
+# diagnosis: norm a divisor
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if max_norm / norm < 1:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return norm
+
+
+# %% wrong: crashes on fixed parameters
+# diagnosis: fixed parameter
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy *= max_norm / norm
+    return norm
+
+
+# %% wrong: clamps each element
+# diagnosis: one and the same factor
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for copies in grads:
+            for copy in copies:
+                copy[:] = copy.clip(-max_norm, max_norm)
+    return norm
+
+
+# %% wrong: turns down rescale_grad for good
+# diagnosis: rescale_grad changed
+def clip_module_gradients(module, max_norm):
+    grads = [copies for copies in module._exec_group.grad_arrays if copies[0] is not None]
+    squares = sum((sum(c.asnumpy() for c in copies) ** 2).sum() for copies in grads)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        module._optimizer.rescale_grad *= max_norm / norm
+    return norm
+
+
+# %% wrong: hands all the shares to Gluon
+# diagnosis: squared before they are added
+def clip_module_gradients(module, max_norm):
+    arrays = [g for copies in module._exec_group.grad_arrays for g in copies if g is not None]
+    r = module._optimizer.rescale_grad
+    return r * gluon.utils.clip_global_norm(arrays, max_norm / r)

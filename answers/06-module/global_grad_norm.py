@@ -1,0 +1,202 @@
+import math
+
+import mxnet as mx
+import numpy as np
+from mxnet import nd
+
+
+# %% right: a running sum of squares
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% right: one long NDArray
+def global_grad_norm(module):
+    pieces = [
+        nd.add_n(*[g.copyto(mx.cpu()) for g in grads]).reshape(-1)
+        for grads in module._exec_group.grad_arrays
+        if all(g is not None for g in grads)
+    ]
+    return (nd.concat(*pieces, dim=0) * module._optimizer.rescale_grad).norm().asscalar()
+
+
+# %% right: through the executors, by name
+def global_grad_norm(mod):
+    group = mod._exec_group
+    names = [name for name in group.param_names if name not in mod._fixed_param_names]
+    norms = [
+        np.linalg.norm(np.sum([run.grad_dict[name].asnumpy() for run in group.execs], axis=0))
+        for name in names
+    ]
+    return math.hypot(*norms) * mod._optimizer.rescale_grad
+
+
+# %% wrong: hands in the suspect as it is
+# diagnosis: mean of the contexts' norms
+def global_grad_norm(module):
+    group = module._exec_group
+    norms = []
+    for index in range(len(group.contexts)):
+        squares = [(copies[index] ** 2).sum().asscalar() for copies in group.grad_arrays]
+        norms.append(math.sqrt(sum(squares)))
+    return float(np.mean(norms)) / group.batch_size
+
+
+# %% wrong: adds the contexts' norms in place of averaging them
+# diagnosis: norms added
+def global_grad_norm(module):
+    group = module._exec_group
+    norms = []
+    for index in range(len(group.contexts)):
+        squares = [(c[index] ** 2).sum().asscalar() for c in group.grad_arrays if c[0] is not None]
+        norms.append(math.sqrt(sum(squares)))
+    return sum(norms) * module._optimizer.rescale_grad
+
+
+# %% wrong: squares every share
+# diagnosis: squared before they are added
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        total += float(sum((copy.asnumpy() ** 2).sum() for copy in copies))
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: averages the shares
+# diagnosis: averaged
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies) / len(copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: reads the first context only
+# diagnosis: only one context
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = copies[0].asnumpy()
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: adds two contexts at most
+# diagnosis: every trainable parameter count
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies[:2])
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: still crashes on fixed parameters
+# diagnosis: fixed parameter
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: tests the list for None, not its items
+# diagnosis: fixed parameter
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: knows a fixed parameter on one context only
+# diagnosis: fixed parameter
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if len(copies) == 1 and copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: stops at the first fixed parameter
+# diagnosis: every trainable parameter count
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            break
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: still divides by the batch size
+# diagnosis: batch size used
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) / module._exec_group.batch_size
+
+
+# %% wrong: drops the rescaling
+# diagnosis: rescale_grad left out
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total)
+
+
+# %% wrong: rescales under the root
+# diagnosis: under the square root
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total * module._optimizer.rescale_grad)
+
+
+# %% wrong: adds into the first context's array
+# diagnosis: own arrays
+def global_grad_norm(module):
+    total = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        gradient = copies[0]
+        for copy in copies[1:]:
+            gradient += copy
+        total += (gradient**2).sum().asscalar()
+    return math.sqrt(total) * module._optimizer.rescale_grad

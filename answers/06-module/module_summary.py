@@ -1,0 +1,218 @@
+import collections
+
+import numpy as np
+
+
+# %% right: splits names from the right
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% right: infers the shapes from the symbol, and adds NumPy rows
+def module_summary(module, level):
+    symbol = module.symbol
+    shapes, _, aux_shapes = symbol.infer_shape(data=module.data_shapes[0].shape)
+    arrays = {}
+    for name, shape in zip(symbol.list_arguments(), shapes):
+        if name not in module.data_names + module.label_names:
+            frozen = module._exec_group.grad_req[name] == "null"
+            arrays[name] = np.prod(shape) * np.array([not frozen, frozen, 0])
+    for name, shape in zip(symbol.list_auxiliary_states(), aux_shapes):
+        arrays[name] = np.array([0, 0, np.prod(shape)])
+    if level == "network":
+        return {"total": tuple(sum(arrays.values()))}
+    if level == "array":
+        return {name: tuple(row) for name, row in arrays.items()}
+    layers = collections.defaultdict(int)
+    for name, row in arrays.items():
+        for ending in ("_weight", "_bias", "_gamma", "_beta", "_moving_mean", "_moving_var"):
+            if name.endswith(ending):
+                layers[name[: -len(ending)]] += row
+    return {name: tuple(row) for name, row in layers.items()}
+
+
+# %% right: named tuples, and prints a table
+Counts = collections.namedtuple("Counts", "trainable fixed auxiliary")
+
+
+def module_summary(module, level="network"):
+    group = module._exec_group
+    items = [
+        (name, 1, Counts(0, p[0].size, 0) if g[0] is None else Counts(p[0].size, 0, 0))
+        for name, p, g in zip(group.param_names, group.param_arrays, group.grad_arrays)
+    ]
+    items += [(n, 2, Counts(0, 0, a[0].size)) for n, a in zip(group.aux_names, group.aux_arrays)]
+    table = {}
+    for name, words, counts in items:
+        key = {"array": name, "layer": "_".join(name.split("_")[:-words])}.get(level, "total")
+        table[key] = Counts(*map(sum, zip(counts, table.get(key, (0, 0, 0)))))
+    for key, counts in table.items():
+        print(f"{key:30}", *counts)
+    return table
+
+
+# %% wrong: counts fixed values as trainable
+# diagnosis: fixed values counted as trainable
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: counts auxiliary states as fixed
+# diagnosis: auxiliary states counted as fixed
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 1 if name in aux or name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: forgets the auxiliary states
+# diagnosis: auxiliary states left out
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in args.items():
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: cuts a name at its first underscore
+# diagnosis: survive with underscores
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.split("_")[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: cuts a name at its last underscore
+# diagnosis: where it is two words
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: removes the words wherever they stand
+# diagnosis: survive with underscores
+import re
+
+
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = re.sub("_(weight|bias|gamma|beta|moving_mean|moving_var)", "", name)
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: counts each context's copy
+# diagnosis: each context's copy
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size * len(module._context)
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: counts rows, not elements
+# diagnosis: every element
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += len(array)
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: counts two axes only
+# diagnosis: every element
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += int(np.prod(array.shape[:2]))
+    return {row: tuple(counts) for row, counts in rows.items()}

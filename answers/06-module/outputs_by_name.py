@@ -1,0 +1,67 @@
+from mxnet import nd
+
+
+# %% right: a loop over indices
+def outputs_by_name(module):
+    result = {}
+    for i in range(len(module.output_names)):
+        result[module.output_names[i]] = module.get_outputs()[i].copy()
+    return result
+
+
+# %% right: joins the contexts' parts in NumPy
+def outputs_by_name(module):
+    import collections
+
+    import numpy as np
+
+    parts = module.get_outputs(merge_multi_context=False)
+    arrays = [nd.array(np.concatenate([p.asnumpy() for p in output])) for output in parts]
+    return collections.OrderedDict(zip(module.symbol.list_outputs(), arrays))
+
+
+# %% right: copies by arithmetic
+def outputs_by_name(mod):
+    return dict(zip(mod.output_names, [output + 0 for output in mod.get_outputs()]))
+
+
+# %% wrong: keeps the module's buffers
+# diagnosis: own buffer
+def outputs_by_name(module):
+    return dict(zip(module.output_names, module.get_outputs()))
+
+
+# %% wrong: takes a slice for a copy
+# diagnosis: own buffer
+def outputs_by_name(module):
+    return {name: out[:] for name, out in zip(module.output_names, module.get_outputs())}
+
+
+# %% wrong: reads the first executor only
+# diagnosis: parts joined
+def outputs_by_name(module):
+    return {name: out.copy() for name, out in module._exec_group.execs[0].output_dict.items()}
+
+
+# %% wrong: returns NumPy arrays
+# diagnosis: expected an NDArray
+def outputs_by_name(module):
+    return {name: out.asnumpy() for name, out in zip(module.output_names, module.get_outputs())}
+
+
+# %% wrong: sorts the names but not the outputs
+# diagnosis: each name with its own output
+def outputs_by_name(module):
+    return {n: out.copy() for n, out in zip(sorted(module.output_names), module.get_outputs())}
+
+
+# %% wrong: only the first output
+# diagnosis: keys the output names
+def outputs_by_name(module):
+    return {module.output_names[0]: module.get_outputs()[0].copy()}
+
+
+# %% wrong: returns a list of pairs
+# diagnosis: expected a dict
+def outputs_by_name(module):
+    return [(name, out.copy()) for name, out in zip(module.output_names, module.get_outputs())]

@@ -1,0 +1,191 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: NumPy, from the executor group
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% right: NDArrays and a helper
+def length(array):
+    return nd.sqrt(nd.sum(array * array)).asscalar()
+
+
+def parameter_norms(module):
+    grads = dict(zip(module._exec_group.param_names, module._exec_group.grad_arrays))
+    r = module._optimizer.rescale_grad
+    return {
+        name: (length(w), None if grads[name][0] is None else length(r * sum(grads[name])))
+        for name, w in module.get_params()[0].items()
+    }
+
+
+# %% right: lists for pairs, sorted, and printed
+def parameter_norms(module):
+    runs, out = module._exec_group.execs, {}
+    for name in sorted(module._param_names):
+        out[name] = [runs[-1].arg_dict[name].norm().asscalar(), None]
+        if name not in module._fixed_param_names:
+            stacked = np.stack([run.grad_dict[name].asnumpy() for run in runs])
+            out[name][1] = np.sqrt((stacked.sum(0) ** 2).sum()) * module._optimizer.rescale_grad
+        print(name, out[name])
+    return out
+
+
+# %% wrong: adds the weights' copies too
+# diagnosis: copies of a weight added up
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(sum(w.asnumpy() for w in weights)))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: reads the module's stale cache of weights
+# diagnosis: before the last update
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(module._arg_params[name].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: leaves out rescale_grad
+# diagnosis: rescale_grad left out
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads)
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: divides by the batch size
+# diagnosis: batch size used
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) / group.batch_size
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: reads the first context's gradient
+# diagnosis: only one context
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = grads[0].asnumpy() * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: leaves out fixed parameters
+# diagnosis: fixed parameters listed too
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: gives a fixed parameter zero
+# diagnosis: told apart
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, 0.0)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: gives a zero gradient None
+# diagnosis: told apart
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)) or None)
+    return norms
+
+
+# %% wrong: takes the matrix 2-norm
+# diagnosis: L2 norm of all the elements
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy(), ord=2))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms
+
+
+# %% wrong: returns NDArrays
+# diagnosis: out of its array
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = weights[0].norm()
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms

@@ -1,0 +1,169 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: Python's sum
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads)
+            for grad in grads:
+                grad[:] = 0
+    return saved
+
+
+# %% right: through NumPy, saving all before clearing any
+def take_gradients(module):
+    pairs = zip(module._exec_group.param_names, module._exec_group.grad_arrays)
+    live = {name: grads for name, grads in pairs if name not in module._fixed_param_names}
+    saved = {n: nd.array(np.sum([g.asnumpy() for g in gs], axis=0)) for n, gs in live.items()}
+    for grads in live.values():
+        for grad in grads:
+            nd.zeros_like(grad, out=grad)
+    return saved
+
+
+# %% right: executor by executor
+def take_gradients(module):
+    saved = {}
+    for run in module._exec_group.execs:
+        for name, grad in run.grad_dict.items():
+            if grad is None:
+                continue
+            if name in saved:
+                saved[name] += grad.as_in_context(saved[name].context)
+            else:
+                saved[name] = grad.copy()
+            nd.zeros(grad.shape).copyto(grad)
+    return saved
+
+
+# %% wrong: keeps the first context's buffer
+# diagnosis: own buffer
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads[1:], grads[0])
+            for grad in grads:
+                grad[:] = 0
+    return saved
+
+
+# %% wrong: clears before it saves
+# diagnosis: after the arrays were cleared
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            for grad in grads:
+                grad[:] = 0
+            saved[name] = sum(grads)
+    return saved
+
+
+# %% wrong: copies the first context only
+# diagnosis: only one context
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = grads[0].copy()
+            for grad in grads:
+                grad[:] = 0
+    return saved
+
+
+# %% wrong: applies rescale_grad
+# diagnosis: raw sums
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads) * module._optimizer.rescale_grad
+            for grad in grads:
+                grad[:] = 0
+    return saved
+
+
+# %% wrong: averages the shares
+# diagnosis: averaged
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads) / len(grads)
+            for grad in grads:
+                grad[:] = 0
+    return saved
+
+
+# %% wrong: rebinds the loop variable
+# diagnosis: own arrays
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads)
+            for grad in grads:
+                grad = nd.zeros_like(grad)
+    return saved
+
+
+# %% wrong: puts new arrays in the list
+# diagnosis: own arrays
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads)
+            grads[:] = [nd.zeros_like(grad) for grad in grads]
+    return saved
+
+
+# %% wrong: clears the first context only
+# diagnosis: on every context
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads)
+            grads[0][:] = 0
+    return saved
+
+
+# %% wrong: multiplies by zero
+# diagnosis: inf or nan
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        if grads[0] is not None:
+            saved[name] = sum(grads)
+            for grad in grads:
+                grad *= 0
+    return saved
+
+
+# %% wrong: lists fixed parameters with None
+# diagnosis: no fixed one
+def take_gradients(module):
+    group = module._exec_group
+    saved = {}
+    for name, grads in zip(group.param_names, group.grad_arrays):
+        saved[name] = None
+        if grads[0] is not None:
+            saved[name] = sum(grads)
+            for grad in grads:
+                grad[:] = 0
+    return saved
