@@ -1,0 +1,110 @@
+"""The course's own notebooks: they run as a student would run them, and they fit together."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = ROOT / "notebooks"
+PAGES = sorted(NOTEBOOKS.glob("*.ipynb"))
+MASTERS = sorted(ROOT.glob("source/*/*.ipynb"))
+RELEASES = sorted(ROOT.glob("release/*/*.ipynb"))
+WEEKS = [master.stem for master in MASTERS]
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: str(path.relative_to(ROOT)))
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def prose(path):
+    return "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+
+
+def local_links(text):
+    text = re.sub(r"```.*?```|`[^`]*`", "", text, flags=re.DOTALL)
+    targets = re.findall(r"\]\(([^)#\s]+)[^)]*\)", text)
+    return [target for target in targets if "://" not in target]
+
+
+def outputs(cells):
+    return [output for cell in cells for output in cell.get("outputs", [])]
+
+
+def draws(cells):
+    return any("image/png" in output.get("data", {}) for output in outputs(cells))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Runs a notebook in a real kernel, in an empty folder. An error in any cell fails the test."""
+    for name in ("NBGRADER_EXECUTION", "GRADER_SEED", "MPLBACKEND"):
+        monkeypatch.delenv(name, raising=False)
+    # Full data sets that happen to be on this machine would change what a lesson does.
+    monkeypatch.setenv("MXNET_HOME", str(tmp_path / "mxnet"))
+    resources = {"metadata": {"path": str(tmp_path)}}
+    return lambda notebook: NotebookClient(
+        notebook, timeout=600, startup_timeout=300, resources=resources, force_raise_errors=True
+    ).execute()
+
+
+@each(PAGES)
+def test_a_page_runs_from_top_to_bottom_and_a_lesson_draws(path, run):
+    cells = run(read(path)).cells
+    assert outputs(cells)
+    if path.stem in WEEKS:
+        assert draws(cells)
+
+
+@each(MASTERS)
+def test_a_master_runs_with_its_demonstrations(path, run):
+    notebook = read(path)
+    # The last cell would run the whole notebook again, and has tests of its own.
+    assert notebook.cells.pop().source == f'kit.before_you_hand_in("{path.stem}")'
+    cells = run(notebook).cells
+    assert draws(cell for cell in cells if "demo" in cell.metadata.get("tags", []))
+    # nbgrader's Validate fails a test cell that writes to stderr.
+    graded = [cell for cell in cells if cell.metadata.get("nbgrader", {}).get("grade")]
+    assert [output.text for output in outputs(graded) if output.get("name") == "stderr"] == []
+
+
+@each(PAGES + MASTERS + RELEASES)
+def test_a_notebook_is_valid_and_stored_without_outputs(path):
+    notebook = read(path)
+    nbformat.validate(notebook)
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert outputs(notebook.cells) == []
+    assert not any(cell.get("execution_count") for cell in notebook.cells)
+
+
+def test_lessons_and_assignments_pair_up():
+    assert WEEKS
+    assert [page.stem for page in PAGES] == [*WEEKS, "index", "traps"]
+
+
+@pytest.mark.parametrize("week", WEEKS)
+def test_a_lesson_ends_with_the_names_in_pytorch(week):
+    headings = re.findall(r"^## (.+)", prose(NOTEBOOKS / f"{week}.ipynb"), flags=re.MULTILINE)
+    assert headings[-1].endswith("In PyTorch")
+
+
+@each(PAGES)
+def test_a_pages_links_resolve(path):
+    assert [link for link in local_links(prose(path)) if not (NOTEBOOKS / link).is_file()] == []
+
+
+@each(MASTERS)
+def test_an_assignment_links_to_no_file_as_it_is_fetched_alone(path):
+    assert local_links(prose(path)) == []
+
+
+def test_the_index_gives_each_week_one_row_in_order():
+    lines = prose(NOTEBOOKS / "index.ipynb").splitlines()
+    rows = [links for line in lines if line.startswith("|") and (links := local_links(line))]
+    assert rows == [[f"{week}.ipynb", f"../release/{week}/{week}.ipynb"] for week in WEEKS]
