@@ -5,8 +5,7 @@ Nothing here uses the network, and only `use_shipped_mnist` imports MXNet.
 
 import functools
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,6 @@ Split = tuple[np.ndarray, np.ndarray]
 
 _SHIPPED_FOLDER = Path(__file__).with_name("mnist")
 _FETCH = "run `python -m grader.kit.download {}`"
-
-# How many digits Gluon's MNIST serves, by its `train` argument. None means all.
-_served: dict[bool, int | None] = {True: None, False: None}
 
 
 def digits(train: bool = True) -> Split:
@@ -70,19 +66,8 @@ def use_shipped_mnist() -> None:
     """
     from mxnet.gluon.data import vision
 
-    _serve(vision.MNIST, _served_digits)
+    _serve(vision.MNIST, digits)
     _serve(vision.FashionMNIST, _served_fashion)
-
-
-@contextmanager
-def fewer_digits(training: int, held_out: int) -> Iterator[None]:
-    """Within the block, a new Gluon MNIST holds only the first digits of its split."""
-    before = dict(_served)
-    _served.update({True: training, False: held_out})
-    try:
-        yield
-    finally:
-        _served.update(before)
 
 
 def _serve(dataset_class: Any, read: Callable[[bool], Split]) -> None:
@@ -104,11 +89,6 @@ def _serve(dataset_class: Any, read: Callable[[bool], Split]) -> None:
     initialise.__qualname__ = f"{dataset_class.__name__}.__init__"  # shown for a wrong argument
     dataset_class.__init__ = initialise
     dataset_class._get_data = get_data
-
-
-def _served_digits(train: bool) -> Split:
-    images, labels = digits(train)
-    return images[: _served[train]], labels[: _served[train]]
 
 
 def _served_fashion(train: bool) -> Split:

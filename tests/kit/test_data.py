@@ -77,13 +77,6 @@ def test_numpy_mode_gets_its_own_arrays():
         assert all(isinstance(part, mx.np.ndarray) for part in MNIST(train=False)[0])
 
 
-def test_fewer_digits_ends_with_its_block():
-    with pytest.raises(KeyError), data.fewer_digits(30, 20):
-        sizes = len(MNIST()), len(MNIST(train=False))
-        raise KeyError
-    assert sizes == (30, 20) and len(MNIST()) == 4000
-
-
 def test_fashion_mnist_is_never_digits():
     with pytest.raises(data.DataError, match="grader.kit.download fashion-mnist"):
         FashionMNIST()

@@ -1,0 +1,134 @@
+import mxnet as mx
+from mxnet import gluon
+from mxnet.gluon import nn
+
+
+# %% right: the method, and keywords for the parent
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None, **kwargs):
+        super(Product, self).__init__(**kwargs)
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return x.prod(axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% right: converts first
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        if self.dtype is not None:
+            x = x.astype(self.dtype)
+        return F.np.prod(x, self.axis, keepdims=self.keepdims)
+
+
+# %% right: wraps a HybridLambda
+class Product(nn.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        nn.HybridBlock.__init__(self)
+        self.body = nn.HybridLambda(lambda F, x: F.np.prod(x, axis, dtype, keepdims=keepdims))
+
+    def hybrid_forward(self, F, x):
+        return self.body(x)
+
+
+# %% wrong: mx.np instead of F.np
+# diagnosis: operations from F
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return mx.np.prod(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% wrong: the other family's prod
+# diagnosis: those of the mx.np family
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return F.prod(x, axis=self.axis, keepdims=self.keepdims)
+
+
+# %% wrong: forgets the parent's __init__
+# diagnosis: parent's __init__
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return F.np.prod(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% wrong: a plain Block
+# diagnosis: parent class
+class Product(gluon.Block):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def forward(self, x):
+        return mx.np.prod(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% wrong: asks for the shape
+# diagnosis: no shape or values
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        axis = tuple(range(len(x.shape))) if self.axis is None else self.axis
+        return F.np.prod(x, axis=axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% wrong: drops keepdims
+# diagnosis: own axis and keepdims
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return F.np.prod(x, axis=self.axis, dtype=self.dtype)
+
+
+# %% wrong: drops dtype
+# diagnosis: dtype passed on
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return F.np.prod(x, axis=self.axis, keepdims=self.keepdims)
+
+
+# %% wrong: keeps the options on the class
+# diagnosis: own axis and keepdims
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        Product.axis, Product.keepdims, Product.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return F.np.prod(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% wrong: a sum
+# diagnosis: elements multiplied
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return F.np.sum(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)

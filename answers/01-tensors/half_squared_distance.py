@@ -1,0 +1,72 @@
+from mxnet import gluon, nd
+
+
+# %% right: all axes but the first, by exclusion
+def half_squared_distance(predictions, targets):
+    return 0.5 * nd.square(targets - predictions).sum(axis=0, exclude=True)
+
+
+# %% right: a tuple of axes
+def half_squared_distance(predictions, targets):
+    error = predictions - targets
+    return nd.sum(error * error / 2, axis=tuple(range(1, error.ndim)))
+
+
+# %% right: example by example
+def half_squared_distance(predictions, targets):
+    return nd.concat(*[((p - t) ** 2).sum() / 2 for p, t in zip(predictions, targets)], dim=0)
+
+
+# %% wrong: no half
+# diagnosis: half missing
+def half_squared_distance(predictions, targets):
+    return ((predictions - targets) ** 2).sum(axis=0, exclude=True)
+
+
+# %% wrong: Gluon's loss
+# diagnosis: half the mean
+def half_squared_distance(predictions, targets):
+    return gluon.loss.L2Loss()(predictions, targets)
+
+
+# %% wrong: halves before squaring
+# diagnosis: half squared along
+def half_squared_distance(predictions, targets):
+    return ((0.5 * (predictions - targets)) ** 2).sum(axis=0, exclude=True)
+
+
+# %% wrong: the difference of the squares
+# diagnosis: squares subtracted
+def half_squared_distance(predictions, targets):
+    return (predictions**2 - targets**2).sum(axis=0, exclude=True) / 2
+
+
+# %% wrong: one number for the batch
+# diagnosis: one value for each example
+def half_squared_distance(predictions, targets):
+    return ((predictions - targets) ** 2).sum() / 2
+
+
+# %% wrong: sums axis 1 only
+# diagnosis: all axes but the first
+def half_squared_distance(predictions, targets):
+    return ((predictions - targets) ** 2).sum(axis=1) / 2
+
+
+# %% wrong: through the norm
+# diagnosis: square root taken and then undone
+def half_squared_distance(predictions, targets):
+    return (predictions - targets).flatten().norm(axis=1) ** 2 / 2
+
+
+# %% wrong: subtracts in place
+# diagnosis: in-place operator
+def half_squared_distance(predictions, targets):
+    predictions -= targets
+    return (predictions**2).sum(axis=0, exclude=True) / 2
+
+
+# %% wrong: detaches the targets
+# diagnosis: both arguments stay connected
+def half_squared_distance(predictions, targets):
+    return ((predictions - targets.detach()) ** 2).sum(axis=0, exclude=True) / 2

@@ -1,0 +1,108 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: through NumPy and back
+def min_and_max(array, axis=None):
+    if isinstance(array, np.ndarray):
+        return np.amin(array, axis), np.amax(array, axis)
+    pair = min_and_max(array.asnumpy(), axis)
+    return pair if axis is None else [nd.array(part, dtype=array.dtype) for part in pair]
+
+
+# %% right: picks the library, and returns Python floats
+def min_and_max(array, axis=None):
+    library = nd if isinstance(array, nd.NDArray) else np
+    if axis is not None:
+        return library.min(array, axis=axis), library.max(array, axis=axis)
+    values = array.asnumpy() if library is nd else array
+    return float(min(values.flat)), float(max(values.flat))
+
+
+# %% right: the maximum as the minimum of the negatives
+def min_and_max(array, axis=None):
+    low, high = array.min(axis), -(-array).min(axis)
+    if axis is None and hasattr(array, "asnumpy"):
+        low, high = low.asnumpy()[0], high.asnumpy()[0]
+    return low, high
+
+
+# %% wrong: a max that calls min
+# diagnosis: same reduction called twice
+def min_and_max(array, axis=None):
+    low, high = array.min(axis=axis), array.min(axis=axis)
+    if axis is None and isinstance(array, nd.NDArray):
+        return low.asscalar(), high.asscalar()
+    return low, high
+
+
+# %% wrong: the maximum first
+# diagnosis: minimum come first
+def min_and_max(array, axis=None):
+    low, high = array.max(axis=axis), array.min(axis=axis)
+    if axis is None and isinstance(array, nd.NDArray):
+        return low.asscalar(), high.asscalar()
+    return low, high
+
+
+# %% wrong: leaves the numbers in NDArrays
+# diagnosis: taken out of its array
+def min_and_max(array, axis=None):
+    return array.min(axis=axis), array.max(axis=axis)
+
+
+# %% wrong: asscalar on NumPy input too
+# diagnosis: assume one kind of array
+def min_and_max(array, axis=None):
+    low, high = array.min(axis=axis), array.max(axis=axis)
+    if axis is None:
+        return low.asscalar(), high.asscalar()
+    return low, high
+
+
+# %% wrong: takes axis 0 for no axis
+# diagnosis: mistaken for no axis
+def min_and_max(array, axis=None):
+    if axis:
+        return array.min(axis=axis), array.max(axis=axis)
+    values = array.asnumpy() if isinstance(array, nd.NDArray) else array
+    return values.min(), values.max()
+
+
+# %% wrong: always returns NumPy arrays
+# diagnosis: never converted back
+def min_and_max(array, axis=None):
+    if isinstance(array, nd.NDArray):
+        array = array.asnumpy()
+    return array.min(axis=axis), array.max(axis=axis)
+
+
+# %% wrong: converts everything with nd.array
+# diagnosis: converted to float32
+def min_and_max(array, axis=None):
+    array = nd.array(array)
+    low, high = array.min(axis=axis), array.max(axis=axis)
+    if axis is None and isinstance(array, nd.NDArray):
+        return low.asscalar(), high.asscalar()
+    return low, high
+
+
+# %% wrong: always reduces axis 0
+# diagnosis: given axis used
+def min_and_max(array, axis=None):
+    axis = None if axis is None else 0
+    low, high = array.min(axis=axis), array.max(axis=axis)
+    if axis is None and isinstance(array, nd.NDArray):
+        return low.asscalar(), high.asscalar()
+    return low, high
+
+
+# %% wrong: starts the maximum at zero
+# diagnosis: all below or all above zero
+def min_and_max(array, axis=None):
+    if axis is not None:
+        return array.min(axis=axis), array.max(axis=axis)
+    low, high = float("inf"), 0
+    for value in (array.asnumpy() if isinstance(array, nd.NDArray) else array).flat:
+        low, high = min(low, value), max(high, value)
+    return low, high

@@ -1,0 +1,169 @@
+import numpy as np
+from mxnet import autograd, nd
+
+
+# %% right: two copies for each element
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / (2 * h)
+    return nd.array(gradient, dtype="float64")
+
+
+# %% right: moves x itself, and puts it back
+def numeric_gradient(f, x, h=1e-4):
+    flat, gradient = x.reshape(-1), nd.zeros(x.size, dtype="float64")
+    for i in range(x.size):
+        old = flat[i].asscalar()
+        flat[i] = old + h
+        above = f(x).asscalar()
+        flat[i] = old - h
+        below = f(x).asscalar()
+        flat[i] = old
+        gradient[i] = (above - below) / (2 * h)
+    return gradient.reshape(x.shape)
+
+
+# %% right: the rows of an identity matrix
+def numeric_gradient(f, x, h=1e-4):
+    steps = nd.array(h * np.eye(x.size), dtype="float64").reshape((x.size, *x.shape))
+    rises = [f(x + step) - f(x - step) for step in steps]
+    return nd.concat(*rises, dim=0).reshape(x.shape) * 0.5 / h
+
+
+# %% wrong: one-sided
+# diagnosis: one side only
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        gradient[index] = (f(up) - f(down)).asscalar() / h
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: divides by h
+# diagnosis: whole distance
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / h
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: multiplies by h, for want of brackets
+# diagnosis: one element moved at a time
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / 2 * h
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: half steps
+# diagnosis: not half of it
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h / 2
+        down[index] -= h / 2
+        gradient[index] = (f(up) - f(down)).asscalar() / h
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: ignores h
+# diagnosis: given h used
+def numeric_gradient(f, x, h=1e-4):
+    h = 1e-4
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / (2 * h)
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: returns float32
+# diagnosis: without a dtype
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / (2 * h)
+    return nd.array(gradient)
+
+
+# %% wrong: evaluates in float32
+# diagnosis: through float32
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.asnumpy(), x.asnumpy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(nd.array(up)) - f(nd.array(down))).asscalar() / (2 * h)
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: keeps the old value as a view
+# diagnosis: not from a view
+def numeric_gradient(f, x, h=1e-4):
+    flat, gradient = x.reshape(-1), nd.zeros(x.size, dtype="float64")
+    for i in range(x.size):
+        old = flat[i]
+        flat[i] = old + h
+        above = f(x).asscalar()
+        flat[i] = old - h
+        below = f(x).asscalar()
+        flat[i] = old
+        gradient[i] = (above - below) / (2 * h)
+    return gradient.reshape(x.shape)
+
+
+# %% wrong: never puts the element back
+# diagnosis: put back
+def numeric_gradient(f, x, h=1e-4):
+    flat, gradient = x.reshape(-1), nd.zeros(x.size, dtype="float64")
+    for i in range(x.size):
+        old = flat[i].asscalar()
+        flat[i] = old + h
+        above = f(x).asscalar()
+        flat[i] = old - h
+        below = f(x).asscalar()
+        gradient[i] = (above - below) / (2 * h)
+    return gradient.reshape(x.shape)
+
+
+# %% wrong: moves whole rows
+# diagnosis: not a whole row
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for index in range(len(x)):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / (2 * h)
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: autograd
+# diagnosis: measured, not derived
+def numeric_gradient(f, x, h=1e-4):
+    x.attach_grad()
+    with autograd.record():
+        y = f(x)
+    y.backward()
+    return x.grad

@@ -1,0 +1,111 @@
+import mxnet as mx
+from mxnet import autograd
+
+
+# %% right: on a copy, with an explicit sum
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    copy = x.copy()
+    copy.attach_grad()
+    with autograd.record():
+        y = copy.prod(axis=axis, dtype=dtype, keepdims=keepdims)
+        total = y.sum()
+    total.backward()
+    return y.detach(), copy.grad.copy()
+
+
+# %% right: converts first, and passes a head gradient
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x.astype(dtype or "float32"), axis, keepdims=keepdims)
+        y.backward(mx.np.ones_like(y))
+    return [y, x.grad]
+
+
+# %% right: its own gradient buffer
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    gradient = mx.np.zeros_like(x)
+    autograd.mark_variables([x], [gradient])
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    autograd.backward([y])
+    return y, gradient
+
+
+# %% wrong: a sum
+# diagnosis: elements added
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.sum(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    y.backward()
+    return y, x.grad
+
+
+# %% wrong: no backward
+# diagnosis: backward ever called
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    return y, x.grad
+
+
+# %% wrong: no recording
+# diagnosis: while recording
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    y = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    y.backward()
+    return y, x.grad
+
+
+# %% wrong: the product's grad
+# diagnosis: read from the input
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    y.backward()
+    return y, y.grad
+
+
+# %% wrong: drops keepdims
+# diagnosis: keepdims both passed on
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, dtype=dtype)
+    y.backward()
+    return y, x.grad
+
+
+# %% wrong: drops dtype
+# diagnosis: dtype passed on
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, keepdims=keepdims)
+    y.backward()
+    return y, x.grad
+
+
+# %% wrong: converts afterwards
+# diagnosis: only after it has been computed
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, keepdims=keepdims).astype(dtype or "float32")
+    y.backward()
+    return y, x.grad
+
+
+# %% wrong: differentiates the mean
+# diagnosis: added, not averaged
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+        loss = y.mean()
+    loss.backward()
+    return y, x.grad

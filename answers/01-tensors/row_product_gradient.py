@@ -1,0 +1,104 @@
+import mxnet as mx
+import numpy as np
+from mxnet import autograd, nd
+
+
+# %% right: leaves each column out, in NumPy
+def row_product_gradient(x):
+    values = x.asnumpy()
+    columns = [np.delete(values, j, axis=1).prod(axis=1) for j in range(values.shape[1])]
+    return mx.np.array(np.stack(columns, axis=1))
+
+
+# %% right: autograd through plain multiplications
+def row_product_gradient(x):
+    x.attach_grad()
+    with autograd.record():
+        y = x[:, 0]
+        for j in range(1, x.shape[1]):
+            y = y * x[:, j]
+    y.backward()
+    return x.grad
+
+
+# %% right: products from the left and from the right
+def row_product_gradient(x):
+    values, ones = x.asnumpy(), np.ones((len(x), 1))
+    left = np.cumprod(np.hstack([ones, values[:, :-1]]), axis=1)
+    right = np.cumprod(np.hstack([ones, values[:, :0:-1]]), axis=1)[:, ::-1]
+    return nd.array(left * right)
+
+
+# %% right: by cases, counting the zeros
+def row_product_gradient(x):
+    zero = (x == 0).astype("float32")
+    safe = x + zero
+    other_zeros = zero.sum(axis=1, keepdims=True) - zero
+    return mx.np.where(
+        other_zeros > 0, mx.np.zeros_like(x), safe.prod(axis=1, keepdims=True) / safe
+    )
+
+
+# %% wrong: trusts autograd
+# diagnosis: divided by zero
+def row_product_gradient(x):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=1)
+    y.backward()
+    return x.grad
+
+
+# %% wrong: turns nan into zero
+# diagnosis: even at a zero
+def row_product_gradient(x):
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=1)
+    y.backward()
+    return mx.np.array(np.nan_to_num(x.grad.asnumpy()))
+
+
+# %% wrong: nudges the zeros
+# diagnosis: nudged by a small number
+def row_product_gradient(x):
+    x = x + 1e-12
+    return x.prod(axis=1, keepdims=True) / x
+
+
+# %% wrong: forgets that there may be two zeros
+# diagnosis: second zero
+def row_product_gradient(x):
+    values = x.asnumpy()
+    gradient = np.zeros_like(values)
+    for row, slopes in zip(values, gradient):
+        if (row == 0).any():
+            slopes[row == 0] = row[row != 0].prod()
+        else:
+            slopes[:] = row.prod() / row
+    return mx.np.array(gradient)
+
+
+# %% wrong: replaces zeros by ones
+# diagnosis: other values of its own row
+def row_product_gradient(x):
+    safe = x + (x == 0).astype("float32")
+    return safe.prod(axis=1, keepdims=True) / safe
+
+
+# %% wrong: writes into its input
+# diagnosis: instead of a copy
+def row_product_gradient(x):
+    gradient = mx.np.zeros_like(x)
+    for j in range(x.shape[1]):
+        others = x
+        others[:, j] = 1
+        gradient[:, j] = others.prod(axis=1)
+    return gradient
+
+
+# %% wrong: leaves elements out by value, not by position
+# diagnosis: second zero
+def row_product_gradient(x):
+    rows = x.asnumpy()
+    return mx.np.array([[row[row != value].prod() for value in row] for row in rows])

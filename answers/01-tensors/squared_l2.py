@@ -1,0 +1,75 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: a product
+def squared_l2(array, axis=None):
+    return nd.sum(array * array, axis)
+
+
+# %% right: a power, and a branch for no axis
+def squared_l2(array, axis=None):
+    squares = array**2
+    return squares.sum() if axis is None else squares.sum(axis=axis)
+
+
+# %% right: in the mx.np family
+def squared_l2(array, axis=None):
+    return (array.as_np_ndarray() ** 2).sum(axis=axis, keepdims=False)
+
+
+# %% right: one axis at a time, from the last
+def squared_l2(array, axis=None):
+    axes = range(array.ndim) if axis is None else np.atleast_1d(axis) % array.ndim
+    result = array.square()
+    for one in sorted(axes, reverse=True):
+        result = result.sum(axis=int(one))
+    return result
+
+
+# %% wrong: the norm, squared
+# diagnosis: square root taken and then undone
+def squared_l2(array, axis=None):
+    return nd.sqrt((array * array).sum(axis=axis)) ** 2
+
+
+# %% wrong: the built-in norm, squared
+# diagnosis: inside a norm
+def squared_l2(array, axis=None):
+    return (array.norm() if axis is None else array.norm(axis=axis)) ** 2
+
+
+# %% wrong: the norm
+# diagnosis: norm itself
+def squared_l2(array, axis=None):
+    return (array**2).sum(axis=axis).sqrt()
+
+
+# %% wrong: squares the sum
+# diagnosis: sum squared
+def squared_l2(array, axis=None):
+    return array.sum(axis=axis) ** 2
+
+
+# %% wrong: a mean
+# diagnosis: mean instead of a sum
+def squared_l2(array, axis=None):
+    return (array**2).mean(axis=axis)
+
+
+# %% wrong: ignores the axis
+# diagnosis: named axis the one that disappears
+def squared_l2(array, axis=None):
+    return (array**2).sum()
+
+
+# %% wrong: takes axis 0 for no axis
+# diagnosis: be it axis 0
+def squared_l2(array, axis=None):
+    return (array**2).sum(axis=axis) if axis else (array**2).sum()
+
+
+# %% wrong: through NumPy
+# diagnosis: go through NumPy
+def squared_l2(array, axis=None):
+    return nd.array(np.atleast_1d((array.asnumpy() ** 2).sum(axis)))

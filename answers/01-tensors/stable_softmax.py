@@ -1,0 +1,75 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: reshapes the reductions
+def stable_softmax(scores):
+    weights = (scores - nd.max(scores, axis=-1).reshape((-1, 1))).exp()
+    return nd.broadcast_div(weights, weights.sum(axis=-1).expand_dims(1))
+
+
+# %% right: row by row
+def stable_softmax(scores):
+    rows = [nd.exp(row - row.max()) for row in scores]
+    return nd.stack(*[row / row.sum() for row in rows])
+
+
+# %% right: log-sum-exp in NumPy
+def stable_softmax(scores):
+    values = scores.asnumpy().astype(float)
+    return nd.array(np.exp(values - np.logaddexp.reduce(values, axis=1)[:, None]))
+
+
+# %% wrong: the given code, untouched
+# diagnosis: divided by its own sum
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.min(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1)
+
+
+# %% wrong: mends keepdims only
+# diagnosis: still be large and positive
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.min(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+# %% wrong: mends the maximum only
+# diagnosis: divided by its own sum
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1)
+
+
+# %% wrong: one maximum for the whole matrix
+# diagnosis: its own largest score
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.max())
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+# %% wrong: shifts by the mean
+# diagnosis: still be large and positive
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.mean(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+# %% wrong: clips the scores
+# diagnosis: clipped or scaled
+def stable_softmax(scores):
+    weights = nd.exp(scores.clip(-80, 80))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+# %% wrong: sums the columns
+# diagnosis: divided by its own sum
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=0, keepdims=True)
+
+
+# %% wrong: MXNet's own
+# diagnosis: built-in softmax
+def stable_softmax(scores):
+    return scores.softmax(axis=1)

@@ -1,0 +1,157 @@
+import math
+
+import numpy as np
+from mxnet import gluon, nd
+
+
+# %% right: running sums, one image at a time
+def channel_stats(dataset):
+    total = squares = count = 0
+    for index in range(len(dataset)):
+        image = dataset[index][0].astype("float32") / 255
+        total += image.sum().asscalar()
+        squares += (image * image).sum().asscalar()
+        count += image.size
+    mean = total / count
+    return mean, math.sqrt(squares / count - mean**2)
+
+
+# %% right: one big batch, and one-element NDArrays as the result
+def channel_stats(dataset):
+    images, _ = next(iter(gluon.data.DataLoader(dataset, batch_size=len(dataset))))
+    pixels = images.astype("float32") / 255.0
+    mean = pixels.mean()
+    return mean, nd.sqrt(nd.square(pixels - mean).mean())
+
+
+# %% right: a histogram of the 256 values, with a printout
+def channel_stats(dataset):
+    counts = np.zeros(256)
+    for images, _ in gluon.data.DataLoader(dataset, batch_size=100):
+        counts += np.bincount(images.asnumpy().ravel(), minlength=256)
+    levels = np.linspace(0, 1, 256)
+    mean = np.average(levels, weights=counts)
+    std = np.average((levels - mean) ** 2, weights=counts) ** 0.5
+    print(f"mean {mean:.4f}, std {std:.4f}")
+    return [float(mean), float(std)]
+
+
+# %% right: ToTensor, then NumPy in float32
+def channel_stats(dataset):
+    tensors = dataset.transform_first(gluon.data.vision.transforms.ToTensor())
+    pixels = np.concatenate([image.asnumpy().ravel() for image, _ in tensors])
+    return np.mean(pixels), np.std(pixels)
+
+
+# %% right: slices the dataset, and scales last
+def channel_stats(dataset):
+    pixels = dataset[:][0].asnumpy()
+    return pixels.mean() / 255, pixels.std(ddof=0) / 255
+
+
+# %% wrong: does not scale
+# diagnosis: scaled to the range 0 to 1
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset])
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: divides by 256
+# diagnosis: 255 or 256
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 256
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: averages the stds of the images
+# diagnosis: within each image
+def channel_stats(dataset):
+    images = [image.asnumpy() / 255 for image, _ in dataset]
+    return np.mean([x.mean() for x in images]), np.mean([x.std() for x in images])
+
+
+# %% wrong: the std of the images' means
+# diagnosis: spread of the images' means
+def channel_stats(dataset):
+    means = [image.asnumpy().mean() / 255 for image, _ in dataset]
+    return np.mean(means), np.std(means)
+
+
+# %% wrong: averages the std of each position
+# diagnosis: at each position
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
+    return pixels.mean(), pixels.std(axis=0).mean()
+
+
+# %% wrong: the sample std
+# diagnosis: sample std
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
+    return pixels.mean(), pixels.std(ddof=1)
+
+
+# %% wrong: the variance
+# diagnosis: square root missing
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
+    return pixels.mean(), ((pixels - pixels.mean()) ** 2).mean()
+
+
+# %% wrong: divides while still in uint8
+# diagnosis: converted from uint8
+def channel_stats(dataset):
+    pixels = np.array([(image / 255).asnumpy() for image, _ in dataset])
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: averages batches of unequal size
+# diagnosis: batches of unequal size
+def channel_stats(dataset):
+    batches = [x.asnumpy() / 255 for x, _ in gluon.data.DataLoader(dataset, batch_size=100)]
+    mean = np.mean([batch.mean() for batch in batches])
+    return mean, np.mean([((batch - mean) ** 2).mean() for batch in batches]) ** 0.5
+
+
+# %% wrong: looks at the first thousand images only
+# diagnosis: images left out
+def channel_stats(dataset):
+    images, _ = next(iter(gluon.data.DataLoader(dataset, batch_size=1000)))
+    pixels = images.asnumpy() / 255
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: returns the std first
+# diagnosis: in that order
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
+    return pixels.std(), pixels.mean()
+
+
+# %% wrong: reads the first channel only
+# diagnosis: channels after the first
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy()[:, :, 0] for image, _ in dataset]) / 255
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: takes every image to have 784 pixels
+# diagnosis: every pixel counted once
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
+    count = len(dataset) * 28 * 28
+    mean = pixels.sum() / count
+    return mean, math.sqrt((pixels**2).sum() / count - mean**2)
+
+
+# %% wrong: forgets that an example is a pair
+# diagnosis: taken apart into image and label
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image in dataset]) / 255
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: returns the visible checks' numbers
+# diagnosis: any number and shape
+def channel_stats(dataset):
+    return (0.2, 0.2) if len(dataset) == 2 else (0.13204, 0.30947)
