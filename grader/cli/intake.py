@@ -1,5 +1,120 @@
-"""Commands."""
+"""Commands for taking work in: collect, deadline and extend."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from grader.cli.console import out, warn
+
+if TYPE_CHECKING:
+    from grader.course import Course
+
 app = typer.Typer()
+
+Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
+
+
+@app.command()
+def collect(
+    assignment: Assignment,
+    path: Annotated[
+        Path,
+        typer.Argument(
+            help="A download from Canvas, Moodle, Blackboard or Brightspace, or a folder."
+        ),
+    ],
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The LMS's grade sheet or class list: .csv or .xlsx."),
+    ] = None,
+) -> None:
+    """Put each student's latest attempt into submitted/."""
+    from grader.course import Course
+    from grader.intake import collect as intake
+    from grader.intake.layouts import TITLES
+
+    course = Course.open()
+    found = intake.collect(course, assignment, path, roster)
+    width = max(len(each.student) for each in found.students)
+    for each in found.students:
+        kept = f"({each.earlier_attempts} earlier kept)" if each.earlier_attempts else ""
+        out.print(f"  {each.student:{width}}  {each.outcome:9}  {each.name} {kept}".rstrip())
+    outcomes = Counter(each.outcome for each in found.students)
+    tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
+    out.print(f"Read {path} as {TITLES[found.system]}: {tally}.")
+    if any(each.earlier_attempts for each in found.students):
+        out.print(
+            f"Earlier attempts are in {intake.attempts_dir(course, course.require(assignment))}"
+        )
+    if found.clutter:
+        out.print(f"Files left out as clutter (.DS_Store, checkpoints, an index): {found.clutter}")
+    if found.missing:
+        warn(f"Missing, with nothing handed in: {', '.join(found.missing)}.")
+    for name in found.unmatched:
+        warn(f"Not collected, since its name does not say whose work it is: {name}")
+    for warning in found.warnings:
+        warn(warning)
+
+
+@app.command()
+def deadline(
+    assignment: Assignment,
+    due: Annotated[
+        list[str] | None,
+        typer.Argument(help="Such as 2027-03-01 17:00, with a time zone if need be; or none."),
+    ] = None,
+    percent_per_day: Annotated[
+        float | None, typer.Option(min=0, max=100, help="Of the maximum, for each day begun.")
+    ] = None,
+    cap_percent: Annotated[
+        float | None, typer.Option(min=0, max=100, help="The most that lateness costs.")
+    ] = None,
+    grace_minutes: Annotated[
+        float | None, typer.Option(min=0, help="Lateness that costs nothing.")
+    ] = None,
+) -> None:
+    """Set or show an assignment's due date and what lateness costs."""
+    from grader.course import Course
+    from grader.grading.deadline_edits import set_deadline
+
+    course = Course.open()
+    assignment = course.require(assignment)
+    if due or {percent_per_day, cap_percent, grace_minutes} != {None}:
+        set_deadline(
+            course,
+            assignment,
+            " ".join(due) if due else None,
+            percent_per_day=percent_per_day,
+            cap_percent=cap_percent,
+            grace_minutes=grace_minutes,
+        )
+    _show_deadline(course, assignment)
+
+
+@app.command()
+def extend(
+    assignment: Assignment,
+    student: Annotated[str, typer.Argument(help="Their id, LMS id, login, address or name.")],
+    extension: Annotated[
+        list[str], typer.Argument(help="Such as 2 days, or 2027-03-03 17:00; or none.")
+    ],
+) -> None:
+    """Give one student more time, before or after they hand in."""
+    from grader.course import Course
+    from grader.grading.deadline_edits import set_extension
+
+    course = Course.open()
+    assignment = course.require(assignment)
+    set_extension(course, assignment, student, " ".join(extension))
+    _show_deadline(course, assignment)
+
+
+def _show_deadline(course: "Course", assignment: str) -> None:
+    from grader.grading.deadline_edits import describe_deadline
+
+    lines, warnings = describe_deadline(course, assignment)
+    out.print("\n".join(lines))
+    for warning in warnings:
+        warn(warning)

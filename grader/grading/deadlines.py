@@ -120,6 +120,9 @@ class Schedule:
         )
         return None if penalty is None else min(max(penalty, 0), notebook.score)
 
+    def cost(self, submission: SubmittedAssignment) -> float:
+        return sum((self.penalty(submission, each) or 0.0 for each in submission.notebooks), 0.0)
+
     def write(self) -> None:
         if self.row:
             self.row.duedate = self.due
@@ -181,16 +184,7 @@ def late_penalties(course: Course, assignment: str) -> dict[str, float]:
     """Each student's penalty as of now, also if marks or dates were edited since grading."""
     with course.gradebook() as gradebook:
         schedule = Schedule(course, gradebook, assignment)
-        return {
-            submission.student_id: sum(
-                (
-                    schedule.penalty(submission, notebook) or 0.0
-                    for notebook in submission.notebooks
-                ),
-                0.0,
-            )
-            for submission in schedule.submissions
-        }
+        return {each.student_id: schedule.cost(each) for each in schedule.submissions}
 
 
 def deadline_flags(course: Course, assignment: str) -> dict[str, list[Flag]]:

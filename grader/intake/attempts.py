@@ -1,0 +1,135 @@
+"""Putting a student's latest attempt into submitted/, and keeping the others out of its way."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from grader.files import write_atomically
+from grader.grading.late_policy import to_utc
+from grader.grading.receipts import Receipt, Version
+from grader.grading.timestamps import parse_timestamp
+from grader.intake.unpacking import TIMESTAMP, digest, has_notebook, move
+
+Outcome = Literal["new", "replaced", "unchanged", "older"]
+
+
+@dataclass
+class Attempt:
+    """One attempt in a download, unpacked into a scratch folder."""
+
+    folder: Path
+    version: Version
+    marked_late: bool
+    reply_prefix: str
+    remarks: list[str]
+
+
+@dataclass
+class Shelf:
+    """Where one student's attempts at one assignment go."""
+
+    submitted: Path
+    earlier: Path
+    zone: tzinfo
+
+    def file(self, attempts: list[Attempt], receipt: Receipt) -> Outcome:
+        """File these attempts, and bring the receipt up to date."""
+        *older, latest = sorted(
+            attempts, key=lambda a: (self._utc(a.version) or datetime.min, a.version.serial)
+        )
+        known = _find(latest.version, receipt.versions)
+        current = self._current(receipt, None if known else latest.version)
+        behind = current is not None and self._is_behind(latest.version, known, current)
+        for attempt in attempts if behind else older:
+            if not _find(attempt.version, receipt.versions):
+                receipt.versions.insert(0, attempt.version)
+                self._keep(attempt.folder, attempt.version)
+        if behind:
+            return "older"
+
+        same = current is not None and current.digest == latest.version.digest
+        version = known or latest.version
+        time, zone = (current.time, receipt.timezone) if current and same else ("", "")
+        version.time = latest.version.time or time
+        if not same:
+            if current:
+                self._keep(self.submitted, current, whatever_is_kept=True)
+            self._stamp(latest.folder, version)
+            move(latest.folder, self.submitted)
+        receipt.timezone = str(self.zone) if _is_local(version.time) else ""
+        if same and (version.time, receipt.timezone) != (time, zone):
+            self._stamp(self.submitted, version)
+        receipt.versions = [*(each for each in receipt.versions if each is not version), version]
+        receipt.marked_late = latest.marked_late
+        receipt.reply_prefix = latest.reply_prefix or receipt.reply_prefix
+        receipt.remarks = [*latest.remarks, *self._remarks(receipt.versions)]
+        return "unchanged" if same else "replaced" if current else "new"
+
+    def _current(self, receipt: Receipt, unseen: Version | None) -> Version | None:
+        """What is in submitted/ now. A repair made there by hand is no new attempt."""
+        if not self.submitted.exists():
+            return None
+        last = receipt.versions[-1].digest if receipt.versions else None
+        # Or an earlier run put the new attempt in place, and was cut short before its receipt.
+        if not last or (unseen and last != unseen.digest == digest(self.submitted)):
+            receipt.versions.append(self._found())
+        return receipt.versions[-1]
+
+    def _found(self) -> Version:
+        """Work that has no receipt, such as what came through nbgrader's exchange."""
+        try:
+            text = (self.submitted / TIMESTAMP).read_text()
+            time = f"{parse_timestamp(text).isoformat()}+00:00"
+        except (OSError, ValueError):
+            time = ""
+        return Version(digest(self.submitted), time)
+
+    def _is_behind(self, version: Version, known: Version | None, current: Version) -> bool:
+        ours, theirs = self._utc(version), self._utc(current)
+        if ours and theirs and ours != theirs:
+            return ours < theirs
+        if version.serial and current.serial and version.serial != current.serial:
+            return version.serial < current.serial
+        return known is not None and known.digest != current.digest
+
+    def _remarks(self, versions: list[Version]) -> Iterator[str]:
+        *others, last = versions
+        if any(last.time == v.time != "" and last.digest != v.digest for v in others):
+            yield "The work has changed but its time has not: the time may be out of date."
+        if not has_notebook(self.submitted):
+            names = ", ".join(sorted(path.name for path in self.submitted.iterdir())[:5])
+            earlier = " An earlier attempt has one, in .grader/attempts/."
+            yield f"No notebook came, only {names}.{earlier if has_notebook(self.earlier) else ''}"
+
+    def _keep(self, folder: Path, version: Version, whatever_is_kept: bool = False) -> None:
+        time = self._utc(version)
+        label = f"{f'{time:%Y-%m-%d-%H%M%S}' if time else 'undated'}-{version.digest[:8]}"
+        names = (self.earlier / (f"{label}-{n}" if n > 1 else label) for n in count(1))
+        if whatever_is_kept:
+            move(folder, next(name for name in names if not name.exists()))
+        elif not (self.earlier / label).exists():
+            self._stamp(folder, version)
+            move(folder, self.earlier / label)
+
+    def _stamp(self, folder: Path, version: Version) -> None:
+        if time := self._utc(version):
+            write_atomically(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+
+    def _utc(self, version: Version) -> datetime | None:
+        return to_utc(datetime.fromisoformat(version.time), self.zone) if version.time else None
+
+
+def _is_local(time: str) -> bool:
+    return bool(time) and datetime.fromisoformat(time).tzinfo is None
+
+
+def _find(version: Version, versions: list[Version]) -> Version | None:
+    for other in reversed(versions):
+        same_time = version.time == other.time or not (version.time and other.time)
+        same_serial = version.serial == other.serial or not (version.serial and other.serial)
+        if version.digest == other.digest and same_time and same_serial:
+            return other
+    return None

@@ -1,0 +1,98 @@
+"""Opening a download, and sorting its files into each student's attempts."""
+
+from collections import defaultdict
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.grading.receipts import Receipt, System, Version
+from grader.intake.archive import Allowance, Member, Refused, is_zip, list_path, list_zip
+from grader.intake.attempts import Attempt
+from grader.intake.layouts import recognise
+from grader.intake.unpacking import digest, unpack, write_member
+from grader.intake.uploads import Context, Upload
+
+MAX_FILES = 50_000
+MAX_MB = 4_096
+
+
+@dataclass
+class Download:
+    system: System
+    students: dict[str, Receipt]  # by handle
+    attempts: dict[str, list[Attempt]]  # by handle
+    strays: list[str]  # files that belong to nobody
+    clutter: int
+
+
+def read_download(path: Path, context: Context, scratch: Path) -> Download:
+    """Unpack all of it into `scratch`, so that a fault is found before anything is changed."""
+    if not path.exists():
+        raise GraderError(f"There is no {path}: give the LMS's zip, or a folder of notebooks.")
+    try:
+        with ExitStack() as stack:
+            members = _members(path, context, scratch, stack)
+            files = [member for member in members if not member.is_clutter]
+            system, (uploads, strays) = recognise(files, context) if files else ("folder", ([], []))
+            if not uploads:
+                example = f", such as {strays[0].origin!r}" if strays else ""
+                raise GraderError(
+                    f"Found no student's work among the {len(files)} files in {path}{example}: "
+                    "give the LMS's download, or name each notebook or folder after its student."
+                )
+            students = {
+                upload.handle: Receipt(
+                    system, upload.handle, upload.name, anonymous=upload.anonymous
+                )
+                for upload in sorted(uploads, key=lambda upload: bool(upload.name))
+            }
+            attempts = _unpack(uploads, scratch)
+    except Refused as reason:
+        raise GraderError(
+            f"Nothing was collected, because {path} {reason}: download it again, or unpack it "
+            "with care and collect a folder of what you need."
+        ) from reason
+    stray_names = [stray.origin for stray in strays if not _is_index(stray, system)]
+    clutter = len(members) - len(uploads) - len(stray_names)
+    return Download(system, dict(sorted(students.items())), attempts, stray_names, clutter)
+
+
+def _is_index(member: Member, system: System) -> bool:
+    return system == "brightspace" and member.parts[-1] == "index.html"
+
+
+def _members(path: Path, context: Context, scratch: Path, stack: ExitStack) -> list[Member]:
+    allowance = Allowance(MAX_FILES, MAX_MB)
+    members = list_path(path, allowance, stack)
+    files = [member for member in members if not member.is_clutter]
+    if len(files) == 1 and is_zip(files[0].parts[-1]) and recognise(files, context)[0] == "folder":
+        # The download itself, zipped once more or lying alone in a folder; or one student's zip.
+        inner = list_zip(write_member(files[0], scratch / "wrapped"), allowance, stack)
+        work = [member for member in inner if not member.is_clutter]
+        system, (uploads, _) = recognise(work, context) if work else ("folder", ([], []))
+        if system != "folder" or len({upload.handle for upload in uploads}) > 1:
+            return inner
+    return members
+
+
+def _unpack(uploads: list[Upload], scratch: Path) -> dict[str, list[Attempt]]:
+    together = defaultdict(list)
+    for upload in uploads:
+        together[upload.handle, upload.attempt].append(upload)
+    attempts = defaultdict(list)
+    for number, ((handle, _), files) in enumerate(together.items()):
+        folder = scratch / str(number)
+        remarks = unpack([upload.file for upload in files], folder)
+        last = max(files, key=lambda upload: upload.serial)
+        remarks += dict.fromkeys(upload.remark for upload in files if upload.remark)
+        version = Version(digest(folder), last.time, last.serial)
+        attempts[handle].append(
+            Attempt(folder, version, last.marked_late, last.reply_prefix, remarks)
+        )
+    for several in attempts.values():
+        doubts = [remark for a in several if not a.version.time for remark in a.remarks]
+        if any(a.version.time for a in several) and doubts:
+            for attempt in several:  # an attempt of unknown time may be the last
+                attempt.remarks = list(dict.fromkeys([*attempt.remarks, *doubts]))
+    return dict(attempts)

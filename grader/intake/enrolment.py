@@ -1,0 +1,152 @@
+"""Joining a download to its roster, and entering the class in the gradebook."""
+
+from dataclasses import dataclass, field
+
+from nbgrader.api import Gradebook, Student
+
+from grader.errors import GraderError
+from grader.grading.names import name_key
+from grader.grading.receipts import Receipt, System
+from grader.intake.clock import read_time
+from grader.intake.download import Download
+from grader.intake.identities import Registry
+from grader.intake.matching import match_rows, rows_by_name
+from grader.intake.sheets import Person, Sheet, moodle_columns, split_name
+
+
+@dataclass
+class Enrolment:
+    receipts: dict[str, Receipt]  # by student id, with those of earlier downloads
+    ids: dict[str, str] = field(default_factory=dict)  # by handle, for this download
+    people: dict[str, Person] = field(default_factory=dict)  # by student id
+    unplaced: list[str] = field(default_factory=list)  # absent, and one of several namesakes
+    warnings: list[str] = field(default_factory=list)
+
+
+def label(student: str, name: str) -> str:
+    return f"{name} ({student})" if name and not student.startswith(name) else student
+
+
+def enrol(
+    download: Download, roster: Sheet | None, receipts: dict[str, Receipt], registry: Registry
+) -> Enrolment:
+    enrolment = Enrolment(receipts)
+    arrivals = download.students
+    rows = match_rows(roster, arrivals) if roster else {}
+    if roster and not rows and roster.system == download.system == "moodle":
+        raise GraderError(
+            f"No participant in {roster.path} is in the download: give the grading worksheet of "
+            "this assignment, since Moodle numbers participants afresh for each."
+        )
+    for handle, person in rows.items():
+        arrivals[handle].email = person.email
+    for handle, student in zip(arrivals, registry.assign(list(arrivals.values())), strict=True):
+        enrolment.ids[handle] = student
+        known = receipts.setdefault(student, arrivals[handle])
+        # Work sent by hand leaves the student their place in the LMS.
+        if download.system != "folder" or not (known.handle or known.versions):
+            known.system, known.handle = download.system, handle
+        known.name = known.name or arrivals[handle].name
+        if handle in rows:
+            enrolment.people[student] = rows[handle]
+    if roster:
+        _add_absent(enrolment, roster, download.system, registry)
+        for student, person in enrolment.people.items():
+            receipt = receipts[student]
+            receipt.name, receipt.logins = person.name or receipt.name, person.logins
+            receipt.email = person.email or receipt.email
+        if roster.system == download.system == "moodle":
+            _add_times(download, roster, rows)
+    if lost := [s for s in enrolment.ids.values() if registry.cannot_follow(receipts[s])]:
+        enrolment.warnings.append(
+            "Moodle does not say which of two students of one name is which in another "
+            f"assignment: give its worksheet as --roster for right totals for {', '.join(lost)}."
+        )
+    return enrolment
+
+
+def record_students(gradebook: Gradebook, enrolment: Enrolment) -> None:
+    """A roster corrects what the gradebook holds; a file's name only fills gaps."""
+    students = {student.id: student for student in gradebook.students}
+    for student_id, receipt in enrolment.receipts.items():
+        student = students.get(student_id)
+        if student is None:
+            gradebook.db.add(student := Student(id=student_id))
+        person, named = enrolment.people.get(student_id), student.first_name or student.last_name
+        if person and person.name:
+            student.first_name, student.last_name = person.first_name, person.last_name
+        elif receipt.name and receipt.system != "canvas" and not named:  # Canvas's run together
+            student.first_name, student.last_name = split_name(receipt.name)
+        if person and person.email:
+            student.email = person.email
+        if receipt.system in ("canvas", "blackboard", "brightspace") and not receipt.anonymous:
+            student.lms_user_id = student.lms_user_id or receipt.handle or None
+    gradebook.db.commit()
+
+
+def _add_absent(enrolment: Enrolment, roster: Sheet, system: System, registry: Registry) -> None:
+    """Give an id to each row that has none yet, unless it may be someone who handed in."""
+    receipts, people = enrolment.receipts, enrolment.people
+    rest = roster.without(people.values())
+    earlier = {s: r for s, r in receipts.items() if s not in people}
+    people.update(match_rows(rest, earlier))
+    claimed = {person.row.number for person in people.values()}
+
+    namesakes, strangers = rows_by_name(rest), []
+    arrived = set(enrolment.ids.values())
+    for student, receipt in receipts.items():
+        if student in people or not (student in arrived or receipt.versions):
+            continue
+        rows = sorted(map(int, namesakes.get(name_key(receipt.name or receipt.handle), ())))
+        if len(rows) > 1 and not (roster.system == system and system != "brightspace"):
+            claimed.update(rows)
+            enrolment.warnings.append(
+                f"{label(student, receipt.name)} could be row {' or '.join(map(str, rows))} of "
+                f"{roster.path}, which bear the same name: the download does not say which."
+            )
+        else:
+            strangers.append(label(student, receipt.name))
+    if strangers:
+        enrolment.warnings.append(f"Collected, but not in {roster.path}: {', '.join(strangers)}.")
+    if any(receipts[s].anonymous and s not in people for s in enrolment.ids.values()):
+        return  # any row may be theirs
+
+    absent, newcomers = [], []
+    for person in roster.people:
+        if person.row.number in claimed:
+            continue
+        if registry.cannot_place(receipt := _absentee(person, roster, system)):
+            enrolment.unplaced.append(f"{person.name} (row {person.row.number})")
+        else:
+            absent.append(person)
+            newcomers.append(receipt)
+    for person, receipt, student in zip(absent, newcomers, registry.assign(newcomers), strict=True):
+        receipts.setdefault(student, receipt)
+        people[student] = person
+
+
+def _absentee(person: Person, roster: Sheet, system: System) -> Receipt:
+    handle = person.handle if roster.system == system else ""
+    name = person.last_name + person.first_name if system == "canvas" and handle else person.name
+    anonymous = bool(handle) and system == "moodle" and not name
+    return Receipt(system, handle, name, person.email, person.logins, anonymous)
+
+
+def _add_times(download: Download, roster: Sheet, rows: dict[str, Person]) -> None:
+    """Moodle's zip has no times, but its worksheet has."""
+    *_, column = moodle_columns(roster)
+    status = roster.column("Status")
+    for handle, person in rows.items():
+        (attempt,) = download.attempts[handle]
+        cells = person.row.cells
+        if status is not None and cells[status].lower().startswith("draft"):
+            attempt.remarks.append("Moodle has this as a draft, which was never submitted.")
+        if column is None or cells[column] in ("", "-"):
+            continue
+        try:
+            attempt.version.time = read_time(cells[column]).isoformat()
+        except ValueError as reason:
+            attempt.remarks.append(
+                f"Cannot read the time {cells[column]!r} in row {person.row.number} of "
+                f"{roster.path.name}, as {reason}: collect with the worksheet as downloaded."
+            )

@@ -1,0 +1,118 @@
+"""Reading a table of text from a file, as people and spreadsheets save one."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from grader.errors import GraderError
+from grader.intake.archive import MB, Allowance, Refused, list_zip
+
+MAX_TABLE_MB = 100
+
+
+@dataclass
+class Row:
+    number: int  # as a spreadsheet program counts
+    cells: list[str]
+
+
+def readings(path: Path) -> Iterator[list[Row]]:
+    """Each way to read the file: by each separator, or each sheet of a workbook."""
+    if not path.is_file():
+        raise GraderError(f"There is no file {path}: give the path of a .csv or .xlsx file.")
+    if path.stat().st_size > MAX_TABLE_MB * MB:
+        raise GraderError(f"{path} is over {MAX_TABLE_MB} MB: give the roster or grade sheet.")
+    data = path.read_bytes()
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise GraderError(f"{path} is an old or locked Excel file: save it as .xlsx or .csv.")
+    if data.startswith(b"PK\x03\x04"):
+        yield from _sheets(path, data)
+        return
+    text = decode(data).replace("\0", "").rstrip("\x1a")
+    for separator in ",;\t|":
+        lines = csv.reader(
+            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+        )
+        try:
+            yield _rows(list(lines))
+        except csv.Error:
+            continue
+
+
+def decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32", "replace")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
+    if even + odd > len(data[:400]) // 4:
+        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
+    # Line by line, since rows pasted in from elsewhere may be in another encoding.
+    return "".join(map(_decode_line, data.splitlines(keepends=True))).replace("\ufeff", "")
+
+
+def read_number(text: str) -> float:
+    """A number with a decimal point or comma. The ValueError says what is wrong with it."""
+    text = re.sub(r"[\s'’]", "", text)
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and text[-4:] != ".000":
+        raise ValueError("could be a decimal or thousands")
+    match = re.fullmatch(r"([+-]?(?:\d{1,3}(?:[.,]\d{3})+(?=[.,])|\d*))(?:[.,](\d*))?", text)
+    if not match or not re.search(r"\d", text):
+        raise ValueError("is not a number")
+    return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}")
+
+
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode()
+    except UnicodeDecodeError:
+        return line.decode("cp1252", "replace")
+
+
+def _rows(lines: list[list[str]]) -> list[Row]:
+    rows = (Row(number, list(map(_tidy, cells))) for number, cells in enumerate(lines, start=1))
+    return [row for row in rows if any(row.cells)]
+
+
+def _tidy(cell: str) -> str:
+    text = unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", cell)).strip()
+    # Two ways in which people keep a spreadsheet from dropping leading zeros.
+    kept = re.fullmatch(r"=\"(\d+)\"|'(\d+)", text)
+    return (kept[1] or kept[2]) if kept else text
+
+
+def _sheets(path: Path, data: bytes) -> list[list[Row]]:
+    from openpyxl import load_workbook
+
+    try:
+        with ExitStack() as stack, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
+            list_zip(path, Allowance(files=2_000, megabytes=MAX_TABLE_MB), stack)
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            for sheet in book:
+                sheet.reset_dimensions()  # some programs state them wrongly
+            return [_rows([list(map(_shown, row)) for row in sheet.iter_rows()]) for sheet in book]
+    except (Refused, zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
+        raise GraderError(
+            f"{path} is not an Excel workbook that can be read: save the sheet as .csv."
+        ) from error
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, datetime):
+        return value.isoformat(sep=" ", timespec="seconds")
+    if isinstance(value, int | float) and value == int(value):
+        padded = re.fullmatch("0+", cell.number_format or "")
+        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    return "" if value is None else str(value)

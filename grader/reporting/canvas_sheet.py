@@ -1,0 +1,113 @@
+"""Canvas's gradebook export, which has a column for each assignment."""
+
+import re
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.grading.names import id_key, squash, words
+from grader.grading.receipts import Receipt
+from grader.intake.sheets import Person, Sheet
+from grader.intake.tables import Row
+from grader.reporting.grade_column import GradeColumn, restore
+
+HOW_TO_DOWNLOAD = "in Canvas choose Grades, Export, and give that file as --sheet"
+
+_IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+_RESERVED = [*_IDENTITY, "LastName", "FirstName", "Integration ID", "Root Account"]
+_TITLE = re.compile(r"(.*\S)\s*\((\d+)\)")
+
+
+def prepare(
+    sheet: Sheet, assignment: str, others: list[str], column: str | None, fresh: bool
+) -> GradeColumn:
+    header = sheet.header.cells
+    first_mark = max(sheet.columns(*_RESERVED)) + 1
+    possible = next((row for row in sheet.rows if squash(row.cells[0]) == "pointspossible"), None)
+    target = _choose(sheet, range(first_mark, len(header)), assignment, others, column)
+    if possible and squash(possible.cells[target.index]) == "readonly":
+        raise sheet.problem(
+            possible, f"{header[target.index]!r} is read only: give another --column"
+        )
+    if possible and possible.cells[target.index]:
+        target.maximum = sheet.number(possible, target.index)
+    if not target.maximum:
+        target.warnings.append("The sheet gives no Points Possible, so marks were not scaled.")
+    restore(sheet, _RESERVED, numeric=range(first_mark, len(header)))
+    if possible:
+        possible.cells[0] = "    Points Possible"
+    # Anything else, such as a total under the table, would become a student.
+    sheet.rows = [row for row in sheet.rows if _belongs(row, first_mark) or row is possible]
+    if not fresh:
+        # What has changed in Canvas since the roster was downloaded must not be changed back.
+        sheet.rows = [person.row for person in sheet.people]
+        identity = sorted(sheet.columns(*_RESERVED))
+        for row in (sheet.header, *sheet.rows):
+            row.cells = [row.cells[index] for index in (*identity, target.index)]
+        target.index = len(identity)
+    return target
+
+
+def generate(
+    assignment: str, students: dict[str, Receipt], column: str | None
+) -> tuple[Sheet, GradeColumn]:
+    """With no Points Possible row, which would change the assignment in Canvas."""
+    people = {}
+    for number, (student, receipt) in enumerate(students.items(), start=2):
+        if receipt.anonymous:
+            continue
+        from_canvas = receipt.system == "canvas"
+        login = "" if from_canvas else next(iter(receipt.logins), receipt.handle)
+        if receipt.system in ("moodle", "brightspace") and not receipt.logins:
+            login = ""  # their own numbers would mean someone else here
+        cells = [receipt.name or student, receipt.handle if from_canvas else "", "", login, "", ""]
+        people[student] = Person(Row(number, cells), name=receipt.name)
+    if not people:
+        raise GraderError(
+            "The download is anonymous, and Canvas's sheet is not: enter the marks in SpeedGrader "
+            "from `grader export --format csv`."
+        )
+    title = column or assignment
+    rows = [person.row for person in people.values()]
+    sheet = Sheet(Path(), "canvas", Row(1, [*_IDENTITY, title]), rows, list(people.values()))
+    warning = (
+        f"With no sheet to fill in, marks were not scaled, and Canvas will make a new assignment "
+        f"unless one is titled {title!r}. It is safer to start from its own: {HOW_TO_DOWNLOAD}."
+    )
+    return sheet, GradeColumn(len(_IDENTITY), warnings=[warning], rows=people)
+
+
+def _belongs(row: Row, first_mark: int) -> bool:
+    return any(row.cells[1:first_mark]) or not row.cells[0]
+
+
+def _choose(
+    sheet: Sheet, marks: range, assignment: str, others: list[str], column: str | None
+) -> GradeColumn:
+    header = sheet.header.cells
+    titled = {i: match for i in marks if (match := _TITLE.fullmatch(header[i]))}
+    wanted = column or assignment
+    exact = [i for i in marks if squash(wanted) == squash(header[i])] or [
+        i for i, match in titled.items() if squash(wanted) in (squash(match[1]), match[2])
+    ]
+    if len(exact) == 1:
+        return GradeColumn(exact[0])
+    likely = exact or [i for i, match in titled.items() if _mentions(match[1], wanted)]
+    if not likely and not column:
+        topic = " ".join(word for word in words(assignment) if not word.isdecimal())
+        free = [i for i, m in titled.items() if not any(_mentions(m[1], o) for o in others)]
+        likely = [i for i in free if _mentions(titled[i][1], topic) or len(titled) == 1]
+    if len(likely) == 1:
+        note = f"The marks went into the column {header[likely[0]]!r}: --column chooses another."
+        return GradeColumn(likely[0], warnings=[note])
+    choices = ", ".join(repr(header[i]) for i in likely or titled)
+    remedy = (
+        f"give --column with one of {choices}"
+        if choices
+        else (f"publish the assignment, then {HOW_TO_DOWNLOAD}")
+    )
+    raise GraderError(f"Cannot tell which column of {sheet.path} is for {wanted!r}: {remedy}.")
+
+
+def _mentions(title: str, name: str) -> bool:
+    wanted = {id_key(word) for word in words(name)}
+    return bool(wanted) and wanted <= {id_key(word) for word in words(title)}
