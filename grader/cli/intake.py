@@ -53,7 +53,7 @@ def collect(
     if found.missing:
         warn(f"Missing, with nothing handed in: {', '.join(found.missing)}.")
     for name in found.unmatched:
-        warn(f"Not collected, since its name does not say whose work it is: {name}")
+        warn(f"Not collected, as it could not be matched to a student's work: {name}")
     for warning in found.warnings:
         warn(warning)
 

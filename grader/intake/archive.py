@@ -128,7 +128,7 @@ def _file(path: Path, name: str, allowance: Allowance) -> Member:
     size = path.stat().st_size
     allowance.spend(name, size)
     parts = _safe_parts(name)
-    return Member(parts, size, partial(path.open, "rb"), "/".join(parts))
+    return Member(parts, size, lambda: path.open("rb"), "/".join(parts))
 
 
 def _entry_name(entry: zipfile.ZipInfo) -> str:

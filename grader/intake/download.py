@@ -54,12 +54,25 @@ def read_download(path: Path, context: Context, scratch: Path) -> Download:
             "with care and collect a folder of what you need."
         ) from reason
     stray_names = [stray.origin for stray in strays if not _is_index(stray, system)]
+    stray_names += _lone_checkpoints(members, files)
     clutter = len(members) - len(uploads) - len(stray_names)
     return Download(system, dict(sorted(students.items())), attempts, stray_names, clutter)
 
 
 def _is_index(member: Member, system: System) -> bool:
     return system == "brightspace" and member.parts[-1] == "index.html"
+
+
+def _lone_checkpoints(members: list[Member], files: list[Member]) -> list[str]:
+    """A checkpoint with nothing beside it may be all that a student handed in."""
+    filled = {file.parts[:depth] for file in files for depth in range(len(file.parts))}
+    return [
+        member.origin
+        for member in members
+        if member.parts[-2:-1] == (".ipynb_checkpoints",)
+        and member.parts[0] != "__MACOSX"
+        and member.parts[:-2] not in filled
+    ]
 
 
 def _members(path: Path, context: Context, scratch: Path, stack: ExitStack) -> list[Member]:

@@ -176,7 +176,7 @@ def _people(sheet: Sheet) -> list[Person]:
         # Under blind marking the status comes second, and no address follows.
         columns["name"] = columns["name"] or ([1] if columns["email"] else [])
     people: list[Person] = []
-    seen = defaultdict(list)
+    seen: dict[str, list[Person]] = defaultdict(list)
     for row in sheet.rows:
         person = _person(sheet, row, columns)
         if not person:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from grader.grading import finding
 from grader.intake.archive import Allowance, Member, Refused, is_zip, list_zip
 
 MAX_ZIP_DEPTH = 3
@@ -16,10 +17,8 @@ MAX_ZIP_FILES = 2_000
 MAX_ZIP_MB = 256
 MAX_NAME_BYTES = 180  # so that 20 folders of such names still fit in a path
 
-TIMESTAMP = "timestamp.txt"
 RECEIPT = "blackboard-receipt.txt"
-# nbgrader trusts these, so a student must not be able to supply them.
-_RESERVED = (TIMESTAMP, "submission_secret.txt")
+_RESERVED = finding.RECEIPTS  # nbgrader trusts these, so a student must not supply them
 
 
 def unpack(files: list[Member], folder: Path) -> list[str]:

@@ -30,8 +30,6 @@ def fill_sheet(
 ) -> list[str]:
     """Write the sheet to upload, and return warnings. Work with no score gets no number."""
     assignment, system, title = course.require(assignment), _SYSTEMS[lms], lms.capitalize()
-    if output.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise GraderError(f"{title} imports only CSV: write to {output.with_suffix('.csv')}.")
     results = load_results(course, assignment)
     if all(result.status == "missing" for result in results):
         raise GraderError(f"Nobody has handed in {assignment}: run `grader collect` first.")

@@ -279,7 +279,7 @@ def test_brightspace_rosters_match_by_name_and_say_what_is_ambiguous(course, tak
 
 def test_new_work_with_an_old_worksheet_is_flagged(course, take):
     take(MOODLE, MOODLE_SHEET)
-    take({name: "changed" for name in MOODLE}, MOODLE_SHEET)
+    take(dict.fromkeys(MOODLE, "changed"), MOODLE_SHEET)
     assert "out of date" in flags(course, "zoe-sample")
 
 
@@ -308,6 +308,7 @@ def test_work_sent_by_hand_goes_to_the_student_of_that_login(course, take, tmp_p
 def test_a_plain_folder_keeps_similar_names_apart_and_reports_the_nameless(course, take):
     files = ["José.ipynb", "Jose.ipynb", "a*[b]+c.ipynb", "李雷.ipynb", "s_2027_4_x.ipynb"]
     nameless = ["Copy of week1.ipynb", "s9/week2/week2.ipynb", "week1 (1).ipynb"]
+    nameless.append("s8/.ipynb_checkpoints/week1-checkpoint.ipynb")
     found = take({name: name for name in files + nameless})
     assert found.unmatched == nameless
     assert course.submitters("week1") == ["Jose", "a-b-c", "jose-2", "s_2027_4_x", "李雷"]
@@ -333,7 +334,7 @@ def test_a_repair_by_hand_stays_and_a_deleted_folder_comes_back(course, take):
 
 @pytest.mark.parametrize("moves", range(5))
 def test_a_run_cut_short_is_mended_by_the_next(course, take, monkeypatch, moves):
-    take({name: "old" for name in MOODLE})
+    take(dict.fromkeys(MOODLE, "old"))
     budget, real = iter(range(moves)), attempts.move
 
     def move(source, target):

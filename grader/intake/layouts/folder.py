@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
+from grader.grading.finding import TIMESTAMP
 from grader.grading.names import words
 from grader.grading.timestamps import parse_timestamp
 from grader.intake.archive import Member, is_zip
-from grader.intake.unpacking import TIMESTAMP
 from grader.intake.uploads import Context, Reading, Upload
 
 _EXTENSION = re.compile(r"\.ipynb(\.json|\.txt)?$|\.zip$", re.IGNORECASE)
@@ -30,8 +30,8 @@ def read(members: list[Member], context: Context) -> Reading:
     work = [member for member in members if is_work(member)] or members
     # Go down through folders that hold the whole class, but not into a lone student's.
     while all(len(m.parts) > depth + 1 and m.parts[depth] == work[0].parts[depth] for m in work):
-        below = {student(member.parts[depth + 1]) for member in work} - {""}
-        if student(work[0].parts[depth]) and len(below) < 2:
+        names = {student(member.parts[depth + 1]) for member in work} - {""}
+        if student(work[0].parts[depth]) and len(names) < 2:
             break
         depth += 1
 
