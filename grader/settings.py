@@ -21,3 +21,4 @@ class Grader(Configurable):
     ).tag(config=True)
     lock_seconds = Float(60, min=0, help="Wait for a locked gradebook.").tag(config=True)
     strict = Bool(False, help="Refuse to release an assert without a message.").tag(config=True)
+    handles_nbgrader = Bool(False, help="Set by grader.plugin.configure.").tag(config=True)

@@ -11,6 +11,16 @@ from grader.execution.job import FATAL, Job, Run, Step, StepResult
 from grader.execution.warm import WarmKernels
 
 NOT_RUN = StepResult("not-run")
+# A cell that fails so may have run through on the student's machine, and defined a helper there.
+NOT_AS_AT_HOME = [
+    "ModuleNotFoundError",
+    "ImportError",
+    "OSError",
+    "FileNotFoundError",
+    "PermissionError",
+    "EOFError",
+    "MXNetError",
+]
 
 
 def run_job(kernels: WarmKernels, job: Job) -> Run:
@@ -63,6 +73,12 @@ class _Pass:
                     self._strike(index, result)
                     return
                 self._results.setdefault(index, result)
+                if step.fallback and result.failure and result.failure.kind in NOT_AS_AT_HOME:
+                    self._replacements[index] = step.fallback
+                    rest = self._as_it_now_runs(index, step)
+                    if kernel.run(index, rest, self._job.limits.cell_seconds).ending in FATAL:
+                        self._replacements[index] = ""
+                        return
 
     def _as_it_now_runs(self, index: int, step: Step) -> Step:
         return dataclasses.replace(step, source=self._replacements.get(index, step.source))

@@ -18,10 +18,20 @@ from grader.execution.job import Environment, ExecutionError, Job
 from grader.execution.probe import choose_sandbox, python_command
 
 # Only these pass from the instructor's environment, where any other could hold a secret.
-INHERITED = (
-    "HOME LANG LC_ALL TZ TMPDIR LD_LIBRARY_PATH PYTHONPATH PYTHONUSERBASE XDG_CACHE_HOME "
-    "MPLCONFIGDIR OPENBLAS_CORETYPE OPENBLAS_L2_SIZE"
-).split()
+INHERITED = [
+    "HOME",
+    "LANG",
+    "LC_ALL",
+    "TZ",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+    "PYTHONPATH",
+    "PYTHONUSERBASE",
+    "XDG_CACHE_HOME",
+    "MPLCONFIGDIR",
+    "OPENBLAS_CORETYPE",
+    "OPENBLAS_L2_SIZE",
+]
 FIXED = {
     "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
     "USER": "student",

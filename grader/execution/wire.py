@@ -1,4 +1,4 @@
-"""Messages to and from a kernel: JSON and raw bytes. Nothing from a student's process is unpickled."""
+"""Messages to and from a kernel: JSON and raw bytes. Nothing that it sends is unpickled."""
 
 import json
 import socket

@@ -1,4 +1,4 @@
-"""Running one cell's source. IPython's own loop is not used: a student's code can reconfigure it."""
+"""Running a cell's source, without IPython's own loop, which a student's code can reconfigure."""
 
 import ast
 import asyncio

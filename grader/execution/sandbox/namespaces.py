@@ -1,4 +1,4 @@
-"""The first choice: private users, processes, network and a root folder that holds only the view."""
+"""The first choice: private users, processes, network and a root folder with only the view."""
 
 import os
 from pathlib import Path

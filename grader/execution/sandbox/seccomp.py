@@ -25,12 +25,30 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "removexattrat": (466, 466),
 }  # fmt: skip
 
-_ALWAYS_REFUSED = (
-    "io_uring_setup ptrace process_vm_readv process_vm_writev add_key request_key keyctl bpf "
-    "perf_event_open unshare setns"
-).split()
-_SHARED_WITH_HOST = "socket shmget shmat shmctl msgget semget mq_open truncate".split()
-_SIGNALS = "kill tkill pidfd_open rt_sigqueueinfo".split()
+_ALWAYS_REFUSED = [
+    "io_uring_setup",
+    "ptrace",
+    "process_vm_readv",
+    "process_vm_writev",
+    "add_key",
+    "request_key",
+    "keyctl",
+    "bpf",
+    "perf_event_open",
+    "unshare",
+    "setns",
+]
+_SHARED_WITH_HOST = [
+    "socket",
+    "shmget",
+    "shmat",
+    "shmctl",
+    "msgget",
+    "semget",
+    "mq_open",
+    "truncate",
+]
+_SIGNALS = ["kill", "tkill", "pidfd_open", "rt_sigqueueinfo"]
 # Landlock does not guard files' attributes, and one process group is what lets all be ended.
 # These report success and do nothing, so that shutil.copy and the like still work.
 _IGNORED = [

@@ -1,0 +1,40 @@
+"""A new course folder, copied from the installed package."""
+
+import shutil
+from pathlib import Path
+
+from grader.course import CONFIG_FILE, Course
+from grader.errors import GraderError
+from grader.installed import installed_course
+
+FOLDERS = ("notebooks", "source", "answers", "release")
+GITIGNORE = """\
+# Students' work and marks do not belong in a repository.
+/.grader/
+/gradebook.db*
+/submitted/
+/autograded/
+/feedback/
+.ipynb_checkpoints/
+"""
+
+
+def init_course(folder: Path) -> Course:
+    if folder.exists() and not folder.is_dir():
+        raise GraderError(f"{folder} is a file: name a new or empty folder.")
+    if taken := [name for name in (*FOLDERS, CONFIG_FILE) if (folder / name).exists()]:
+        raise GraderError(f"{folder} already has {taken[0]}: name a new or empty folder.")
+    original = installed_course()
+    if not (original / "source").is_dir():
+        raise GraderError("This installation has no course in it: install gluon-course again.")
+    clutter = shutil.ignore_patterns(".*", "__pycache__")
+    for name in FOLDERS:
+        shutil.copytree(
+            original / name, folder / name, ignore=clutter, copy_function=shutil.copyfile
+        )
+    shutil.copyfile(original / CONFIG_FILE, folder / CONFIG_FILE)
+    if not (folder / ".gitignore").exists():
+        (folder / ".gitignore").write_text(GITIGNORE)
+    for name in ("source", "answers"):  # on a shared machine, students must not read these
+        (folder / name).chmod(0o700)
+    return Course.open(folder)

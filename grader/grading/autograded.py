@@ -1,0 +1,47 @@
+"""The executed notebook that Formgrader shows to a marker."""
+
+import copy
+import json
+
+from nbformat import NotebookNode, from_dict
+
+from grader.execution.job import FATAL, Job, StepResult
+from grader.grading.form import Form
+from grader.grading.reasons import why_stopped
+from grader.grading.repair import Piece
+from grader.grading.sanitize import make_inert
+
+
+def autograded_notebook(
+    form: Form, pieces: list[Piece], job: Job, results: list[StepResult]
+) -> str:
+    cells = []
+    for index, (piece, result) in enumerate(zip(pieces, results, strict=True)):
+        cell = copy.deepcopy(piece.slot.cell) if piece.slot else from_dict({"metadata": {}})
+        cell.update(cell_type=piece.cell_type, source=piece.source)
+        if not piece.slot or "id" not in cell:
+            cell.id = f"graded-{index}"
+        if piece.cell_type == "code":
+            cell.execution_count = index + 1 if job.steps[index].source else None
+            cell.outputs = from_dict([*result.outputs, *_errors(job, result)])
+        elif piece.attachments:
+            cell.attachments = from_dict(piece.attachments)
+        cells.append(cell)
+    metadata = copy.deepcopy(form.graded.metadata)
+    notebook = NotebookNode(cells=cells, metadata=metadata, nbformat=4, nbformat_minor=5)
+    make_inert(notebook, {slot.cell.source for slot in form.slots})
+    return json.dumps(notebook)
+
+
+def _errors(job: Job, result: StepResult) -> list[dict[str, object]]:
+    if result.ending in (*FATAL, "not-run"):
+        name, text, place = "Stopped", f"this cell {why_stopped(result, job.limits)}", []
+    elif failure := result.failure:
+        name, text = failure.kind, failure.text
+        places = [(failure.student_step, failure.student_line)] if failure.student_step >= 0 else []
+        place = [f"Line {failure.own_line} of this cell"] if failure.own_line else []
+        place += [f"Line {line} of cell [{step + 1}]" for step, line in places]
+    else:
+        return []
+    traceback = [*place, f"{name}: {text}"]
+    return [{"output_type": "error", "ename": name, "evalue": text, "traceback": traceback}]

@@ -1,0 +1,91 @@
+"""Saying why a cell failed, in our words alone.
+
+An answer is called with the hidden tests' inputs, and can put them, or the test itself, into what
+it prints or raises. So an error's text only ever chooses among the fixed hints below.
+"""
+
+import builtins
+import re
+from collections.abc import Sequence
+
+from grader.execution.job import Failure, Limits, Step, StepResult
+from grader.grading import code
+
+KNOWN_ERRORS = {"MXNetError", "DeferredInitializationError", "NotImplementedForSymbol"}
+HINTS = [
+    (r"^EOFError", "it waits for input(), and nobody is there to type during grading"),
+    (r"^SystemExit", "it calls exit()"),
+    (r"^RecursionError", "does a function call itself without end?"),
+    (r"^ZeroDivisionError", "can the divisor be zero?"),
+    (r"USE_CUDA|GPU is not|CUDA|gpu\(", "it asks for a GPU, and grading runs on the CPU"),
+    (
+        r"urlopen|name resolution|[Nn]etwork is|Max retries|^Connection|not permitted|not known",
+        "it needs the network, or something else that is closed during grading",
+    ),
+    (
+        r"^(PermissionError|FileNotFoundError)|Read-only",
+        "it uses a file that is not there in grading",
+    ),
+    (r"^(ModuleNotFound|Import)Error", "it imports something that the course does not install"),
+    (r"'NoneType'", "a value is None where something else is needed"),
+    (r"has not been updated by backward", "is there a backward pass before each step?"),
+    (r"not in a computational graph", "is the forward pass inside autograd.record()?"),
+    (r"not been initialized|not initialized", "a parameter is used before it is initialised there"),
+    (r"current array is not a scalar|multiple elements", "an array is used as a single number"),
+    (r"[Ii]ncompatible attr.*(float|int)|[Tt]ype inconsistent|dtype", "do the dtypes agree?"),
+    (r"[Ss]hape|broadcast", "do the shapes agree?"),
+    (r"positional argument|keyword argument", "a call has the wrong arguments"),
+    (r"unpack", "there are more or fewer values than names to unpack them into"),
+    (r"^IndexError", "an index is out of range"),
+]
+CRASHES = {
+    "SIGFPE": "an integer division by zero: is there arithmetic on a uint8 or other integer array?",
+    "SIGSEGV": "a segmentation fault",
+    "SIGKILL": "it was killed, as happens when memory runs out",
+}
+
+
+def why_stopped(result: StepResult, limits: Limits) -> str:
+    """What a fatal cell did; it completes 'Your code ...'."""
+    if result.ending == "crash":
+        cause = CRASHES.get(result.detail, result.detail or "it made the process exit")
+        return f"crashed the kernel, which died ({cause})"
+    return {
+        "timeout": f"timed out after {limits.cell_seconds:g} seconds: is there an endless loop?",
+        "memory": f"ran out of memory (the limit is {limits.memory_mb} MB)",
+        "processes": f"started more than {limits.processes} processes, which is the limit",
+        "disk": f"wrote more than {limits.file_mb} MB of files, which is the limit",
+        "not-run": f"was not run: the notebook had timed out ({limits.notebook_seconds:g} seconds)",
+    }[result.ending]
+
+
+def why_raised(failure: Failure, steps: Sequence[Step]) -> str:
+    """What error a cell met, and where in the student's code; it completes 'Your code ...'."""
+    known = failure.kind in KNOWN_ERRORS or isinstance(getattr(builtins, failure.kind, 0), type)
+    text = f"raised {failure.kind if known else 'an error'}"
+    source = ""
+    if 0 <= failure.student_step < len(steps) and steps[failure.student_step].role in (
+        "answer",
+        "own",
+    ):
+        source = steps[failure.student_step].source
+        lines = source.splitlines()
+        if 0 < failure.student_line <= len(lines):
+            text += f" at `{lines[failure.student_line - 1].strip()[:100]}`"
+    elif "argument" not in failure.text and failure.kind != "NameError":
+        return f"gave a result that the check could not use (it {text}): is it of the right type?"
+    hint = _hint(failure, source, steps)
+    return f"{text}: {hint}" if hint else text
+
+
+def _hint(failure: Failure, source: str, steps: Sequence[Step]) -> str:
+    if isinstance(problem := code.parse(source), SyntaxError):
+        return problem.msg
+    if named := re.search(r"(name|variable|attribute|module named) '([\w.]+)'", failure.text):
+        asked = {name for step in steps for name in step.defines}
+        is_theirs = named[2] in asked or re.search(rf"\b{re.escape(named[2])}\b", source)
+        if is_theirs and "'NoneType'" not in failure.text:
+            verdict = {"attribute": "does not exist there", "module named": "is not installed"}
+            return f"`{named[2]}` {verdict.get(named[1], 'is not defined')}"
+    described = f"{failure.kind}: {failure.text}"
+    return next((hint for pattern, hint in HINTS if re.search(pattern, described)), "")

@@ -1,0 +1,165 @@
+"""From a run to marks. A test earns its points only on evidence that it ran to its end."""
+
+from dataclasses import dataclass
+
+from grader.execution.job import FATAL, Job, Run, StepResult
+from grader.grading import tampering
+from grader.grading.form import Form, Question, Slot
+from grader.grading.marks import CellMark, Flag, Marks, QuestionMark
+from grader.grading.reasons import why_raised, why_stopped
+from grader.grading.repair import Piece
+
+MOST_NOTES_ON_OWN_CELLS = 10
+SHORTEST_SECRET_LINE = 20  # shorter lines, such as a closing bracket, are anybody's
+
+
+@dataclass
+class Scorer:
+    form: Form
+    pieces: list[Piece]  # one for each of the job's steps
+    job: Job
+
+    def score(self, run: Run) -> tuple[Marks, list[StepResult]]:
+        """The marks, and for each piece the result that they rest on."""
+        results = list(run.results)
+        marks = Marks(sandbox=run.sandbox, seconds=sum(result.seconds for result in results))
+        rescued = []
+        for question in self.form.questions:
+            mark = self._mark_question(question, run.results)
+            if (
+                run.tidied
+                and (second := self._mark_question(question, run.tidied)).score > mark.score
+            ):
+                mark = second
+                rescued.append(question.name)
+                for index in self._steps_of(question):
+                    results[index] = run.tidied[index]
+            marks.questions[question.key] = mark
+        if rescued:
+            left = dict.fromkeys(what for result in run.results for what in result.left_behind)
+            # A name comes from the kernel, so it is shown only if it is one of the form's.
+            known = [w for w in left if not w.startswith("the name ") or w[9:] in self._names()]
+            marks.notes.append(
+                f"an earlier cell changed {', '.join(known[:3]) or 'a setting'}; "
+                f"that was undone to mark {', '.join(rescued)}"
+            )
+        self._note_events(marks, results)
+        marks.flags += tampering.find_tampering(self.form, self.job.steps, run.results)
+        return marks, results
+
+    def _names(self) -> set[str]:
+        return {*self.job.provided, *(name for step in self.job.steps for name in step.defines)}
+
+    def _steps_of(self, question: Question) -> list[int]:
+        return [index for index, piece in enumerate(self.pieces) if piece.question == question.name]
+
+    def _mark_question(self, question: Question, results: list[StepResult]) -> QuestionMark:
+        slots = {i: slot for i in self._steps_of(question) if (slot := self.pieces[i].slot)}
+        at = next((index for index, slot in slots.items() if slot.kind == "answer"), None)
+        answer = "" if at is None else self.pieces[at].source
+        answered = at is None or not slots[at].is_untouched(answer)
+        cells = []
+        for index, slot in slots.items():
+            if slot.points is None:
+                continue
+            if slot.kind != "test":
+                cells.append(CellMark(slot.name, None if answered else 0.0, slot.points))
+                cells[-1].message = "" if answered else f"{question.name} is not answered yet"
+                continue
+            score, message = self._mark_test(index, slot, slot.points, results[index])
+            if message and not answered:
+                message = f"{question.name} is not answered yet"
+            elif message and at is not None:
+                message = self._blame_answer_cell(results[at], results[index]) or message
+            cells.append(CellMark(slot.name, score, slot.points, message))
+        kind = "code" if at is None else self.pieces[at].cell_type
+        return QuestionMark(
+            question.name, self.form.name, answer, answered, kind, question.by_hand, cells
+        )
+
+    def _mark_test(
+        self, index: int, slot: Slot, points: float, result: StepResult
+    ) -> tuple[float, str]:
+        if result.ending != "done":
+            return 0.0, self._why_failed(slot, result)
+        if tampering.patches(self.job.steps[index], result):
+            return 0.0, "Your code replaced a function that this check relies on while it ran."
+        score = partial_credit(result.value, points)
+        if score == points:
+            return score, ""
+        return score, f"This check gave {score:g} of {points:g} points."
+
+    def _why_failed(self, slot: Slot, result: StepResult) -> str:
+        failure = result.failure
+        if result.ending != "error" or failure is None:
+            return f"Your code {why_stopped(result, self.job.limits)}"
+        if (
+            failure.is_diagnosis
+            and failure.text.strip()
+            and not self._quotes_a_secret(failure.text)
+        ):
+            return failure.text.strip()
+        if failure.kind == "NotImplementedError":
+            return f"{slot.question} is not answered yet: it still raises NotImplementedError"
+        if failure.kind == "AssertionError" and failure.student_step < 0:
+            lines = slot.cell.source.splitlines()
+            line = lines[failure.own_line - 1].strip() if 0 < failure.own_line <= len(lines) else ""
+            visible = line and line not in self.form.hidden_lines
+            return f"This check failed: `{line}`" if visible else "A hidden check failed."
+        return f"Your code {why_raised(failure, self.job.steps)}"
+
+    def _blame_answer_cell(self, answer: StepResult, test: StepResult) -> str:
+        """A test that finds no function says less than the cell that failed to define it."""
+        if answer.ending in FATAL:
+            return f"Your answer's cell {why_stopped(answer, self.job.limits)}"
+        if answer.failure and test.failure and test.failure.kind == "NameError":
+            return f"Your answer's cell {why_raised(answer.failure, self.job.steps)}"
+        return ""
+
+    def _quotes_a_secret(self, text: str) -> bool:
+        return any(
+            len(line) >= SHORTEST_SECRET_LINE and line in text for line in self.form.hidden_lines
+        )
+
+    def _note_events(self, marks: Marks, results: list[StepResult]) -> None:
+        own_notes = []
+        for piece, step, result in zip(self.pieces, self.job.steps, results, strict=True):
+            opening = (piece.source.strip().splitlines() or [""])[0][:60]
+            who = piece.question or f"the cell that starts `{opening}`"
+            if result.tried_install:
+                own_notes.append(f"{who} tried to install a package: grading has no network")
+            if result.ending in (*FATAL, "not-run"):
+                text = f"{who} {why_stopped(result, self.job.limits)}"
+                slow = result.ending in ("timeout", "not-run")
+                marks.flags.append(Flag("timeout" if slow else "crash", text))
+                own_notes.append(text)
+            elif result.failure and step.role == "own":
+                own_notes.append(f"{who} {why_raised(result.failure, self.job.steps)}")
+            elif step.role == "test" and _number(result.value) > (
+                piece.slot and piece.slot.points or 0
+            ):
+                marks.flags.append(
+                    Flag("ambiguous", f"a test of {who} ends in more than its points")
+                )
+        marks.notes += list(dict.fromkeys(own_notes))[:MOST_NOTES_ON_OWN_CELLS]
+        marks.flags = list(dict.fromkeys(marks.flags))[:MOST_NOTES_ON_OWN_CELLS]
+
+
+def partial_credit(value: str | None, points: float) -> float:
+    """nbgrader's rule, that a test may end in its score; but False, -1 and NaN are no pass."""
+    if value is None:
+        return points
+    if value in ("False", "np.False_", "array(False)"):
+        return 0.0
+    try:
+        number = float(value)
+    except ValueError:
+        return points
+    return number if 0 <= number <= points else 0.0
+
+
+def _number(value: str | None) -> float:
+    try:
+        return float(value or 0)
+    except ValueError:
+        return 0.0

@@ -1,0 +1,162 @@
+"""One student's submission: from their folder to a record and the files for autograded/."""
+
+import dataclasses
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from grader.course import Course
+from grader.files import recover_folder, replacing_folder, write_atomically
+from grader.grading.blueprint import Blueprint
+from grader.grading.finding import (
+    RECEIPTS,
+    TIMESTAMP,
+    Found,
+    content_digest,
+    find_notebooks,
+    list_files,
+)
+from grader.grading.marker import Attempt, Marker
+from grader.grading.marks import Flag, Marks
+from grader.grading.reading import decode
+from grader.grading.records import Record, load_record
+from grader.grading.timestamps import parse_timestamp
+
+
+@dataclass
+class Submission:
+    course: Course
+    blueprint: Blueprint
+    student: str
+
+    @property
+    def folder(self) -> Path:
+        return self.course.submitted_dir(self.student, self.blueprint.name)
+
+    @property
+    def autograded(self) -> Path:
+        return self.course.autograded_dir(self.student, self.blueprint.name)
+
+    @cached_property
+    def earlier(self) -> Record | None:
+        return load_record(self.course, self.blueprint.name, self.student)
+
+    def digest(self) -> str:
+        return content_digest(self._files(self.folder))
+
+    def reusable_record(self, marker: Marker) -> Record | None:
+        """The earlier record, if grading again could only give the same."""
+        record = self.earlier
+        recover_folder(self.autograded)
+        if record is None or record.status == "error" or record.marker != marker.digest:
+            return None
+        if record.status == "graded":
+            if record.marks.sandbox == "none" and marker.sandbox not in ("none", ""):
+                return None
+            if record.autograded != self._autograded_digest():
+                return None
+        try:
+            return self._stamped(record) if record.submitted == self.digest() else None
+        except OSError:
+            return None
+
+    def grade(self, marker: Marker) -> tuple[Record, dict[str, bytes]]:
+        earlier = self.earlier or Record("missing")
+        files = self._files(self.folder)
+        record = dataclasses.replace(
+            earlier,
+            submitted=content_digest(files),
+            tests=self.blueprint.digest,
+            marker=marker.digest,
+        )
+        found = find_notebooks(self.blueprint, self.folder, files)
+        found.flags += [Flag("repaired", note) for note in found.notes if found.notebooks]
+        if found.notebooks:
+            record.attempt = record.submitted
+        elif (kept := self._earlier_attempt(found)).notebooks:
+            found = kept
+            record.attempt = earlier.attempt or "unknown"
+            record.timestamp = earlier.timestamp or _read_timestamp(self.autograded)[0]
+        else:
+            record.status = "missing" if found.is_empty else "unreadable"
+            record.marks = Marks(
+                notes=found.notes, flags=[Flag("unreadable", n) for n in found.notes]
+            )
+            return record, {}
+        record.status = "graded"
+        record.marks, outputs = marker.mark_and_keep(Attempt(found.notebooks, found.files))
+        record.marks.notes[:0] = found.notes
+        reported = {
+            flag.text: flag for flag in reversed(found.flags)
+        }  # its first kind is its gravest
+        record.marks.flags[:0] = reversed(reported.values())
+        return self._stamped(record), outputs
+
+    def failed(self, cause: str) -> Record:
+        note = "this submission could not be graded, through no fault of the student"
+        marks = Marks(notes=[note], flags=[Flag("error", f"could not be graded: {cause}")])
+        return dataclasses.replace(self.earlier or Record("error"), status="error", marks=marks)
+
+    def write_autograded(self, record: Record, outputs: dict[str, bytes]) -> None:
+        if outputs:
+            with replacing_folder(self.autograded) as draft:
+                for name, content in outputs.items():
+                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                    (draft / name).write_bytes(content)
+            record.autograded = self._autograded_digest()
+        if record.status == "graded":
+            self._write_receipts(record)
+
+    def _earlier_attempt(self, unreadable: Found) -> Found:
+        """The notebooks in autograded/ hold all of the student's cells, so can be graded again."""
+        kept = find_notebooks(self.blueprint, self.autograded, self._files(self.autograded))
+        causes = "; ".join(unreadable.notes)
+        kept.notes = [f"the resubmission is unreadable ({causes}), so the earlier attempt is kept"]
+        kept.flags = [Flag("unreadable", kept.notes[0])]
+        return kept
+
+    def _stamped(self, record: Record) -> Record:
+        if record.attempt != record.submitted:  # a kept attempt keeps its time
+            return record
+        stamp, problem = _read_timestamp(self.folder)
+        return dataclasses.replace(record, timestamp=stamp, timestamp_problem=problem)
+
+    def _write_receipts(self, record: Record) -> None:
+        """nbgrader reads the stamp here, so it is written in the one form that it reads right."""
+        stamp = self.autograded / TIMESTAMP
+        if record.timestamp is None:
+            stamp.unlink(missing_ok=True)
+        else:
+            _update(
+                stamp,
+                f"{datetime.fromisoformat(record.timestamp):%Y-%m-%d %H:%M:%S.%f} UTC".encode(),
+            )
+        secret = self.folder / RECEIPTS[1]
+        if secret.is_file() and not secret.is_symlink():
+            _update(self.autograded / secret.name, secret.read_bytes())
+
+    def _files(self, folder: Path) -> dict[str, Path]:
+        return list_files(folder, self.course.directory.ignore)
+
+    def _autograded_digest(self) -> str:
+        paths = (self.autograded / f"{name}.ipynb" for name in self.blueprint.notebooks)
+        return hashlib.sha256(b"".join(p.read_bytes() for p in paths if p.is_file())).hexdigest()
+
+
+def _read_timestamp(folder: Path) -> tuple[str | None, str]:
+    path = folder / TIMESTAMP
+    if not path.is_file() or path.is_symlink():
+        return None, ""
+    with path.open("rb") as file:
+        text = decode(file.read(400))[0].strip()
+    try:
+        return parse_timestamp(text).isoformat(), ""
+    except ValueError as error:
+        return None, f"the timestamp {text[:60]!r} cannot be read ({error}), so lateness is unknown"
+
+
+def _update(path: Path, content: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != content:
+        write_atomically(path, content)

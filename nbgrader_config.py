@@ -1,0 +1,29 @@
+"""This course's settings, for `grader` and for stock nbgrader alike."""
+
+import os
+
+from grader.plugin import configure
+
+c = get_config()  # noqa: F821 - nbgrader provides it
+
+# `nbgrader autograde` and Formgrader then use the same repair, sandbox and scoring as `grader`.
+configure(c)
+
+c.CourseDirectory.course_id = "gluon-course"
+c.Grader.strict = True  # an assert without a message stops a release
+
+# The exchange folder of a shared machine or JupyterHub.
+if "NBGRADER_EXCHANGE" in os.environ:
+    c.Exchange.root = os.environ["NBGRADER_EXCHANGE"]
+
+# Limits for each submission, at their defaults.
+# c.Grader.sandbox = "auto"  # "required" refuses to grade where the machine offers none
+# c.Grader.cell_seconds = 30
+# c.Grader.memory_mb = 2048
+
+# Deadlines. `grader deadline` sets these too.
+# c.Deadlines.timezone = "Europe/London"
+# c.Deadlines.due = {"04-clipping": "2027-03-01 17:00"}
+# c.Deadlines.grace_minutes = 15
+# c.Deadlines.percent_per_day = 10
+# c.Deadlines.cap_percent = 50
