@@ -31,7 +31,7 @@ def audit_answers(course: Course, bench: Bench, findings: Findings) -> None:
             failed[answer] = "; it also ".join(faults)
     findings.gaps += [f"{answer} {failed[answer]}." for answer in chosen if answer in failed]
 
-    findings.columns = ["question", "points", "right accepted", "wrong diagnosed"]
+    findings.columns = ["points", "right accepted", "wrong diagnosed"]
     for target in bench.chosen:
         groups = ([a for a in group if a.question == target.key] for group in (right, wrong))
         counts = [f"{sum(a not in failed for a in group)} of {len(group)}" for group in groups]

@@ -10,7 +10,7 @@ from grader.authoring.syntax import parse_cell
 from grader.authoring.trials import Bench, Findings, describe_loss, full
 from grader.course import Course
 
-COLUMNS = ["question", "mutants", "killed", "explained", "unexplained"]
+COLUMNS = ["mutants", "killed", "explained", "unexplained"]
 # Some mutants never end. The margin is wide, or a busy machine would kill mutants by itself.
 _LEAST_SECONDS, _SLOWDOWN = 5.0, 10
 
@@ -82,7 +82,7 @@ def summary(rows: list[list[str]]) -> str:
 def markdown_table(findings: dict[str, Findings]) -> str:
     rows = [[name, f"`{key}`", *rest] for name, f in findings.items() for key, *rest in f.rows]
     table = [
-        ["assignment", *COLUMNS],
+        ["assignment", "question", *COLUMNS],
         ["---", "---", *["---:"] * 4],
         *rows,
         ["**all**", "", *map(str, totals(rows))],

@@ -1,78 +1,113 @@
 """Sample submissions, put together from the known answers, for the demo and for benchmarks."""
 
+import math
 import random
 import re
+from collections.abc import Iterator
+from itertools import repeat
 
 from nbformat import NotebookNode
 
 from grader.authoring.answers import Answer, load_answers
 from grader.authoring.regions import CourseMarkers
 from grader.course import Course
-from grader.grading.blueprint import Blueprint, Form
+from grader.grading.blueprint import Blueprint
+from grader.reporting.similarity import largest_rare_group
 
 _BLANK_SHARE = 0.15  # of the questions that a student cannot do
-_CRASH_WEIGHT = 0.1  # against 1 for any other mistake
+_CRASH_WEIGHT = 0.1  # against any other mistake
 # Told by the diagnosis. An answer that hangs is never drawn: it would only measure the time limit.
 _CRASHES = re.compile(r"kernel|crash|killed|out of memory", re.IGNORECASE)
 _HANGS = re.compile(r"time limit|timed out|did not finish|endless", re.IGNORECASE)
 
 
 def sample_notebooks(
-    course: Course, blueprint: Blueprint, count: int, seed: int = 0
+    course: Course, blueprint: Blueprint, count: int, seed: int = 0, independent: bool = False
 ) -> list[dict[str, NotebookNode]]:
-    """`count` submissions, each a notebook by name. No two have the same code. The nth sample
-    student is equally able in every assignment, and does not depend on `count`."""
-    answers = load_answers(course, blueprint.name)
+    """`count` submissions, each a notebook by name, and no two with the same code.
+
+    There are few known answers, so students share them. With `independent`, meant for a small
+    class, they share only what is commonplace, and so none seems to have copied.
+    """
+    known = load_answers(course, blueprint.name)
     markers = CourseMarkers.of(course).solution
-    samples = []
-    for number in range(1, count + 1):
-        ability = random.Random(f"{seed} {number}").triangular(0.15, 1.0, 0.85)
-        draw = random.Random(f"{seed} {number} {blueprint.name}")
-        notebooks = {}
-        for name, form in blueprint.notebooks.items():
-            cells, solutions = {}, form.solutions()
-            for question in form.questions:
-                if question.name not in solutions:
-                    continue
-                lines = solutions[question.name].split("\n")
-                solution = "\n".join(line for line in lines if not markers.occur_in(line))
-                if _is_prose(form, question.name):
-                    cells[question.name] = _prose(draw, ability, solution, number)
-                else:
-                    code = _code(draw, ability, solution, answers.get(question.key, []))
-                    code = code or _cell(form.release, question.name).source
-                    cells[question.name] = f"# Sample submission {number}\n{code}"
-            notebooks[name] = form.answered({key: text for key, text in cells.items() if text})
-        samples.append(notebooks)
+    abilities = [random.Random(f"{seed} {n}").triangular(0.15, 1.0, 0.85) for n in range(count)]
+    samples: list[dict[str, NotebookNode]] = [{} for _ in abilities]
+    for name, form in blueprint.notebooks.items():
+        released = {c.metadata.get("nbgrader", {}).get("grade_id"): c for c in form.release.cells}
+        keys = {question.name: question.key for question in form.questions}
+        cells: list[dict[str, str]] = [{} for _ in abilities]
+        for question, source in form.solutions().items():
+            draw = random.Random(f"{seed} {blueprint.name} {name} {question}")
+            solution = "\n".join(line for line in source.split("\n") if not markers.occur_in(line))
+            if released[question].cell_type == "code":
+                answers = known.get(keys.get(question, ""), [])
+                drawn = _code(draw, abilities, solution, answers, independent)
+                for number, (own, code) in enumerate(zip(cells, drawn, strict=True), 1):
+                    stub = released[question].source
+                    own[question] = f"# Sample submission {number}\n{code or stub}"
+            else:
+                for own, ability in zip(cells, abilities, strict=True):
+                    if draw.random() < ability + 0.3:
+                        own[question] = _prose(solution, ability)
+        for sample, own in zip(samples, cells, strict=True):
+            sample[name] = form.answered(own)
     return samples
 
 
-def _code(draw: random.Random, ability: float, solution: str, answers: list[Answer]) -> str:
-    """A right answer, a wrong one, or "" to leave the question as it was released."""
-    if draw.random() < ability:
-        return draw.choice([solution, *(answer.source for answer in answers if answer.right)])
-    wrong = [a for a in answers if not a.right and not _HANGS.search(" ".join(a.diagnoses))]
-    if not wrong or draw.random() < _BLANK_SHARE:
-        return ""
-    # In a real class a few mistakes are common and the rest are rare.
-    weights = [
-        (_CRASH_WEIGHT if _CRASHES.search(" ".join(answer.diagnoses)) else 1) / rank
-        for rank, answer in enumerate(wrong, 1)
+def _code(
+    draw: random.Random,
+    abilities: list[float],
+    solution: str,
+    answers: list[Answer],
+    independent: bool,
+) -> list[str]:
+    """For each student a right answer, a wrong one, or "" for none."""
+    able = [draw.random() < ability for ability in abilities]
+    mistaken = [not can and draw.random() > _BLANK_SHARE for can in able]
+    styles = [answer.source for answer in answers if answer.right]
+    mistakes = [a for a in answers if not a.right and not _draws(a, _HANGS)]
+    if independent:
+        right = _each_once(draw, styles, then=solution)
+        wrong = _classic_first(draw, mistakes, sum(mistaken), len(abilities))
+    else:
+        right = iter(draw.choices([solution, *styles], k=len(abilities)))
+        wrong = _by_frequency(draw, mistakes, len(abilities))
+    return [
+        next(right) if can else next(wrong) if errs else ""
+        for can, errs in zip(able, mistaken, strict=True)
     ]
-    return draw.choices(wrong, weights)[0].source
 
 
-def _prose(draw: random.Random, ability: float, model: str, number: int) -> str:
-    if draw.random() > ability + 0.3:
-        return ""
+def _by_frequency(draw: random.Random, mistakes: list[Answer], count: int) -> Iterator[str]:
+    """In a real class a few mistakes are common, and the rest are rare."""
+    weights = [
+        (_CRASH_WEIGHT if _draws(answer, _CRASHES) else 1) / rank
+        for rank, answer in enumerate(mistakes, 1)
+    ]
+    sources = [answer.source for answer in mistakes]
+    return iter(draw.choices(sources, weights, k=count)) if sources else repeat("")
+
+
+def _classic_first(
+    draw: random.Random, mistakes: list[Answer], needed: int, class_size: int
+) -> Iterator[str]:
+    sources = [answer.source for answer in mistakes if not _draws(answer, _CRASHES)]
+    commonplace = largest_rare_group(class_size) + 1
+    if sources and needed >= commonplace:
+        yield from repeat(sources.pop(0), commonplace)
+    yield from _each_once(draw, sources, then="")
+
+
+def _each_once(draw: random.Random, sources: list[str], then: str) -> Iterator[str]:
+    yield from draw.sample(sources, len(sources))
+    yield from repeat(then)
+
+
+def _draws(answer: Answer, words: re.Pattern[str]) -> bool:
+    return any(map(words.search, answer.diagnoses))
+
+
+def _prose(model: str, ability: float) -> str:
     sentences = re.split(r"(?<=[.?!])\s+", model.strip())
-    kept = [sentence for sentence in sentences if draw.random() < ability] or sentences[:1]
-    return f"*Sample answer {number}.* {' '.join(kept)}"
-
-
-def _is_prose(form: Form, name: str) -> bool:
-    return _cell(form.master, name).cell_type != "code"
-
-
-def _cell(notebook: NotebookNode, name: str) -> NotebookNode:
-    return next(c for c in notebook.cells if c.metadata.get("nbgrader", {}).get("grade_id") == name)
+    return f"*Sample answer.* {' '.join(sentences[: math.ceil(ability * len(sentences))])}"

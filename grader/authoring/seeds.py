@@ -31,7 +31,7 @@ def audit_seeds(course: Course, bench: Bench, findings: Findings, count: int) ->
             unlucky.setdefault(answer, {})[seed] = fault
 
     findings.gaps += [f"{answer} {_on_seeds(unlucky[answer], count)}." for answer in unlucky]
-    findings.columns = ["question", "seeds", "right steady", "wrong steady"]
+    findings.columns = ["seeds", "right steady", "wrong steady"]
     for target in bench.chosen:
         own = answers.get(target.key, [])
         groups = ([a for a in own if a.right == right] for right in (True, False))

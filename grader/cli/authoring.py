@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use. Default: all.")]
+
 
 @app.command()
 def audit(
-    assignment: Annotated[str | None, typer.Argument(help="All of them, if left out.")] = None,
+    assignment: Annotated[str | None, typer.Argument(help="Default: all.")] = None,
     question: Annotated[str | None, typer.Option(help="Only this question.")] = None,
     mutants: Annotated[
         bool, typer.Option("--mutants", help="Try small changes to each solution instead.")
@@ -31,9 +33,7 @@ def audit(
         Path | None,
         typer.Option(metavar="FILE", dir_okay=False, help="Write the mutants' table as Markdown."),
     ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Cores to use; all, if left out.")
-    ] = None,
+    jobs: Jobs = None,
 ) -> None:
     """Test the tests against answers known to be right and wrong. Exits with 1 on a gap."""
     if table and not mutants:
@@ -52,7 +52,7 @@ def audit(
     def run(check: Check) -> dict[str, "Findings"]:
         results = {}
         for name in names:
-            with progress_bar(name) as progress:
+            with progress_bar(f"Auditing {name}") as progress:
                 results[name] = audit_assignment(course, name, check, jobs, question, progress)
             _show(name, results[name])
         gaps.extend(gap for findings in results.values() for gap in findings.gaps)
@@ -74,9 +74,42 @@ def audit(
     out.print(f"The audit passed: {', '.join(names)}.", style="bold green")
 
 
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")] = Path("grader-demo"),
+    jobs: Jobs = None,
+) -> None:
+    """Make a course with a sample class, and take it from an LMS download to the report."""
+    from grader.demo import CAST, open_demo, run_demo
+
+    course = open_demo(folder)
+    out.print(f"A demo course, with a class of invented sample students, in {course.root}")
+    with progress_bar("Collecting, grading, reporting") as progress:
+        outcome = run_demo(course, jobs, progress)
+
+    names = list(outcome.results)
+    classes = list(outcome.results.values())
+    rows = [
+        [row[0].student, *(r.status if r.score is None else f"{r.score:g}" for r in row)]
+        for row in zip(*classes, strict=True)
+    ]
+    rows.append(["out of", *(f"{results[0].max_score:g}" for results in classes)])
+    _print_table(["\nstudent", *(name.replace("-", "\n", 1) for name in names)], rows)
+    out.print("These are before the written answers, which a person marks in Formgrader.")
+    for student, story in CAST.items():
+        out.print(f"{student} {story}.")
+    for warning in outcome.warnings:
+        warn(warning)
+    out.print(f"\nMarks as CSV:     {outcome.export}")
+    out.print(f"A feedback page:  {outcome.feedback}", style="bold")
+    out.print(f"The class report: {outcome.report}", style="bold")
+    if any(result.status == "error" for results in classes for result in results):
+        raise GraderError("Some work could not be graded: `grader doctor` says what to mend.")
+
+
 def _show(assignment: str, findings: "Findings") -> None:
     if findings.rows:
-        _print_table(findings.columns, findings.rows)
+        _print_table([assignment, *findings.columns], findings.rows)
     for warning in findings.warnings:
         warn(warning)
     for gap in findings.gaps:
@@ -87,7 +120,13 @@ def _show(assignment: str, findings: "Findings") -> None:
 def _print_table(columns: list[str], rows: list[list[str]]) -> None:
     first, *numbers = columns
     right_aligned = (Column(name, justify="right") for name in numbers)
-    table = Table(Column(first, overflow="fold"), *right_aligned, box=box.SIMPLE_HEAD)
+    table = Table(
+        Column(first, overflow="fold"),
+        *right_aligned,
+        box=box.SIMPLE_HEAD,
+        collapse_padding=True,
+        pad_edge=False,
+    )
     for row in rows:
         table.add_row(*row)
     out.print(table)
