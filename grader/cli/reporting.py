@@ -22,8 +22,23 @@ class Format(StrEnum):
     moodle = "moodle"
 
 
+class Visibility(StrEnum):
+    after_published = "after_published"
+    after_due_date = "after_due_date"
+    visible = "visible"
+
+
 def _output(help: str) -> typer.models.OptionInfo:
     return typer.Option("--output", "-o", metavar="FILE", help=help, show_default=False)
+
+
+def _file(path: Path) -> Path:
+    """Where to write. Files are written by replacement, which must not hit a link or device."""
+    if path.exists() and not path.is_file():
+        raise GraderError(f"{path} is a folder or a device: give the name of a file to write.")
+    if path.suffix in (".ipynb", ".db", ".py"):
+        raise GraderError(f"{path} is named like a part of the course: choose another name.")
+    return path.resolve()
 
 
 @app.command()
@@ -52,7 +67,8 @@ def feedback(
         from grader.reporting.lms_return import pack_feedback
 
         archive = file or Path(f"{assignment}-feedback.zip")
-        pack_feedback(course, assignment, archive)
+        for warning in pack_feedback(course, assignment, _file(archive)):
+            warn(warning)
         out.print(f"Packed them into {archive}")
 
 
@@ -65,7 +81,7 @@ def export(
         Format | None,
         typer.Option(case_sensitive=False, help="By default json for a .json file, else csv."),
     ] = None,
-    output: Annotated[Path | None, _output("Without it, json and csv are printed.")] = None,
+    output: Annotated[Path | None, _output("Without it, the export is printed.")] = None,
     sheet: Annotated[
         Path | None, typer.Option(help="The sheet downloaded from Canvas or Moodle, to fill in.")
     ] = None,
@@ -75,13 +91,17 @@ def export(
 ) -> None:
     """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
     from grader.course import Course
-    from grader.reporting.export_files import export_marks
+    from grader.reporting.export_files import export_to_file, export_to_text
 
-    warnings = export_marks(Course.open(), assignment, format, output, sheet, column, sys.stdout)
+    course = Course.open()
+    if output and str(output) not in ("-", "/dev/stdout"):
+        warnings = export_to_file(course, assignment, format, _file(output), sheet, column)
+        out.print(f"Wrote {output}")
+    else:
+        text, warnings = export_to_text(course, assignment, format, sheet, column)
+        sys.stdout.write(text)
     for warning in warnings:
         warn(warning)
-    if output:
-        out.print(f"Wrote {output}")
 
 
 @app.command()
@@ -93,4 +113,27 @@ def report(
     from grader.course import Course
     from grader.reporting.report import write_report
 
-    out.print(f"Wrote {write_report(Course.open(), assignment, output)}")
+    out.print(f"Wrote {write_report(Course.open(), assignment, output and _file(output))}")
+
+
+@app.command()
+def gradescope(
+    assignment: Assignment,
+    output: Annotated[Path | None, _output("In place of ASSIGNMENT-gradescope.zip.")] = None,
+    visibility: Annotated[
+        Visibility, typer.Option(help="When students see the marks that hidden tests decide.")
+    ] = Visibility.after_published,
+) -> None:
+    """Pack an assignment as an autograder for Gradescope."""
+    from grader.authoring.gradescope import pack_autograder
+    from grader.course import Course
+    from grader.reporting.wording import points
+
+    course = Course.open()
+    assignment = course.require(assignment)
+    archive = output or Path(f"{assignment}-gradescope.zip")
+    automatic, by_hand = pack_autograder(course, assignment, _file(archive), visibility.value)
+    out.print(f"Wrote {archive}. It holds the solutions: give it to Gradescope only.")
+    out.print(f"Set Autograder Points to {points(automatic)}.")
+    for name, worth in by_hand.items():
+        out.print(f"Add a manually graded question for {name}, with Points set to {points(worth)}.")

@@ -10,6 +10,7 @@ from grader.grading.marks import StudentResult
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|\.\d+|nan\b|inf\b)")
 _NUMBERS = re.compile(r"[(\[]#(?:,? +#)*,?[)\]]|#(?:, ?#)+")  # shapes and lists, of any length
 _HINT = re.compile(r"(.*?, expected .*?): (.+)", re.DOTALL)
+_OWN_LINE = re.compile(r" at (`.*?`)(?=: |$)")  # an error is reported with the student's line
 
 
 @dataclass
@@ -22,11 +23,11 @@ class Mistake:
     @property
     def hint(self) -> str:
         parts = _HINT.fullmatch(self.diagnosis)
-        return parts[2] if parts else self.diagnosis
+        return parts[2] if parts else _OWN_LINE.sub("", self.diagnosis)
 
     @property
     def symptom(self) -> str:
-        parts = _HINT.fullmatch(self.diagnosis)
+        parts = _HINT.fullmatch(self.diagnosis) or _OWN_LINE.search(self.diagnosis)
         return parts[1] if parts else ""
 
 
@@ -61,4 +62,4 @@ def _by_count(mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def _pattern(message: str) -> str:
-    return _NUMBERS.sub("#", _NUMBER.sub("#", message))
+    return _NUMBERS.sub("#", _NUMBER.sub("#", _OWN_LINE.sub("", message)))

@@ -10,6 +10,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.grading.marks import StudentResult
+from grader.grading.records import load_record
 from grader.grading.results import load_results
 from grader.reporting.exports import export_warnings
 from grader.reporting.spreadsheet import as_csv
@@ -35,7 +36,7 @@ class HonestCsvExport(ExportPlugin):
             raise SystemExit(str(error)) from None
         destination = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", destination)
-        write_atomically(destination, as_csv(rows))
+        write_atomically(destination, as_csv(rows).encode(errors="replace"))
 
     def _rows(
         self, course: Course, gradebook: Gradebook, assignment: Assignment
@@ -65,17 +66,23 @@ class HonestCsvExport(ExportPlugin):
 
 
 def _results(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[StudentResult]:
-    if assignment.name in course.assignments():
-        return load_results(course, assignment.name)
-    # Its master has left source/, or is yet to be written: the gradebook is all there is.
-    handed_in = {entry.student_id for entry in assignment.submissions}
-    return [
-        StudentResult(
-            student=student.id,
-            status="graded" if student.id in handed_in else "missing",
-            first_name=student.first_name or "",
-            last_name=student.last_name or "",
-            email=student.email or "",
-        )
-        for student in gradebook.students
-    ]
+    name = assignment.name
+    if name in course.assignments():
+        results = load_results(course, name)
+    else:  # its master has left source/, or is yet to be written
+        results = [
+            StudentResult(
+                student=student.id,
+                first_name=student.first_name or "",
+                last_name=student.last_name or "",
+                email=student.email or "",
+            )
+            for student in gradebook.students
+        ]
+    in_gradebook = {submission.student_id for submission in assignment.submissions}
+    for result in results:
+        if result.status in ("missing", "error") and result.student in in_gradebook:
+            # With no record of ours, it was graded by plain nbgrader, whose score stands.
+            record = load_record(course, name, result.student)
+            result.status, result.flags = record.status if record else "graded", []
+    return results
