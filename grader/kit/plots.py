@@ -20,6 +20,7 @@ _STYLE = {
     # Opaque, so that dark text stays readable on JupyterLab's dark theme.
     "figure.facecolor": "white",
     "axes.facecolor": "white",
+    "axes.prop_cycle": f"cycler(color={_COLOURS})",
     "axes.edgecolor": "#555555",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -35,18 +36,16 @@ _STYLE = {
 
 def use_style() -> None:
     """Give every later matplotlib figure the course's look."""
-    if _unwatched():
+    if unwatched():
         return
-    import matplotlib
+    import matplotlib.style
 
-    for key, value in _STYLE.items():
-        matplotlib.rcParams[key] = value  # type: ignore[index]
-    matplotlib.rcParams["axes.prop_cycle"] = matplotlib.rcsetup.cycler(color=_COLOURS)
+    matplotlib.style.use(_STYLE)
 
 
 def show_images(images: Any, titles: Any = None, columns: int = 8) -> None:
     """Draw images in a grid: NumPy or MXNet, grey or RGB, channel first or last, in any range."""
-    if _unwatched():
+    if unwatched():
         return
     import matplotlib.pyplot as plt
 
@@ -76,7 +75,7 @@ def show_confusion(labels: Any, predictions: Any, classes: Sequence[str] | None 
 
     `predictions` holds one class for each example, or one row of scores.
     """
-    if _unwatched():
+    if unwatched():
         return
     import matplotlib.pyplot as plt
 
@@ -109,7 +108,7 @@ def show_mistakes(
     images: Any, labels: Any, logits: Any, count: int = 8, classes: Sequence[str] | None = None
 ) -> None:
     """Draw the misclassified images whose true class got the least probability, worst first."""
-    if _unwatched():
+    if unwatched():
         return
     truth, scores = _paired(labels, logits)
     if scores.ndim != 2:
@@ -129,7 +128,8 @@ def show_mistakes(
     show_images([images[index] for index in worst], titles)
 
 
-def _unwatched() -> bool:
+def unwatched() -> bool:
+    """Whether the notebook is being graded or validated, so that nobody sees a picture."""
     return bool(os.environ.get("NBGRADER_EXECUTION"))
 
 
@@ -163,9 +163,8 @@ def _picture(image: Any) -> np.ndarray:
     if pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[-1] == 1):
         return pixels.reshape(pixels.shape[:2])
     if pixels.ndim != 3 or pixels.shape[-1] != 3:
-        raise ValueError(
-            f"an image has shape {_numpy(image).shape}: pass a batch or a list of grey or RGB images"
-        )
+        shape = _numpy(image).shape
+        raise ValueError(f"an image has shape {shape}: pass a batch of grey or RGB images")
     if pixels.dtype == np.uint8:
         return pixels
     low, high = min(pixels.min(), 0), max(pixels.max(), 1)
