@@ -1,0 +1,229 @@
+import mxnet as mx
+import numpy as np
+from mxnet import autograd, gluon, nd
+
+
+def shares(data, contexts):
+    return gluon.utils.split_and_load(data, contexts, even_split=False)
+
+
+# %% right: every example's result, gathered in NumPy
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% right: MXNet's metrics, and the earlier answer
+def evaluate(network, loss_fn, batches, contexts):
+    loss, accuracy = mx.metric.Loss(), mx.metric.Accuracy()
+    for inputs, labels in batches:
+        xs, ys = split_batch(inputs, contexts), split_batch(labels, contexts)  # noqa: F821
+        outputs = [network(x) for x in xs]
+        accuracy.update(labels=ys, preds=outputs)
+        loss.update(None, [loss_fn(output, y) for output, y in zip(outputs, ys)])
+    return loss.get()[1], accuracy.get()[1]
+
+
+# %% right: gathers the scores on one device, and waits only at the end
+def evaluate(network, loss_fn, batches, contexts):
+    network.hybridize()
+    home, scores = contexts[0], []
+    with autograd.predict_mode():
+        for inputs, _ in batches:
+            usable = contexts if len(inputs) >= len(contexts) else [home]
+            scores += [network(x).as_in_context(home) for x in shares(inputs, usable)]
+    scores = nd.concat(*scores, dim=0)
+    labels = nd.concat(*[labels for _, labels in batches], dim=0).as_in_context(home)
+    hits = scores.argmax(axis=1) == labels
+    return [loss_fn(scores, labels).mean().asscalar(), hits.mean().asscalar()]
+
+
+# %% wrong: starts afresh at each batch
+# diagnosis: only the last batch
+def evaluate(network, loss_fn, batches, contexts):
+    for inputs, labels in batches:
+        losses, hits = [], []
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: returns inside the loop
+# diagnosis: only the first batch
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+        return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: looks at the first device only
+# diagnosis: only the first device
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in [(shares(inputs, busy)[0], shares(labels, busy)[0])]:
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: counts after the loop over devices has ended
+# diagnosis: only the last device
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+        losses.extend(loss_fn(scores, y).asnumpy())
+        hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: averages the shares' means
+# diagnosis: means averaged
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.append(loss_fn(scores, y).mean().asscalar())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: divides the loss by the number of batches
+# diagnosis: number of batches
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.sum(losses) / len(batches), np.mean(hits)
+
+
+# %% wrong: a percentage
+# diagnosis: percentage
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), 100 * np.mean(hits)
+
+
+# %% wrong: accuracy first
+# diagnosis: wrong way round
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(hits), np.mean(losses)
+
+
+# %% wrong: records, which turns dropout on
+# diagnosis: training mode
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            with autograd.record():
+                scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: does all the work on one device
+# diagnosis: split over all of them
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[:1]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: insists on an even split
+# diagnosis: even_split switched off
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(gluon.utils.split_and_load(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: splits one example in two
+# diagnosis: would get nothing left out
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: skips a batch that is too small to split
+# diagnosis: only the first batch
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts
+        if len(inputs) < len(contexts):
+            continue
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: returns NDArrays
+# diagnosis: taken out of its array
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: len(inputs)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return nd.array(losses).mean(), nd.array(hits).mean()

@@ -1,0 +1,411 @@
+import math
+
+import mxnet as mx
+import numpy as np
+from mxnet import autograd, gluon, nd
+
+
+def shares(data, contexts):
+    return gluon.utils.split_and_load(data, contexts, even_split=False)
+
+
+def length_of(arrays):
+    return math.sqrt(sum(array.norm().asscalar() ** 2 for array in arrays))
+
+
+# %% right: its own clipping, and backward on each loss
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% right: the earlier answer splits; Gluon clips one copy, which is copied to the rest
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    for x, y in zip(split_batch(inputs, contexts), split_batch(targets, contexts)):  # noqa: F821
+        with autograd.record():
+            loss = loss_fn(network(x), y).sum()
+        loss.backward()
+    trainer.allreduce_grads()
+    copies = [p.list_grad() for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = gluon.utils.clip_global_norm([each[0] for each in copies], max_norm=max_norm)
+    for first, *others in copies:
+        for other in others:
+            first.copyto(other)
+    trainer.update(batch_size=len(inputs))
+    print(f"norm {norm:.3f}")
+    return float(norm)
+
+
+# %% right: hybridizes, and folds the clipping into the divisor
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    network.hybridize()
+    with autograd.record():
+        outputs = [network(x) for x in shares(inputs, contexts)]
+        losses = list(map(loss_fn, outputs, shares(targets, contexts)))
+    autograd.backward(losses)
+    trainer.allreduce_grads()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = np.linalg.norm(np.concatenate([p.grad(contexts[-1]).asnumpy().ravel() for p in live]))
+    trainer.update(len(inputs) * max(1, norm / max_norm))
+    return norm
+
+
+# %% right: measures the sum by hand, scales the parts alike, and lets step add them
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    for x, y in zip(shares(inputs, contexts), shares(targets, contexts)):
+        with autograd.record():
+            loss = loss_fn(network(x), y)
+        loss.backward()
+    copies = [p.list_grad() for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = length_of([nd.add_n(*[grad.copyto(mx.cpu()) for grad in each]) for each in copies])
+    for each in copies:
+        for grad in each:
+            grad *= min(1, max_norm / (norm + 1e-6))
+    trainer.step(len(inputs))
+    return norm
+
+
+# %% wrong: step after allreduce_grads
+# diagnosis: summed twice
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.step(inputs.shape[0])
+    return norm
+
+
+# %% wrong: divides by one device's share
+# diagnosis: one device's share
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(len(losses[0]))
+    return norm
+
+
+# %% wrong: update(1)
+# diagnosis: division by the batch size left out
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(1)
+    return norm
+
+
+# %% wrong: never adds the gradients up
+# diagnosis: different weights
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: clips each device before adding up
+# diagnosis: clipped before
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    for context in contexts:
+        norm = gluon.utils.clip_global_norm([p.grad(context) for p in live], max_norm)
+    trainer.allreduce_grads()
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: counts every copy
+# diagnosis: copy on every device counted
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([grad for p in live for grad in p.list_grad()])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: scales only the first copy
+# diagnosis: every copy scaled
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = gluon.utils.clip_global_norm([p.list_grad()[0] for p in live], max_norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: clips after the update
+# diagnosis: before the update
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    trainer.update(inputs.shape[0])
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    return norm
+
+
+# %% wrong: scales small gradients up
+# diagnosis: scaled up
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= max_norm / norm
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: clips the mean gradient
+# diagnosis: done before the clipping
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / (norm / len(inputs)))
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: averages each device's loss
+# diagnosis: loss averaged
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y).mean() for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: backward on the last loss only
+# diagnosis: backward called on every share
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    losses[-1].backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: sums the loss outside record
+# diagnosis: inside autograd.record
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.sum().backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: gives every device the whole batch
+# diagnosis: copied instead of split
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = [(inputs.as_in_context(c), targets.as_in_context(c)) for c in contexts]
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: insists on an even split
+# diagnosis: even_split switched off
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(gluon.utils.split_and_load(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: does not expect frozen parameters
+# diagnosis: frozen parameter was asked
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = list(network.collect_params().values())
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: assumes cpu(0)
+# diagnosis: cpu(0) assumed
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.grad(mx.cpu(0)) for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: a loss of its own
+# diagnosis: given loss and trainer used
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [gluon.loss.L2Loss()(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: returns the norm after clipping
+# diagnosis: after clipping instead of before
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return min(norm, max_norm)

@@ -1,0 +1,211 @@
+import glob
+import os
+import re
+from collections import Counter
+
+
+# %% right: the epochs that two sets have in common
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% right: counts the files of each epoch, and names the contexts
+def resume(network, trainer, folder):
+    counts = Counter(int(name.split("-")[1].split(".")[0]) for name in os.listdir(folder))
+    for epoch in sorted(counts, reverse=True):
+        if counts[epoch] == 2:
+            stem = os.path.join(folder, f"epoch-{epoch}")
+            network.load_parameters(stem + ".params", ctx=network.collect_params().list_ctx())
+            trainer.load_states(stem + ".states")
+            print("resumed after epoch", epoch)
+            return epoch
+    return 0
+
+
+# %% right: glob, keeping the best so far
+def resume(network, trainer, folder):
+    best = 0
+    for states in glob.glob(os.path.join(folder, "epoch-*.states")):
+        if os.path.exists(states[: -len("states")] + "params"):
+            best = max(best, int(re.findall(r"\d+", states)[-1]))
+    if best:
+        network.load_parameters(filename=f"{folder}/epoch-{best}.params")
+        trainer.load_states(f"{folder}/epoch-{best}.states")
+    return best
+
+
+# %% wrong: loads the states first
+# diagnosis: reset the kvstore
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    return epoch
+
+
+# %% wrong: loads only the parameters
+# diagnosis: states loaded too
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    return epoch
+
+
+# %% wrong: loads only the states
+# diagnosis: parameters loaded into the given network
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: compares the epochs as text
+# diagnosis: compared as numbers
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs, key=str)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: trusts the parameters file alone
+# diagnosis: both of an epoch
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: trusts the states file alone
+# diagnosis: both of an epoch
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: does not expect an empty folder
+# diagnosis: nothing to choose from
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: returns None for an empty folder
+# diagnosis: 0 if there is none
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return None
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: returns the next epoch
+# diagnosis: restored epoch itself
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch + 1
+
+
+# %% wrong: returns the epoch as text
+# diagnosis: as an integer
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return str(epoch)

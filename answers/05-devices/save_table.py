@@ -1,0 +1,88 @@
+import mxnet as mx
+from mxnet import gluon, nd
+
+
+# %% right: asks for every row
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {"weight": table})
+
+
+# %% right: lends the parameter to a block, which saves it
+def save_table(parameter, path):
+    holder = gluon.Block()
+    holder.weight = parameter
+    holder.save_parameters(path)
+
+
+# %% right: every device's copy, and a trip through NumPy
+def save_table(parameter, path):
+    copies = parameter.list_row_sparse_data(nd.arange(parameter.shape[0]))
+    mx.nd.save(fname=path, data=dict(weight=nd.array(copies[0].asnumpy()).tostype("row_sparse")))
+    return path
+
+
+# %% wrong: asks for the data as if it were dense
+# diagnosis: only dense parameters have
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter.data(rows.context)
+    nd.save(path, {"weight": table})
+
+
+# %% wrong: saves what a device happens to hold
+# diagnosis: fetched from the kvstore
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter._data[0]
+    nd.save(path, {"weight": table})
+
+
+# %% wrong: stops one row short
+# diagnosis: fetched from the kvstore
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0] - 1)), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {"weight": table})
+
+
+# %% wrong: saves a dense array
+# diagnosis: saved array is dense
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {"weight": table.tostype("default")})
+
+
+# %% wrong: uses the parameter's own name
+# diagnosis: under exactly that name
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {parameter.name: table})
+
+
+# %% wrong: saves the array without a name
+# diagnosis: in a dictionary
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, table)
+
+
+# %% wrong: asks for the rows on cpu(0)
+# diagnosis: cpu(0) assumed
+def save_table(parameter, path):
+    rows = nd.array(list(range(parameter.shape[0])))
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {"weight": table})
+
+
+# %% wrong: makes a second trainer
+# diagnosis: second trainer
+def save_table(parameter, path):
+    gluon.Trainer([parameter], "sgd")
+    rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {"weight": table})

@@ -1,0 +1,241 @@
+import numpy as np
+from mxnet import autograd, gluon
+
+
+def shares(data, contexts):
+    return gluon.utils.split_and_load(data, contexts, even_split=False)
+
+
+# %% right: the given code, with three lines mended
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% right: keeps every batch's loss and picks the reports afterwards
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    means = []
+    for inputs, targets in batches:
+        total = 0.0
+        for x, y in zip(shares(inputs, contexts), shares(targets, contexts)):
+            with autograd.record():
+                loss = loss_fn(network(x), y).sum()
+            loss.backward()
+            total += loss.asscalar()
+        trainer.step(batch_size=inputs.shape[0])
+        means.append(total / inputs.shape[0])
+    interval = len(batches) // 5 or 1
+    return means[interval - 1 :: interval]
+
+
+# %% right: divides the loss instead of the step, and prints
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = 1 if len(batches) < 5 else len(batches) // 5
+    for index, (inputs, targets) in enumerate(batches):
+        pairs = list(zip(shares(inputs, contexts), shares(targets, contexts)))
+        with autograd.record():
+            losses = [loss_fn(network(x), y).sum() / len(inputs) for x, y in pairs]
+        autograd.backward(losses)
+        trainer.step(1)
+        if (index + 1) % interval == 0:
+            reports.append(float(sum(loss.asscalar() for loss in losses)))
+            print(f"batch {index + 1}: {reports[-1]:.3f}")
+    return reports
+
+
+# %% wrong: the given code, unmended
+# diagnosis: one device's share
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(xs[0]))
+        if number % interval == 0:
+            reports.append(losses[0].mean().asscalar())
+    return reports
+
+
+# %% wrong: misses the step
+# diagnosis: one device's share
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(xs[0]))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: misses the report
+# diagnosis: only the first device's share
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(losses[0].mean().asscalar())
+    return reports
+
+
+# %% wrong: misses the interval
+# diagnosis: fewer than five batches
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: multiplies the first share by the number of devices
+# diagnosis: size of its own batch
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(xs[0]) * len(contexts))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: takes the size of the first batch for all
+# diagnosis: size of its own batch
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(batches[0][0]))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: averages the devices' means
+# diagnosis: although their shares differ
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.mean([loss.mean().asscalar() for loss in losses]))
+    return reports
+
+
+# %% wrong: adds the devices' means
+# diagnosis: means added up
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(sum(loss.mean().asscalar() for loss in losses))
+    return reports
+
+
+# %% wrong: adds one to the interval
+# diagnosis: rounded down, but at least 1
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5 + 1
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: reports nothing for a small data set
+# diagnosis: rounded down, but at least 1
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if interval and number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: reports every batch
+# diagnosis: rounded down, but at least 1
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = 1
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
