@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from grader.kit.review import Review
 
 _SECONDS = 30
-_SIGNS = {"done": ("✓", "1;32"), "failed": ("✗", "1;31"), "unanswered": ("○", "1")}
+_SIGNS = {"done": ("✓", "32"), "failed": ("✗", "31"), "unanswered": ("○", "1")}
 
 
 class _Unusable(Exception):
@@ -136,7 +136,7 @@ def _report(found: "Review") -> list[str]:
         )
         lines.append(_wrap(remedy, "  "))
     if found.ready:
-        verdict = _paint("Ready to hand in.", "1;32") + " Marking adds hidden checks."
+        verdict = _paint("Ready to hand in.", "32") + " Marking adds hidden checks."
     else:
         verdict = _paint("Not ready yet.", "1") + " Mend the above, save, and check again."
     return [*lines, "", verdict]

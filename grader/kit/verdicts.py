@@ -18,7 +18,7 @@ _WIDTH = 78
 def passed(title: str) -> str:
     if os.environ.get("NBGRADER_EXECUTION") or not tracebacks.notebook_shell():
         return f"Passed: {title}"
-    return f"\x1b[1;32m✓ Passed:\x1b[0m {title}"
+    return f"\x1b[32m✓ Passed:\x1b[0m {title}"
 
 
 def unanswered(question: str, error: BaseException) -> list[str]:
@@ -36,11 +36,12 @@ def unanswered(question: str, error: BaseException) -> list[str]:
 
 def failed(title: str, error: BaseException, check_file: str) -> list[str]:
     """The diagnosis, or for a crash the student's own lines. `check_file` is the check's cell."""
-    heading = f"\x1b[1;31m✗ Failed:\x1b[0m {title}"
+    # No red: the error's background has it, and in the dark theme red text would drown there.
+    heading = f"{bold('✗ Failed:')} {title}"
     if not _is_diagnosis(error, check_file):
         return [heading, *_crash(error, check_file)]
     if parts := _DIAGNOSIS.fullmatch(str(error)):
-        rows = [("Got", parts["got"]), ("Expected", parts["expected"]), ("Hint", parts["hint"])]
+        rows = [("Result", parts["got"]), ("Expected", parts["expected"]), ("Hint", parts["hint"])]
     else:
         rows = [("Hint", str(error))]
     lines = [line for label, text in rows if text for line in _row(label, text)]

@@ -186,7 +186,7 @@ class TestInANotebook:
         assert kernel.run("def double(x): return x", CHECK) == {
             "ename": "AssertionError",
             "error": "✗ Failed: three ones\n"
-            "  Got       the sum is 3\n"
+            "  Result    the sum is 3\n"
             "  Expected  6\n"
             "  Hint      is every element doubled?",
         }
