@@ -1,0 +1,188 @@
+import numpy as np
+from mxnet import nd
+
+
+
+# %% right: a list
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = [0.0] * len(self.sums)
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% right: keeps every value and sums on demand
+import math
+
+
+class Accumulator:
+    def __init__(self, size):
+        self.rows = []
+
+    def add(self, *values):
+        self.rows.append(values)
+
+    def reset(self):
+        self.rows.clear()
+
+    def __getitem__(self, index):
+        return math.fsum(row[index] for row in self.rows)
+
+
+# %% right: a float64 NDArray
+class Accumulator:
+    def __init__(self, size):
+        self.sums = nd.zeros(size, dtype="float64")
+
+    def add(self, *values):
+        self.sums += nd.array(values, dtype="float64")
+
+    def reset(self):
+        self.sums[:] = 0
+
+    def __getitem__(self, index):
+        return self.sums[index].asscalar()
+
+
+# %% wrong: a float32 NDArray
+# diagnosis: float32
+class Accumulator:
+    def __init__(self, size):
+        self.sums = nd.zeros(size)
+
+    def add(self, *values):
+        self.sums += nd.array(values)
+
+    def reset(self):
+        self.sums[:] = 0
+
+    def __getitem__(self, index):
+        return self.sums[index].asscalar()
+
+
+# %% wrong: overwrites
+# diagnosis: replace the sums
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] = float(value)
+
+    def reset(self):
+        self.sums = [0.0] * len(self.sums)
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: an array of integers
+# diagnosis: whole numbers
+class Accumulator:
+    def __init__(self, size):
+        self.sums = np.array([0] * size)
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = [0.0] * len(self.sums)
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: always three sums
+# diagnosis: size fixed
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0, 0.0, 0.0]
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = [0.0] * len(self.sums)
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: reset empties the list
+# diagnosis: removed, not zeroed
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = []
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: reset assigns to a local name
+# diagnosis: reset set every sum
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        sums = [0.0] * len(self.sums)
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: sums kept on the class
+# diagnosis: share their sums
+class Accumulator:
+    def __init__(self, size):
+        Accumulator.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            Accumulator.sums[i] += float(value)
+
+    def reset(self):
+        Accumulator.sums = [0.0] * len(Accumulator.sums)
+
+    def __getitem__(self, index):
+        return Accumulator.sums[index]
+
+
+# %% wrong: reset reuses one list of zeros
+# diagnosis: every time
+class Accumulator:
+    def __init__(self, size):
+        self.zeros = [0.0] * size
+        self.sums = list(self.zeros)
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = self.zeros
+
+    def __getitem__(self, index):
+        return self.sums[index]

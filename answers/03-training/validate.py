@@ -1,0 +1,181 @@
+import mxnet as mx
+import numpy as np
+from mxnet import autograd, gluon, metric, nd
+from mxnet.gluon import nn
+
+
+
+# %% right: counting in NumPy
+def validate(network, validation_dataloader):
+    hits = [
+        network(images).asnumpy().argmax(axis=1) == labels.asnumpy()
+        for images, labels in validation_dataloader
+    ]
+    return np.concatenate(hits).mean()
+
+
+# %% right: hybridized, with explicit modes and a print
+def validate(network, validation_dataloader):
+    network.hybridize()
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        with autograd.pause(), autograd.predict_mode():
+            output = network(data.as_in_context(mx.cpu())).softmax()
+        accuracy.update(label, output)
+    print(accuracy)
+    return accuracy.get()[1]
+
+
+# %% right: batch means, weighted by their sizes
+def validate(network, validation_dataloader):
+    shares, sizes = [], []
+    for images, labels in validation_dataloader:
+        guesses = nd.argmax(network(images), axis=1)
+        shares.append(nd.mean(guesses == labels.astype("float32")).asscalar())
+        sizes.append(len(images))
+    return float(np.average(shares, weights=sizes))
+
+
+# %% right: records, but in inference mode
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        with autograd.record(train_mode=False):
+            output = network(data)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: a mean of batch accuracies
+# diagnosis: mean of batch accuracies
+def validate(network, validation_dataloader):
+    shares = []
+    for data, label in validation_dataloader:
+        output = network(data)
+        shares.append((output.argmax(axis=1) == label).mean().asscalar())
+    return np.mean(shares)
+
+
+# %% wrong: a new metric for each batch
+# diagnosis: last batch only
+def validate(network, validation_dataloader):
+    for data, label in validation_dataloader:
+        accuracy = metric.Accuracy()
+        output = network(data)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: returns inside the loop
+# diagnosis: first batch only
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+        return accuracy.get()[1]
+
+
+# %% wrong: a global metric, never reset
+# diagnosis: afresh
+accuracy = metric.Accuracy()
+
+
+def validate(network, validation_dataloader):
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: keeps the recording from the training loop
+# diagnosis: training mode
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        with autograd.record():
+            output = network(data)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: a backward pass, which moves BatchNorm's statistics
+# diagnosis: training mode
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        with autograd.record():
+            output = network(data)
+        output.backward()
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: goes on training
+# diagnosis: weights changed
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
+    for data, label in validation_dataloader:
+        with autograd.record():
+            output = network(data)
+            loss = gluon.loss.SoftmaxCELoss()(output, label)
+        loss.backward()
+        trainer.step(len(data))
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: freezes the parameters
+# diagnosis: left frozen
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    network.collect_params().setattr("grad_req", "null")
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: uses a global network
+# diagnosis: given network
+net = nn.Dense(10, in_units=784)
+net.initialize()
+
+
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = net(data)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
+# %% wrong: returns the metric object
+# diagnosis: metric object
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+    return accuracy
+
+
+# %% wrong: returns the metric's name
+# diagnosis: name instead of its value
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+    return accuracy.get()[0]
+
+
+# %% wrong: a percentage
+# diagnosis: percentage
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+    return 100 * accuracy.get()[1]

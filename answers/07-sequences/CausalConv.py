@@ -1,0 +1,145 @@
+from mxnet import nd
+from mxnet.gluon import nn
+
+
+# %% right: pads both ends and cuts
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad, dilation=dilation)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs[:, :, : outputs.shape[2] - self.pad]
+
+
+# %% right: a hybrid block that pads on the left
+class CausalConv(nn.HybridBlock):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.widths = (0, 0, 0, 0, 0, 0, (kernel_size - 1) * dilation, 0)
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation)
+
+    def hybrid_forward(self, F, x):
+        padded = F.pad(x.expand_dims(2), mode="constant", pad_width=self.widths)
+        return self.conv(padded.squeeze(axis=2))
+
+
+# %% right: joins zeros on, and has no bias
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(channels, kernel_size, use_bias=False, dilation=dilation)
+
+    def forward(self, inputs):
+        if self.pad:
+            inputs = nd.concat(nd.zeros((*inputs.shape[:2], self.pad)), inputs, dim=2)
+        return self.conv(inputs)
+
+
+# %% wrong: centred padding
+# diagnosis: see the future
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad // 2, dilation=dilation)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs
+
+
+# %% wrong: cuts the wrong end
+# diagnosis: see the future
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad, dilation=dilation)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs[:, :, self.pad :]
+
+
+# %% wrong: never cuts
+# diagnosis: surplus cut off
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad, dilation=dilation)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs
+
+
+# %% wrong: padding that forgets the dilation
+# diagnosis: kernel's reach
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = kernel_size - 1
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad, dilation=dilation)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs[:, :, : outputs.shape[2] - self.pad]
+
+
+# %% wrong: no dilation
+# diagnosis: the dilation
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = kernel_size - 1
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs[:, :, : outputs.shape[2] - self.pad]
+
+
+# %% wrong: a slice up to minus zero
+# diagnosis: when that is zero
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.pad, dilation=dilation)
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs[:, :, : -self.pad]
+
+
+# %% wrong: repeats the first step as padding
+# diagnosis: made of zeros
+class CausalConv(nn.HybridBlock):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.widths = (0, 0, 0, 0, 0, 0, (kernel_size - 1) * dilation, 0)
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation)
+
+    def hybrid_forward(self, F, x):
+        padded = F.pad(x.expand_dims(2), mode="edge", pad_width=self.widths)
+        return self.conv(padded.squeeze(axis=2))
+
+
+# %% wrong: an activation
+# diagnosis: activation
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = dilation * (kernel_size - 1)
+        self.conv = nn.Conv1D(
+            channels, kernel_size, padding=self.pad, dilation=dilation, activation="tanh"
+        )
+
+    def forward(self, inputs):
+        outputs = self.conv(inputs)
+        return outputs[:, :, : outputs.shape[2] - self.pad]

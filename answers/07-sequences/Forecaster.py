@@ -1,0 +1,201 @@
+from mxnet.gluon import nn, rnn
+
+
+# %% right: batch first
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, -1, :])
+
+
+# %% right: a hybrid block that puts time first
+class Forecaster(nn.HybridBlock):
+    def __init__(self, kind, units, outputs, **kwargs):
+        super().__init__(**kwargs)
+        with self.name_scope():
+            self.head = nn.Dense(outputs, flatten=False)
+            self.body = rnn.GRU(units) if kind == "gru" else rnn.RNN(units, activation="tanh")
+
+    def hybrid_forward(self, F, x):
+        return self.head(F.SequenceLast(self.body(F.swapaxes(x, 0, 1))))
+
+
+# %% right: a cell, stepped by hand
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        self.cell = {"rnn": rnn.RNNCell, "gru": rnn.GRUCell}[kind](units)
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        state = self.cell.begin_state(batch_size=len(inputs))
+        for t in range(inputs.shape[1]):
+            output, state = self.cell(inputs[:, t], state)
+        return self.dense(output)
+
+
+# %% right: the final state that the layer returns
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        _, states = self.layer(inputs, self.layer.begin_state(len(inputs)))
+        return self.dense(states[0][0])
+
+
+# %% wrong: the default layout
+# diagnosis: batch axis for time
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh")
+        else:
+            self.layer = rnn.GRU(units)
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, -1, :])
+
+
+# %% wrong: the default activation
+# diagnosis: relu
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, -1, :])
+
+
+# %% wrong: the first state
+# diagnosis: earlier state
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, 0, :])
+
+
+# %% wrong: the last example instead of the last step
+# diagnosis: along the time axis
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[-1])
+
+
+# %% wrong: all the states, flattened
+# diagnosis: last step alone
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states)
+
+
+# %% wrong: the mean state
+# diagnosis: states averaged
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states.mean(axis=1))
+
+
+# %% wrong: an LSTM
+# diagnosis: given kind
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.LSTM(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, -1, :])
+
+
+# %% wrong: an activation on the output
+# diagnosis: no activation
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs, activation="tanh")
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, -1, :])
+
+
+# %% wrong: one output, written in
+# diagnosis: as wide as outputs
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(1)
+
+    def forward(self, inputs):
+        states = self.layer(inputs)
+        return self.dense(states[:, -1, :])

@@ -1,0 +1,82 @@
+
+
+# %% right: parameter by parameter
+def copy_to_target(online, target):
+    for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
+        copy.set_data(source.data().copy())
+
+
+# %% right: through a file
+import os
+import tempfile
+
+
+def copy_to_target(online, target):
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "online.params")
+        online.save_parameters(path)
+        target.load_parameters(path)
+    return target
+
+
+# %% right: into the target's own arrays
+def copy_to_target(online, target):
+    ours, theirs = online.collect_params(), target.collect_params()
+    for our_name, their_name in zip(ours, theirs):
+        ours[our_name].data().copyto(theirs[their_name].data())
+
+
+# %% wrong: the wrong way
+# diagnosis: wrong way
+def copy_to_target(online, target):
+    for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
+        source.set_data(copy.data())
+
+
+# %% wrong: only what is learnt by gradient
+# diagnosis: running statistics
+def copy_to_target(online, target):
+    for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
+        if source.grad_req != "null":
+            copy.set_data(source.data().copy())
+
+
+# %% wrong: only the weights
+# diagnosis: every parameter
+def copy_to_target(online, target):
+    for source, copy in zip(
+        online.collect_params(".*weight").values(), target.collect_params(".*weight").values()
+    ):
+        copy.set_data(source.data().copy())
+
+
+# %% wrong: matches by name
+# diagnosis: matched by name
+def copy_to_target(online, target):
+    for name, parameter in online.collect_params().items():
+        target.collect_params()[name].set_data(parameter.data())
+
+
+# %% wrong: matches by sorted names
+# diagnosis: same place
+def copy_to_target(online, target):
+    ours, theirs = online.collect_params(), target.collect_params()
+    for our_name, their_name in zip(sorted(ours), sorted(theirs)):
+        theirs[their_name].set_data(ours[our_name].data())
+
+
+# %% wrong: rebinds the name
+# diagnosis: changed in place
+from copy import deepcopy
+
+
+def copy_to_target(online, target):
+    target = deepcopy(online)
+    return target
+
+
+# %% wrong: shares the arrays
+# diagnosis: share their arrays
+def copy_to_target(online, target):
+    for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
+        copy._data = source._data

@@ -1,0 +1,169 @@
+import mxnet as mx
+from mxnet import gluon
+
+
+# %% right: a dictionary of options
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% right: optimiser objects
+from functools import partial
+
+
+def make_trainer(network, method, learning_rate, limit, milestones):
+    kinds = {
+        "adam": mx.optimizer.Adam,
+        "momentum": partial(mx.optimizer.SGD, momentum=0.9),
+        "rmsprop": mx.optimizer.RMSProp,
+    }
+    schedule = mx.lr_scheduler.MultiFactorScheduler(
+        step=milestones, factor=1 / 2, base_lr=learning_rate
+    )
+    optimizer = kinds[method](
+        learning_rate=learning_rate, lr_scheduler=schedule, clip_gradient=limit
+    )
+    return gluon.Trainer(params=network.collect_params(), optimizer=optimizer)
+
+
+# %% right: set on the optimiser afterwards
+def make_trainer(network, method, learning_rate, limit, milestones):
+    name, options = ("sgd", {"momentum": 0.9}) if method == "momentum" else (method, {})
+    trainer = gluon.Trainer(network.collect_params(), name, options)
+    trainer.optimizer.clip_gradient = limit
+    trainer.optimizer.lr_scheduler = lambda n: learning_rate / 2 ** sum(n > m for m in milestones)
+    return trainer
+
+
+# %% wrong: the rate given to the scheduler only
+# diagnosis: own default rate
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(
+            milestones, factor=0.5, base_lr=learning_rate
+        ),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: plain SGD
+# diagnosis: momentum missing
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        method = "sgd"
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: momentum as the optimiser's name
+# diagnosis: name one that MXNet knows
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: momentum for every method
+# diagnosis: each of the options
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        method = "sgd"
+    options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: no clipping
+# diagnosis: never clipped
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: the limit written in
+# diagnosis: given limit
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": 1.0,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: the scheduler's default factor
+# diagnosis: never fall
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: a tenth at each milestone
+# diagnosis: halve it
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.1),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: Adam in place of RMSProp
+# diagnosis: optimiser that the table names
+def make_trainer(network, method, learning_rate, limit, milestones):
+    options = {
+        "learning_rate": learning_rate,
+        "clip_gradient": limit,
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5),
+    }
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    else:
+        method = "adam"
+    return gluon.Trainer(network.collect_params(), method, options)

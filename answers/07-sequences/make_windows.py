@@ -1,0 +1,105 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: a loop
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% right: NumPy's sliding windows
+def make_windows(series, width, ahead=1):
+    values = series.asnumpy()
+    windows = np.lib.stride_tricks.sliding_window_view(values[:-ahead], width, axis=0)
+    return nd.array(windows.transpose(0, 2, 1)), nd.array(values[-len(windows) :])
+
+
+# %% right: a table of indices
+def make_windows(series, width, ahead=1):
+    starts = nd.arange(series.shape[0] - width - ahead + 1)
+    steps = starts.reshape(-1, 1) + nd.arange(width).reshape(1, -1)
+    return [series.take(steps), series.take(steps[:, -1] + ahead)]
+
+
+# %% wrong: drops the last window
+# diagnosis: up to the last one
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% wrong: a window too many
+# diagnosis: window too many
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% wrong: the target is inside the window
+# diagnosis: own last step
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width - 1])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% wrong: always the next step
+# diagnosis: whatever ahead is
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% wrong: windows that do not overlap
+# diagnosis: start at every step
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(0, len(series) - width - ahead + 1, width):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% wrong: time first
+# diagnosis: axes (window, step, channel)
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1])
+    return nd.stack(*inputs, axis=1), nd.stack(*targets)
+
+
+# %% wrong: targets from the first channel only
+# diagnosis: all its channels
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1, :1])
+    return nd.stack(*inputs), nd.stack(*targets)
+
+
+# %% wrong: returns lists
+# diagnosis: expected an NDArray
+def make_windows(series, width, ahead=1):
+    inputs, targets = [], []
+    for i in range(len(series) - width - ahead + 1):
+        inputs.append(series[i : i + width])
+        targets.append(series[i + width + ahead - 1])
+    return inputs, targets

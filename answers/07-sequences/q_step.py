@@ -1,0 +1,182 @@
+from mxnet import autograd, gluon, nd
+
+
+# %% right: pick, and a loss for each transition
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% right: a one-hot mask, and a pause inside the recording
+def q_step(online, target, trainer, transitions, discount):
+    s, a, r, s2, done = transitions
+    with autograd.record():
+        with autograd.pause():
+            y = nd.where(done, r, r + discount * target(s2).max(axis=-1))
+        values = online(s)
+        loss = gluon.loss.L2Loss(weight=2)(
+            (values * nd.one_hot(a, values.shape[1])).sum(axis=1), y
+        ).mean()
+    loss.backward()
+    trainer.step(1)
+    return float(loss.asnumpy()[0])
+
+
+# %% right: a table of goals, filled in NumPy
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    goals, ahead = online(states).asnumpy(), target(next_states).asnumpy()
+    for i, (action, reward, ended) in enumerate(
+        zip(actions.asnumpy(), rewards.asnumpy(), done.asnumpy())
+    ):
+        goals[i, int(action)] = reward if ended else reward + discount * ahead[i].max()
+    with autograd.record():
+        total = nd.square(online(states) - nd.array(goals)).sum()
+    total.backward()
+    trainer.step(len(goals))
+    return total.asscalar() / len(goals)
+
+
+# %% wrong: ignores done
+# diagnosis: even where the episode has ended
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: done the wrong way round
+# diagnosis: only where the episode has ended
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best * done
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: no target network
+# diagnosis: valued by the online network
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(online(next_states), axis=1)
+    y = rewards + discount * best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: no discount
+# diagnosis: discount missing
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: the discount written in
+# diagnosis: given discount
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + 0.5 * best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: the best action instead of the one taken
+# diagnosis: taken action
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best * (1 - done)
+    with autograd.record():
+        q = online(states).max(axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: Gluon's L2Loss as it is
+# diagnosis: halved
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = gluon.loss.L2Loss()(q, y)
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()
+
+
+# %% wrong: step(1) on a summed loss
+# diagnosis: summed over the batch
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(1)
+    return loss.mean().asscalar()
+
+
+# %% wrong: no step
+# diagnosis: no step
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = nd.max(target(next_states), axis=1)
+    y = rewards + discount * best * (1 - done)
+    with autograd.record():
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    return loss.mean().asscalar()
+
+
+# %% wrong: the target inside the recording
+# diagnosis: training mode
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    with autograd.record():
+        y = rewards + discount * target(next_states).max(axis=1) * (1 - done)
+        q = nd.pick(online(states), actions, axis=1)
+        loss = (q - y) ** 2
+    loss.backward()
+    trainer.step(len(states))
+    return loss.mean().asscalar()

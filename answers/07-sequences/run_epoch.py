@@ -1,0 +1,195 @@
+from mxnet import autograd, gluon, nd
+
+
+# %% right: three small changes
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% right: two branches, a mean loss and step(1)
+def run_epoch(network, loader, trainer=None):
+    total = count = 0
+    for inputs, targets in loader:
+        if trainer:
+            with autograd.record():
+                loss = nd.mean((network(inputs) - targets) ** 2)
+            loss.backward()
+            trainer.step(1)
+        else:
+            loss = nd.mean((network(inputs) - targets) ** 2)
+        total += loss.asscalar() * targets.size
+        count += targets.size
+    return total / count
+
+
+# %% right: hybridized, dividing by elements in the step
+def run_epoch(network, loader, trainer=None):
+    network.hybridize()
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).sum(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(targets.size)
+        total += errors.sum().asscalar()
+        count += targets.size
+    return total / count
+
+
+# %% right: Gluon's L2Loss, doubled
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = gluon.loss.L2Loss(weight=2)(network(inputs), targets)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: copied with all three bugs
+# diagnosis: expected inference mode
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record():
+            errors = ((network(inputs) - targets) ** 2).sum(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(1)
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: still evaluates in training mode
+# diagnosis: expected inference mode
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record():
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: still sums the channels
+# diagnosis: channels summed
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).sum(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: still steps on the sum
+# diagnosis: summed over the batch
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(1)
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: mends the report but not the loss
+# diagnosis: averaged over the channels too
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).sum(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += targets.size
+    return total / count
+
+
+# %% wrong: never uses training mode
+# diagnosis: expected training mode
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=False):
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: a mean of batch means
+# diagnosis: mean of batch means
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.mean().asscalar()
+        count += 1
+    return total / count
+
+
+# %% wrong: Gluon's L2Loss as it is
+# diagnosis: halved
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = gluon.loss.L2Loss()(network(inputs), targets)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: divides twice
+# diagnosis: batch size twice
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).mean()
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.asscalar() * len(inputs)
+        count += len(inputs)
+    return total / count

@@ -1,0 +1,164 @@
+from mxnet import nd
+
+START = 0
+
+
+# %% right: a loop over the steps
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
+
+
+# %% right: shifts the whole target first
+def teacher_forced(model, source, target):
+    shifted = nd.concat(nd.full((len(target), 1), START), target, dim=1)[:, :-1]
+    state, outputs = model.encode(source), []
+    for t in range(shifted.shape[1]):
+        logits, state = model.step(shifted[:, t], state)
+        outputs.append(logits.expand_dims(1))
+    return nd.concat(*outputs, dim=1)
+
+
+# %% right: integer tokens from NumPy, and time first
+def teacher_forced(model, source, target):
+    columns = [[START] * len(target), *target.asnumpy().T[:-1]]
+    state, outputs = model.encode(source), []
+    for column in columns:
+        logits, state = model.step(nd.array(column, dtype="int32"), state)
+        outputs.append(logits)
+    return nd.stack(*outputs).transpose((1, 0, 2))
+
+
+# %% wrong: no shift
+# diagnosis: not shifted
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(target[:, t], state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: feeds its own guesses
+# diagnosis: own guesses
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+        previous = logits.argmax(axis=1)
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: always feeds START
+# diagnosis: true token before
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: drops the new state
+# diagnosis: new state passed on
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, _ = model.step(previous, state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: time first
+# diagnosis: along the time axis
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs)
+
+
+# %% wrong: as many steps as the source has
+# diagnosis: each token of the target
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(min(source.shape[1], target.shape[1])):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: detaches the state
+# diagnosis: detached
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state.detach())
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: returns probabilities
+# diagnosis: softmax
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits.softmax())
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: reshapes instead of transposing
+# diagnosis: reshape mix up
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs).reshape(len(target), len(outputs), -1)
+
+
+# %% wrong: encodes the target
+# diagnosis: source, encoded
+def teacher_forced(model, source, target):
+    state = model.encode(target)
+    previous = nd.zeros(source.shape[0]) + START
+    outputs = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs.append(logits)
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)
