@@ -39,7 +39,8 @@ def main() -> None:
         nargs="+",
         default=[],
         metavar="COURSE",
-        help=f"courses in which {ASSIGNMENT} is graded already; each stands in for its class size",
+        help=f"courses where {ASSIGNMENT} was put straight into submitted/ and is graded already; "
+        "each stands in for its class size",
     )
     options = parser.parse_args()
     courses = map(Course.open, options.graded)

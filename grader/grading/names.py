@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 
 def words(text: str) -> list[str]:
@@ -13,6 +14,7 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", bare))
 
 
+@lru_cache(maxsize=4096)
 def squash(text: str) -> str:
     return "".join(words(text))
 

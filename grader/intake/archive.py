@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -17,6 +17,7 @@ from typing import IO
 MB = 2**20
 MAX_FILE_MB = 256
 MAX_FOLDER_DEPTH = 20
+MAX_PATH_BYTES = 1_000
 MAX_EXPANSION = 200  # times the zip's own size, once it unpacks to more than...
 EXPANSION_FROM_MB = 50
 
@@ -72,6 +73,12 @@ class Member:
 
 def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
+
+
+def without_shared_folders(members: list[Member]) -> list[Member]:
+    while members and all(m.parts[1:] and m.parts[0] == members[0].parts[0] for m in members):
+        members = [replace(member, parts=member.parts[1:]) for member in members]
+    return members
 
 
 def list_path(path: Path, allowance: Allowance, stack: ExitStack) -> list[Member]:
@@ -147,4 +154,6 @@ def _safe_parts(name: str) -> tuple[str, ...]:
         raise Refused(f"holds a path that leaves its folder, {name[:200]!r}")
     if len(parts) > MAX_FOLDER_DEPTH:
         raise Refused(f"has folders over {MAX_FOLDER_DEPTH} deep")
+    if len(text.encode()) > MAX_PATH_BYTES:
+        raise Refused(f"holds a path of over {MAX_PATH_BYTES:,} bytes")
     return parts

@@ -101,7 +101,8 @@ class Shelf:
         if any(last.time == v.time != "" and last.digest != v.digest for v in others):
             yield "The work has changed but its time has not: the time may be out of date."
         if not has_notebook(self.submitted):
-            names = ", ".join(sorted(path.name for path in self.submitted.iterdir())[:5])
+            files = {path.name for path in self.submitted.iterdir()} - {TIMESTAMP}
+            names = ", ".join(sorted(files)[:5])
             earlier = " An earlier attempt has one, in .grader/attempts/."
             yield f"No notebook came, only {names}.{earlier if has_notebook(self.earlier) else ''}"
 

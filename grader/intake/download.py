@@ -10,6 +10,7 @@ from grader.grading.receipts import Receipt, System, Version
 from grader.intake.archive import Allowance, Member, Refused, is_zip, list_path, list_zip
 from grader.intake.attempts import Attempt
 from grader.intake.layouts import recognise
+from grader.intake.layouts.folder import is_work
 from grader.intake.unpacking import digest, unpack, write_member
 from grader.intake.uploads import Context, Upload
 
@@ -34,7 +35,7 @@ def read_download(path: Path, context: Context, scratch: Path) -> Download:
         with ExitStack() as stack:
             members = _members(path, context, scratch, stack)
             files = [member for member in members if not member.is_clutter]
-            system, (uploads, strays) = recognise(files, context) if files else ("folder", ([], []))
+            system, (uploads, strays) = recognise(files, context)
             if not uploads:
                 example = f", such as {strays[0].origin!r}" if strays else ""
                 raise GraderError(
@@ -78,14 +79,13 @@ def _lone_checkpoints(members: list[Member], files: list[Member]) -> list[str]:
 def _members(path: Path, context: Context, scratch: Path, stack: ExitStack) -> list[Member]:
     allowance = Allowance(MAX_FILES, MAX_MB)
     members = list_path(path, allowance, stack)
-    files = [member for member in members if not member.is_clutter]
-    if len(files) == 1 and is_zip(files[0].parts[-1]) and recognise(files, context)[0] == "folder":
-        # The download itself, zipped once more or lying alone in a folder; or one student's zip.
-        inner = list_zip(write_member(files[0], scratch / "wrapped"), allowance, stack)
-        work = [member for member in inner if not member.is_clutter]
-        system, (uploads, _) = recognise(work, context) if work else ("folder", ([], []))
+    work = [member for member in members if is_work(member) and not member.is_clutter]
+    if len(work) == 1 and is_zip(work[0].parts[-1]) and recognise(work, context)[0] == "folder":
+        # The download itself, zipped once more or lying in a folder; or else one student's zip.
+        inner = list_zip(write_member(work[0], scratch / "wrapped"), allowance, stack)
+        system, (uploads, _) = recognise([m for m in inner if not m.is_clutter], context)
         if system != "folder" or len({upload.handle for upload in uploads}) > 1:
-            return inner
+            return [*inner, *(member for member in members if member is not work[0])]
     return members
 
 

@@ -127,8 +127,9 @@ class Registry:
 
 def _clues(receipt: Receipt, by_name: bool = True) -> list[str]:
     ids = [receipt.email, *receipt.logins, receipt.handle if _lasting(receipt) else ""]
-    *given, family = receipt.name.split() or [""]
-    names = [name_key(receipt.name), squash("".join([family, *given]))] if by_name else []
+    name = receipt.name or (receipt.handle if receipt.system == "folder" else "")
+    *given, family = name.split() or [""]
+    names = [name_key(name), squash("".join([family, *given]))] if by_name else []
     return [*map(id_key, filter(None, ids)), *(f"name {name}" for name in names if name)]
 
 

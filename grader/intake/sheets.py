@@ -214,33 +214,37 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, list[int]]) -> Person | N
         name, last = "", name
     if not (first or last):
         first, last = split_name(name)
-    handle = ""
+    person = Person(row, "", f"{first} {last}".strip(), first, last, email, logins)
     if sheet.system == "canvas":
-        handle = id_key(re.sub(r"[.,]0$", "", row.cells[sheet.column("ID") or 0]))
-        if (not handle and not logins) or squash(last + first) == "studenttest":
-            return None  # "Points Possible", "Manual Posting" and Canvas's own Test Student
-        if handle and not handle.isdecimal():
-            raise sheet.problem(row, f"the ID {handle!r} is not a number: export the sheet again")
-    elif sheet.system == "moodle":
-        identifier = row.cells[sheet.column("Identifier") or 0]
-        if not (match := _PARTICIPANT.fullmatch(identifier)):
-            if sum(map(bool, row.cells)) < 3:
-                return None  # a note or a total below the table
-            raise sheet.problem(
-                row, f"{identifier!r} is not like 'Participant 123': download the worksheet again"
-            )
-        handle = match[1]
-    elif (
-        sum(map(bool, row.cells)) == 1
-        and len(columns["login"] + columns["id"])
-        and " " in "".join(row.cells)
-    ):
-        return None  # likewise
-    elif sheet.system == "blackboard":
-        handle = row.cells[sheet.column("Username") or 0]
-    if not (handle or logins or email or first or last):
-        return None
-    return Person(row, handle, f"{first} {last}".strip(), first, last, email, logins)
+        return _in_canvas(sheet, person)
+    if sheet.system == "moodle":
+        return _in_moodle(sheet, person)
+    if sheet.system == "blackboard":
+        person.handle = row.cells[sheet.column("Username") or 0]
+    filled = [cell for cell in row.cells if cell]
+    is_note = len(filled) == 1 and " " in filled[0] and bool(columns["login"] + columns["id"])
+    return None if is_note or not squash(" ".join([*logins, email, person.name])) else person
+
+
+def _in_canvas(sheet: Sheet, person: Person) -> Person | None:
+    if not any(map(squash, person.logins)) or name_key(person.name) == "student test":
+        return None  # "Points Possible", "Manual Posting" and Canvas's own Test Student
+    person.handle = id_key(re.sub(r"[.,]0$", "", person.row.cells[sheet.column("ID") or 0]))
+    if person.handle and not person.handle.isdecimal():
+        problem = f"the ID {person.handle!r} is not a number: export the sheet again"
+        raise sheet.problem(person.row, problem)
+    return person
+
+
+def _in_moodle(sheet: Sheet, person: Person) -> Person | None:
+    identifier = person.row.cells[sheet.column("Identifier") or 0]
+    if match := _PARTICIPANT.fullmatch(identifier):
+        person.handle = match[1]
+        return person
+    if sum(map(bool, person.row.cells)) < 3:
+        return None  # a note or a total below the table
+    problem = f"{identifier!r} is not like 'Participant 123': download the worksheet again"
+    raise sheet.problem(person.row, problem)
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -19,6 +19,8 @@ from grader.intake.archive import MB, Allowance, Refused, list_zip
 
 MAX_TABLE_MB = 100
 
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\u200b]")
+
 
 @dataclass
 class Row:
@@ -38,7 +40,7 @@ def readings(path: Path) -> Iterator[list[Row]]:
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(path, data)
         return
-    text = decode(data).replace("\0", "").rstrip("\x1a")
+    text = decode(data)
     for separator in ",;\t|":
         lines = csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
@@ -63,7 +65,9 @@ def decode(data: bytes) -> str:
 
 def read_number(text: str) -> float:
     """A number with a decimal point or comma. The ValueError says what is wrong with it."""
-    text = re.sub(r"[\s'’]", "", text)
+    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", text))
+    if re.fullmatch(r"\d[.,]?\d*[Ee][+-]?\d\d?", text):
+        return float(text.replace(",", "."))
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text) and text[-4:] != ".000":
         raise ValueError("could be a decimal or thousands")
     match = re.fullmatch(r"([+-]?(?:\d{1,3}(?:[.,]\d{3})+(?=[.,])|\d*))(?:[.,](\d*))?", text)
@@ -85,7 +89,7 @@ def _rows(lines: list[list[str]]) -> list[Row]:
 
 
 def _tidy(cell: str) -> str:
-    text = unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", cell)).strip()
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip()
     # Two ways in which people keep a spreadsheet from dropping leading zeros.
     kept = re.fullmatch(r"=\"(\d+)\"|'(\d+)", text)
     return (kept[1] or kept[2]) if kept else text

@@ -10,12 +10,19 @@ from itertools import count
 from pathlib import Path
 
 from grader.grading import finding
-from grader.intake.archive import Allowance, Member, Refused, is_zip, list_zip
+from grader.intake.archive import (
+    Allowance,
+    Member,
+    Refused,
+    is_zip,
+    list_zip,
+    without_shared_folders,
+)
 
 MAX_ZIP_DEPTH = 3
 MAX_ZIP_FILES = 2_000
 MAX_ZIP_MB = 256
-MAX_NAME_BYTES = 180  # so that 20 folders of such names still fit in a path
+MAX_NAME_BYTES = 180
 
 RECEIPT = "blackboard-receipt.txt"
 _RESERVED = finding.RECEIPTS  # nbgrader trusts these, so a student must not supply them
@@ -77,9 +84,7 @@ def _contents(
     if depth > MAX_ZIP_DEPTH:
         raise Refused(f"has zips within zips over {MAX_ZIP_DEPTH} deep")
     members = [member for member in list_zip(path, allowance, stack) if not member.is_clutter]
-    while members and all(m.parts[1:] and m.parts[0] == members[0].parts[0] for m in members):
-        members = [replace(member, parts=member.parts[1:]) for member in members]
-    for member in members:
+    for member in without_shared_folders(members):
         if is_zip(member.parts[-1]):
             packed = write_member(member, scratch / "zips")
             for inner in _contents(packed, scratch, allowance, stack, depth + 1):
@@ -90,7 +95,7 @@ def _contents(
 
 def _free_path(folder: Path, parts: tuple[str, ...], reserved: bool) -> Path:
     """Where a file can go without replacing another. Its folders are made."""
-    *folders, name = map(_shorten, parts)
+    *folders, name = map(_file_name, parts)
     taken = _RESERVED if reserved else ()
     for part in folders:
         folder = next(p for p in _numbered(folder, part, taken) if not p.is_file())
@@ -106,7 +111,9 @@ def _numbered(folder: Path, name: str, taken: tuple[str, ...]) -> Iterator[Path]
         yield folder / f"{Path(name).stem} ({number}){Path(name).suffix}"
 
 
-def _shorten(name: str) -> str:
+def _file_name(name: str) -> str:
+    if name in (".", ".."):  # what is left of a name once the LMS's prefix is taken off
+        return "_"
     data = name.encode()
     half = MAX_NAME_BYTES // 2
     return name if len(data) <= 2 * half else (data[:half] + data[-half:]).decode(errors="ignore")

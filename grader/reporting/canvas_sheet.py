@@ -13,15 +13,18 @@ from grader.reporting.grade_column import GradeColumn, restore
 HOW_TO_DOWNLOAD = "in Canvas choose Grades, Export, and give that file as --sheet"
 
 _IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
-_RESERVED = [*_IDENTITY, "LastName", "FirstName", "Integration ID", "Root Account"]
-_TITLE = re.compile(r"(.*\S)\s*\((\d+)\)")
+# In the order that Canvas insists on, before all other columns.
+_RESERVED = ["LastName", "FirstName", *_IDENTITY[:-1], "Integration ID", "Root Account", "Section"]
+_TITLE = re.compile(r"(.*\S)\s*[(（](\d+)[)）]")
+_POSTING = re.compile(r"(muted|manualposting).*")
 
 
 def prepare(
     sheet: Sheet, assignment: str, others: list[str], column: str | None, fresh: bool
 ) -> GradeColumn:
-    header = sheet.header.cells
-    first_mark = max(sheet.columns(*_RESERVED)) + 1
+    identity = sheet.columns(*_RESERVED)
+    _select(sheet, [*identity, *(i for i in range(len(sheet.header.cells)) if i not in identity)])
+    header, first_mark = sheet.header.cells, len(identity)
     possible = next((row for row in sheet.rows if squash(row.cells[0]) == "pointspossible"), None)
     target = _choose(sheet, range(first_mark, len(header)), assignment, others, column)
     if possible and squash(possible.cells[target.index]) == "readonly":
@@ -36,14 +39,13 @@ def prepare(
     if possible:
         possible.cells[0] = "    Points Possible"
     # Anything else, such as a total under the table, would become a student.
-    sheet.rows = [row for row in sheet.rows if _belongs(row, first_mark) or row is possible]
+    kept = {row.number for row in (possible, *(person.row for person in sheet.people)) if row}
+    sheet.rows = [row for row in sheet.rows if row.number in kept or _belongs(row, first_mark)]
     if not fresh:
         # What has changed in Canvas since the roster was downloaded must not be changed back.
         sheet.rows = [person.row for person in sheet.people]
-        identity = sorted(sheet.columns(*_RESERVED))
-        for row in (sheet.header, *sheet.rows):
-            row.cells = [row.cells[index] for index in (*identity, target.index)]
-        target.index = len(identity)
+        _select(sheet, [*range(first_mark), target.index])
+        target.index = first_mark
     return target
 
 
@@ -76,8 +78,18 @@ def generate(
     return sheet, GradeColumn(len(_IDENTITY), warnings=[warning], rows=people)
 
 
+def _select(sheet: Sheet, columns: list[int]) -> None:
+    for row in (sheet.header, *sheet.rows):
+        row.cells = [row.cells[index] for index in columns]
+
+
 def _belongs(row: Row, first_mark: int) -> bool:
-    return any(row.cells[1:first_mark]) or not row.cells[0]
+    has_id = any(re.search(r"\d", cell) for cell in row.cells[1:first_mark])
+    return has_id or bool(_POSTING.fullmatch(squash(" ".join(row.cells))))
+
+
+def _is_mostly_empty(sheet: Sheet, column: int) -> bool:
+    return 2 * sum(bool(person.row.cells[column]) for person in sheet.people) <= len(sheet.people)
 
 
 def _choose(
@@ -95,7 +107,9 @@ def _choose(
     if not likely and not column:
         topic = " ".join(word for word in words(assignment) if not word.isdecimal())
         free = [i for i, m in titled.items() if not any(_mentions(m[1], o) for o in others)]
-        likely = [i for i in free if _mentions(titled[i][1], topic) or len(titled) == 1]
+        likely = [i for i in free if _mentions(titled[i][1], topic)]
+        if not likely and len(titled) == 1:
+            likely = [i for i in free if _is_mostly_empty(sheet, i)]
     if len(likely) == 1:
         note = f"The marks went into the column {header[likely[0]]!r}: --column chooses another."
         return GradeColumn(likely[0], warnings=[note])

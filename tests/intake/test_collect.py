@@ -348,3 +348,24 @@ def test_a_run_cut_short_is_mended_by_the_next(course, take, monkeypatch, moves)
     take(MOODLE)
     assert sorted(work(course).values()) == ["other sam", "sam", "zoe"]
     assert list(tree(attempts_dir(course, "week1")).values()) == ["old"] * 3
+
+
+def test_someone_missing_one_week_keeps_their_id_when_they_hand_in(course, take):
+    roster = [["Username", "Name"], ["zoe", "Zoë Sample"], ["abe", "Abe Absent"]]
+    assert take({"Zoe Sample.ipynb": ""}, roster).missing == ["Abe Absent (abe)"]
+    assert take({"Abe Absent.ipynb": ""}, roster, "week2").missing == ["Zoë Sample (zoe-sample)"]
+    assert course.submitters("week2") == ["abe"]
+
+
+@pytest.mark.parametrize("system", DOWNLOADS)
+def test_what_surrounds_a_download_is_not_taken_for_a_student(course, take, system):
+    files, ids = DOWNLOADS[system]
+    take({f"cs_101_2027_spring/{name}": data for name, data in files.items()})
+    found = take({"gradebook_CS_Lab_2027-03-02-10-00-00.zip": zipped(files), "grades.csv": ""})
+    assert found.unmatched == ["grades.csv"]
+    assert course.submitters("week1") == sorted(ids)
+
+
+def test_brightspace_numbers_in_the_other_order(course, take):
+    take({f"77-{n} - Sample {n} - Mar 1, 2027 900 AM/week1.ipynb": "" for n in (501, 502)})
+    assert course.submitters("week1") == ["sample-501", "sample-502"]

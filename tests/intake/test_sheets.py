@@ -100,7 +100,7 @@ def test_what_is_ambiguous_is_refused_by_row(tmp_path, text, message):
 
 
 def test_numbers():
-    texts = ["12,5", "12.50", "1,000.00", "1.000,5", "1 000", "100"]
+    texts = ["12,5", "12.50", "1,000.00", "1.000,5", "1 000", "1E+02"]
     assert [read_number(text) for text in texts] == [12.5, 12.5, 1000, 1000.5, 1000, 100]
     for text in ("1,000", "ten", "1,2,3", "."):
         with pytest.raises(ValueError):

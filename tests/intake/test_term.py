@@ -155,6 +155,7 @@ def test_a_kept_roster_cannot_undo_later_changes_in_canvas(canvas, tmp_path):
 def test_a_sheet_mangled_by_a_spreadsheet_is_written_as_the_lms_wants_it(canvas, tmp_path):
     rows = [[cell.replace(".", ",") for cell in row] for row in CANVAS_SHEET]
     rows[0][:5] = map(str.lower, rows[0][:5])
+    rows = [row[4:] + row[3::-1] for row in rows]
     sheet = write_csv(tmp_path / "s.csv", [["Grades"], *rows, ["Mean"]], "cp1252", delimiter=";")
     fill_sheet(canvas, "week1", "canvas", sheet, tmp_path / "out.csv")
     assert read_csv(tmp_path / "out.csv") == filled(canvas, "canvas", CANVAS_SHEET, tmp_path)[0]
@@ -181,6 +182,8 @@ def test_choosing_canvas_column(canvas, tmp_path):
     assert rows[3][5:] == ["5", ""]
     with pytest.raises(GraderError, match=r"--column with one of 'A \(70\)', 'B \(71\)'"):
         filled(canvas, "canvas", sheet("A (70)", "B (71)"), tmp_path)
+    with pytest.raises(GraderError, match="--column"):  # the only column, but it is in use
+        filled(canvas, "canvas", [row[:-1] for row in CANVAS_SHEET], tmp_path)
     rows, _ = filled(canvas, "canvas", sheet("A (70)", "B (71)"), tmp_path, column="b")
     assert rows[3][5:] == ["4.50", "10"]
 

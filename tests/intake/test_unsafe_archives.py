@@ -104,3 +104,9 @@ def test_files_of_one_name_are_all_kept(course, take):
     files = tree(course.submitted_dir("a-b", "week1"))
     assert files["week1.ipynb"] == "loose"
     assert sorted(files.values()) == ["below", "deep", "file", "long", "loose", "zipped"]
+
+
+def test_what_follows_the_lms_prefix_cannot_reach_a_classmate(course, take):
+    take({**GOOD, "b_4102_90002_../0/planted.ipynb": ""})
+    assert list(tree(course.submitted_dir("a-4101", "week1"))) == ["week1.ipynb"]
+    assert list(tree(course.submitted_dir("b-4102", "week1"))) == ["_/0/planted.ipynb"]

@@ -11,10 +11,9 @@ from grader.intake.tables import decode
 from grader.intake.unpacking import RECEIPT
 from grader.intake.uploads import Context, Reading, Upload, find
 
-# The word "attempt" is in the instructor's language.
-_NAME = re.compile(
-    r"(?P<prefix>(?P<head>.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5}))(?=[_.])_?(?P<file>.+)"
-)
+_ATTEMPT = "(?i:attempt|versuch|tentativ[eao]|intento|poging|försök|forsø[gk]|yritys)"
+_TIME = r"(?P<time>\d{4}(?:-\d\d){5})"
+_NAME = re.compile(rf"(?P<prefix>(?P<head>.+?_.+?)_{_ATTEMPT}_{_TIME})(?=[_.])_?(?P<file>.+)")
 _WHO = re.compile(r"[^:\n]+: *(?P<name>.*?) *\((?P<username>[^()\s]+)\)\s*$", re.MULTILINE)
 
 

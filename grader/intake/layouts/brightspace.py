@@ -8,13 +8,16 @@ from grader.intake.uploads import Reading, Upload, find
 
 # The date is the first field with two numbers in it: a name may hold " - " too.
 _NAME = re.compile(
-    r"(?P<student>(?P<user>\d+)-\d+ ?- (?P<name>.+?) ?- "
+    r"(?P<student>(?P<user>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
     r"(?P<time>(?:(?! - )\D)*\d+(?:(?! - )\D)+\d(?:(?! - ).)*))(?: - (?P<file>.+))?"
 )
 
 
 def read(members: list[Member]) -> Reading:
     found, strays = find(_NAME, members)
+    users, folders, names = ({match[g] for _, match in found} for g in ("user", "folder", "name"))
+    # The order of the two numbers is not documented, and a mistake would merge the whole class.
+    swapped = len(users) == 1 and len(folders) > 1 and len(names) > 1
     uploads = []
     for file, match in found:
         try:
@@ -24,7 +27,7 @@ def read(members: list[Member]) -> Reading:
         uploads.append(
             Upload(
                 file,
-                handle=match["user"],
+                handle=match["folder" if swapped else "user"],
                 name=match["name"].strip(),
                 attempt=match["time"],
                 time=time,

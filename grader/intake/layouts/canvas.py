@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from statistics import median_low
 
-from grader.intake.archive import Member
+from grader.intake.archive import Member, without_shared_folders
 from grader.intake.uploads import Context, Reading, Upload, find
 
 _REST = r"(?:(?P<serial>[1-9]\d*)_(?=.)|(?=(?:text|link)\.html$))(?P<file>.+)"
@@ -17,7 +17,8 @@ _REPEAT = re.compile(r"(?:-\d+)+$")
 
 
 def read(members: list[Member], context: Context) -> Reading:
-    found, strays = find(_EITHER, members)
+    # A top folder such as cs_101_2027_spring is nobody's upload.
+    found, strays = find(_EITHER, without_shared_folders(members))
     options = [_readings(match[0]) for _, match in found]
     clear = [first for first, *others in options if not others and first["serial"]]
     usual = [median_low(len(m[group]) for m in clear) for group in ("user", "serial") if clear]

@@ -18,6 +18,8 @@ def is_work(member: Member) -> bool:
 
 
 def read(members: list[Member], context: Context) -> Reading:
+    if not members:
+        return [], []
     titles = sorted({context.assignment, *context.notebooks}, key=len, reverse=True)
     spellings = "|".join(r"[\W_]*".join(map(re.escape, words(title))) for title in titles)
     title = re.compile(rf"(?<![^\W_])(?:{spellings})(?![^\W_])", re.IGNORECASE)
