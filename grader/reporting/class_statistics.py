@@ -25,6 +25,14 @@ class Separation:
     correlation: float
     weaker: float  # the share of its points that the weaker third earned
     stronger: float
+    students: int
+
+    @property
+    def verdict(self) -> str:
+        if self.correlation >= 0.3:
+            return "good"
+        # In a small class, chance alone often gives a slightly negative value.
+        return "reversed" if self.correlation * math.sqrt(self.students) < -1.65 else "weak"
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,5 @@ def _separation(scores: list[tuple[float, float]], max_score: float) -> Separati
     # Students who tie with a third's last member join it, unless the tie spans both thirds.
     weaker = [o for o, r in zip(own, rest, strict=True) if r <= low and r < ranked[-1]]
     stronger = [o for o, r in zip(own, rest, strict=True) if r >= high and r > ranked[0]]
-    return Separation(
-        correlation(own, rest), fmean(weaker) / max_score, fmean(stronger) / max_score
-    )
+    shares = (fmean(weaker) / max_score, fmean(stronger) / max_score)
+    return Separation(correlation(own, rest), *shares, len(scores))

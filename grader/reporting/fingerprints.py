@@ -42,7 +42,7 @@ def _code_tokens(source: str) -> list[Token]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(_MAGIC.sub(r"\1pass", source))
-        return list(_syntax_tokens(tree, 1, _own_names(tree)))
+        return list(_syntax_tokens(tree, 1, _own_names(tree)))[1:]  # all start with Module
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return list(_lexical_tokens(source))
 

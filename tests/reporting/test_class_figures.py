@@ -25,7 +25,7 @@ def test_pass_rate_and_separation_leave_the_question_itself_out():
     assert (a.pass_rate, a.mean) == (0.5, pytest.approx(7 / 6))
     expected = np.corrcoef(scores[:, 0], scores[:, 1:].sum(axis=1))[0, 1]
     assert a.separation.correlation == pytest.approx(expected)
-    assert c.separation.correlation < -0.8
+    assert c.separation.verdict == "reversed"
     assert (c.separation.weaker, c.separation.stronger) == (0.75, 0)
     assert (essay.outcomes["unmarked"], essay.separation) == (5, None)
 
@@ -61,6 +61,16 @@ def test_mistakes_are_counted_by_student_whatever_their_numbers():
         ("norm", "is it summed?", ["a", "b"], []),
         ("b", "is the root missing?", ["f"], ["is it an array?"]),
     ]
+
+
+def test_errors_are_one_mistake_whatever_the_students_line():
+    raised = "Your code raised TypeError at `{}`: do the shapes agree?"
+    lines = ["x = a + b", "for `a`, b in c:"]
+    (mistake,) = common_mistakes(
+        [student(n, question("q", message=raised.format(n))) for n in lines]
+    )
+    assert mistake.hint == "Your code raised TypeError: do the shapes agree?"
+    assert (mistake.symptom, len(mistake.students)) == ("`x = a + b`", 2)
 
 
 def test_everyone_who_needs_a_person_is_listed_most_urgent_first():

@@ -95,6 +95,7 @@ def test_stock_export_differs_from_stock_only_where_stock_misleads(graded, tmp_p
     ]
 
 
+@pytest.mark.filterwarnings("ignore:Object of type")  # from nbgrader's add_submission
 @pytest.mark.parametrize("assignment", ["tiny", "retired"])
 def test_stock_export_keeps_scores_that_plain_nbgrader_gave(tmp_path, assignment):
     course = make_course(tmp_path)

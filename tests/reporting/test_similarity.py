@@ -49,7 +49,7 @@ def test_shared_lines_are_marked_and_comments_are_not():
     (pair,) = pairs_among([ORIGINAL, DISGUISED], 8)
     first, second = pair.matches[0].shared_lines()
     assert {5, 6, 8, 10} <= first and {6, 10, 13} <= second
-    assert 3 not in first and not {3, 4} & second
+    assert not {1, 3} & first and not {1, 3, 4} & second
 
 
 def test_a_copy_hidden_in_padding_is_found():
