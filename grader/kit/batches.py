@@ -12,6 +12,8 @@ from grader.kit import data
 from grader.kit.checks import explain
 from grader.kit.values import array, describe, parts
 
+_TRUNCATED = "the divisor of an integer array is cut down to 0"
+
 
 @contextmanager
 def guard_division() -> Iterator[None]:
@@ -21,15 +23,18 @@ def guard_division() -> Iterator[None]:
 
     def guarded(values: Any, divisor: float, *args: Any, **kwargs: Any) -> Any:
         if np.issubdtype(values.dtype, np.integer) and abs(divisor) < 1:
-            raise AssertionError(
-                "an integer array is divided by a number below 1, which outside a check kills "
-                "the kernel, expected a float array: are the pixels still uint8 at that point?"
-            )
+            raise ZeroDivisionError(_TRUNCATED)
         return divide(values, divisor, *args, **kwargs)
 
     operators._div_scalar = guarded
     try:
-        yield
+        with explain(
+            "an integer array is divided by a number below 1, which outside a check kills "
+            "the kernel, expected a float array: are the pixels still uint8 at that point?",
+            ZeroDivisionError,
+            matching=_TRUNCATED,
+        ):
+            yield
     finally:
         operators._div_scalar = divide
 
