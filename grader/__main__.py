@@ -10,6 +10,8 @@ def main() -> None:
     # jsonschema does without this IRI grammar, which takes over a second to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
     from grader.cli import run
 
     run()

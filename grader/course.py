@@ -37,7 +37,7 @@ class Course:
         config = Config()
         for place in [*reversed(jupyter_config_path()), root]:
             config.merge(_read_config(Path(place, CONFIG_FILE)))
-        config.CourseDirectory.root = str(root / config.CourseDirectory.get("root", "."))
+        config.CourseDirectory.root = str(root / str(config.CourseDirectory.get("root", ".")))
         try:
             course = cls(config)
         except TraitError as error:
@@ -96,7 +96,7 @@ class Course:
         """nbgrader's gradebook, made if need be. A locked or broken one raises GraderError."""
         directory = self.directory
         with open_gradebook(
-            directory.db_url, directory.course_id, self.settings.lock_seconds
+            directory.db_url, directory.course_id, self.settings.lock_seconds, directory.groupshared
         ) as gb:
             yield gb
 

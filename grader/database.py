@@ -21,12 +21,14 @@ def sqlite_file(db_url: str) -> Path | None:
 
 
 @contextmanager
-def open_gradebook(db_url: str, course_id: str, wait_seconds: float) -> Iterator[Gradebook]:
+def open_gradebook(
+    db_url: str, course_id: str, wait_seconds: float, for_group: bool
+) -> Iterator[Gradebook]:
     path = sqlite_file(db_url)
     try:
         if path:
             if not path.exists() or not path.stat().st_size:
-                _create(path)
+                _create(path, for_group)
             url = make_url(db_url).update_query_dict({"timeout": str(wait_seconds)})
             db_url = url.render_as_string()
         with Gradebook(db_url, course_id or "default_course") as gradebook:
@@ -42,7 +44,7 @@ def open_gradebook(db_url: str, course_id: str, wait_seconds: float) -> Iterator
         raise GraderError(f"Cannot use {path or 'the gradebook'} ({cause}): {remedy}.") from error
 
 
-def _create(path: Path) -> None:
+def _create(path: Path, for_group: bool) -> None:
     # nbgrader would build it in place, table by table, and needs `alembic` on PATH to do so.
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".gradebook-") as folder:
         draft = Path(folder, path.name)
@@ -55,6 +57,6 @@ def _create(path: Path) -> None:
             head = ScriptDirectory(ALEMBIC_DIR).get_current_head()
             connection.execute(text("INSERT INTO alembic_version VALUES (:head)"), {"head": head})
         engine.dispose()
-        draft.chmod(0o600)  # it holds the hidden tests and everyone's marks
+        draft.chmod(0o660 if for_group else 0o600)  # it holds hidden tests and everyone's marks
         if not path.exists() or not path.stat().st_size:
             os.replace(draft, path)

@@ -25,6 +25,7 @@ from grader.errors import GraderError
 def configure(config: Config) -> None:
     config.Grader.handles_nbgrader = True
     config.ExportApp.plugin_class = "grader.reporting.stock_export.HonestCsvExport"
+    config.HTMLExporter.preprocessors = ["grader.reporting.formgrader_names.EscapeNames"]
     stock = GenerateAssignment.class_traits()["preprocessors"].default()
     config.GenerateAssignment.preprocessors = [*stock, "grader.plugin.StampOutline"]
     # nbgrader runs `alembic` to make a gradebook, which fails if the environment is not activated.

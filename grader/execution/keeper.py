@@ -55,7 +55,9 @@ def start_keeper(
         kernel = linux.fork()
         if not kernel:
             lifeline.close()
-            _exit_after(lambda: (_confine(sandbox, view, scratch, limits), work()))
+            _confine(sandbox, view, scratch, limits)
+            work()
+            return
         code = _wait(kernel, lifeline)
         if sandbox != "namespaces":  # there, the end of process 1 is the end of all
             _end_descendants()

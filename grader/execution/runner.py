@@ -7,10 +7,11 @@ in a fresh kernel, where it never happened.
 import dataclasses
 import time
 
+from grader.execution.connection import Connection
 from grader.execution.job import FATAL, Job, Run, Step, StepResult
 from grader.execution.warm import WarmKernels
 
-NOT_RUN = StepResult("not-run")
+NOT_RUN, NOTHING_TO_RUN = StepResult("not-run"), StepResult("done")
 # A cell that fails so may have run through on the student's machine, and defined a helper there.
 NOT_AS_AT_HOME = [
     "ModuleNotFoundError",
@@ -46,14 +47,15 @@ class _Pass:
         self._kernels, self._job, self._tidy = kernels, job, tidy
         self._results: dict[int, StepResult] = {}
         self._replacements: dict[int, str] = {}  # what runs in place of a cell that is struck out
-        self._started = time.monotonic()
+        self._seconds = 0.0
 
     def run(self, known_fatal: dict[int, StepResult]) -> list[StepResult]:
         for index, result in known_fatal.items():
             self._strike(index, result)
         while len(self._results) < len(self._job.steps) and self._share_of_time_used() < 1:
             self._run_until_fatal()
-        return [self._results.get(index, NOT_RUN) for index in range(len(self._job.steps))]
+        unreached = (NOT_RUN if step.source.strip() else NOTHING_TO_RUN for step in self._job.steps)
+        return [self._results.get(index, result) for index, result in enumerate(unreached)]
 
     def _run_until_fatal(self) -> None:
         with self._kernels.kernel(self._job, self._tidy) as kernel:
@@ -66,9 +68,9 @@ class _Pass:
                     self._replacements.setdefault(index, step.fallback)
                 step = self._as_it_now_runs(index, step)
                 if not step.source.strip():
-                    self._results.setdefault(index, StepResult("done"))
+                    self._results.setdefault(index, NOTHING_TO_RUN)
                     continue
-                result = kernel.run(index, step, self._job.limits.cell_seconds)
+                result = self._run_step(kernel, index, step)
                 if result.ending in FATAL:
                     self._strike(index, result)
                     return
@@ -76,9 +78,15 @@ class _Pass:
                 if step.fallback and result.failure and result.failure.kind in NOT_AS_AT_HOME:
                     self._replacements[index] = step.fallback
                     rest = self._as_it_now_runs(index, step)
-                    if kernel.run(index, rest, self._job.limits.cell_seconds).ending in FATAL:
+                    if self._run_step(kernel, index, rest).ending in FATAL:
                         self._replacements[index] = ""
                         return
+
+    def _run_step(self, kernel: Connection, index: int, step: Step) -> StepResult:
+        started = time.monotonic()
+        result = kernel.run(index, step, self._job.limits.cell_seconds)
+        self._seconds += time.monotonic() - started
+        return result
 
     def _as_it_now_runs(self, index: int, step: Step) -> Step:
         return dataclasses.replace(step, source=self._replacements.get(index, step.source))
@@ -95,4 +103,4 @@ class _Pass:
                     self._replacements[later] = ""
 
     def _share_of_time_used(self) -> float:
-        return (time.monotonic() - self._started) / self._job.limits.notebook_seconds
+        return self._seconds / self._job.limits.notebook_seconds

@@ -57,6 +57,12 @@ def grade_assignment(
             )
         with course.gradebook() as gradebook:
             ledger = Ledger(gradebook, name)
+            if not course.config.Autograde.get("create_student", True):
+                for student in [student for student in chosen if not ledger.knows(student)]:
+                    chosen.remove(student)
+                    summary.warnings.append(
+                        f"{student} is not in the gradebook, so was not graded."
+                    )
 
             def finish(
                 submission: Submission, record: Record, outputs: dict[str, bytes] | None
@@ -72,12 +78,6 @@ def grade_assignment(
             pending = []
             for student in chosen:
                 submission = Submission(course, blueprint, student)
-                if not course.config.Autograde.get("create_student", True) and not ledger.knows(
-                    student
-                ):
-                    raise GraderError(
-                        f"{student} is not in the gradebook: `nbgrader db student add` them."
-                    )
                 if not force and (record := submission.reusable_record(marker)):
                     finish(submission, record, None)
                 else:

@@ -50,6 +50,16 @@ def bound_names(source: str, *kinds: str) -> set[str]:
     return {name for statement in chosen for name in statement.names}
 
 
+def global_reads(source: str) -> set[str]:
+    """The names that the cell reads and binds nowhere itself."""
+    tree = parse(source)
+    nodes = list(ast.walk(tree)) if isinstance(tree, ast.Module) else []
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    bound = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return {name.id for name in names} - bound
+
+
 def definitions_only(source: str) -> str:
     """The cell's imports, definitions and constants, each on its own so that one may fail."""
     kept = (s.text for s in statements(source) if s.kind != "other" and s.text)

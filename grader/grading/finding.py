@@ -110,14 +110,10 @@ def _identify(
         matching = match(form, notebook.cells)
         named = form.name.casefold() in path.name.casefold()
         if belongs(form, matching) and (form.questions or named):
-            share = matching.recognised / max(1, len(form.questions))
-            fits.append(
-                (
-                    (share > 0.5 or not form.questions, path.stem == form.name, named, share),
-                    form,
-                    matching,
-                )
-            )
+            # Notebooks of one assignment may share ids, so a fitting name decides among good fits.
+            is_good = 2 * matching.recognised >= len(form.questions)
+            fit = is_good, path.stem == form.name, named, matching.recognised - matching.foreign
+            fits.append((fit, form, matching))
     if not fits:
         raise Unreadable(
             f"has none of the questions of {blueprint.name}: it is another assignment or notebook"

@@ -98,7 +98,9 @@ class Form:
 
         defined = (bound(given, "definition") | set(vars(builtins))) - bound(editable)
         asked = {name for slot in self.slots for name in slot.asks_for}
-        names = (bound(given, "import") | defined) - bound(given, "constant", "other") - asked
+        plain = [slot.released for slot in self.slots if slot.is_code and slot.kind == "plain"]
+        imported = bound(given + plain, "import")
+        names = (imported | defined) - bound(given, "constant", "other") - asked
         return tuple(sorted(name for name in names if re.fullmatch(r"(?!__)\w\w+|[a-zA-Z]", name)))
 
     @cached_property

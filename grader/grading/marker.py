@@ -160,7 +160,8 @@ class Marker:
         self, form: Form, pieces: list[Piece], files: dict[str, bytes], attempt: Attempt
     ) -> Job:
         seconds = attempt.cell_seconds or self._limits.cell_seconds
-        limits = dataclasses.replace(self._limits, cell_seconds=seconds)
+        room = self._limits.file_mb + (sum(map(len, files.values())) >> 20)
+        limits = dataclasses.replace(self._limits, cell_seconds=seconds, file_mb=room)
         steps = tuple(_step(piece, attempt) for piece in pieces)
         return Job(steps, form.provided, files, limits, attempt.seed)
 

@@ -119,7 +119,7 @@ class _Matcher:
                     self._claim((empty or indices)[0], position)
 
     def _match_by_definition(self, index: int, slot: Slot) -> None:
-        if not slot.asks_for or self._defines_its_answer(index):
+        if not slot.asks_for:
             return
         kinds = ("definition",) if code.bound_names(slot.solution, "definition") else ()
         candidates = [
@@ -127,18 +127,28 @@ class _Matcher:
             for position, cell in self._free.items()
             if cell.cell_type == "code" and code.bound_names(cell.source, *kinds) & slot.asks_for
         ]
-        if not candidates and slot.name in slot.asks_for:  # such as NAME = partial(...)
-            assigning = (
-                p for p, c in self._free.items() if slot.name in code.bound_names(c.source)
-            )
-            candidates = [p for p in assigning if self._cells[p].cell_type == "code"][:1]
-        # Below the question's tests a new definition is an experiment, unless it is the only one.
         tests = [i for i in self._taken() if self._slots[i].question == slot.name and i != index]
-        last_test = max((self._found.cells[i][0] for i in tests), default=len(self._cells))
-        for position in [p for p in candidates if p < last_test] or candidates:
+        places = [self._found.cells[i][0] for i in tests] or [len(self._cells)]
+        if self._defines_its_answer(index):
+            # A new definition between an answer and its tests is what the student tested.
+            answer = self._found.cells[index][-1]
+            chosen = [p for p in candidates if answer < p < min(places) and kinds and tests]
+        else:
+            # Below the question's tests a definition is an experiment, unless it is the only one.
+            chosen = (
+                [p for p in candidates if p < max(places)] or candidates or self._assigning(slot)
+            )
+        for position in chosen:
             self._claim(index, position)
         if not self._defines_its_answer(index):
             self._borrow(index, slot)
+
+    def _assigning(self, slot: Slot) -> list[int]:
+        """The first cell that binds the answer's name without a def, as an import would."""
+        cells = ((p, cell) for p, cell in self._free.items() if cell.cell_type == "code")
+        return [
+            p for p, cell in cells if slot.name in code.bound_names(cell.source) & slot.asks_for
+        ][:1]
 
     def _defines_its_answer(self, index: int) -> bool:
         slot = self._slots[index]

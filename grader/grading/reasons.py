@@ -17,7 +17,7 @@ HINTS = [
     (r"^SystemExit", "it calls exit()"),
     (r"^RecursionError", "does a function call itself without end?"),
     (r"^ZeroDivisionError", "can the divisor be zero?"),
-    (r"USE_CUDA|GPU is not|CUDA|gpu\(", "it asks for a GPU, and grading runs on the CPU"),
+    (r"CUDA|GPU|gpu\(", "it asks for a GPU, and grading runs on the CPU"),
     (
         r"urlopen|name resolution|[Nn]etwork is|Max retries|^Connection|not permitted|not known",
         "it needs the network, or something else that is closed during grading",

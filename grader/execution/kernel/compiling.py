@@ -52,6 +52,16 @@ def bound_names(tree: ast.AST) -> set[str]:
     return names
 
 
+def global_definitions(tree: ast.AST) -> set[str]:
+    """The names that the cell's imports and definitions bind outside any function."""
+    if isinstance(tree, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return {tree.name}
+    if isinstance(tree, ast.alias):
+        return bound_names(tree)
+    statements = (node for node in ast.iter_child_nodes(tree) if not isinstance(node, ast.expr))
+    return {name for node in statements for name in global_definitions(node)}
+
+
 def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
     """Make the cell read these names from `Provided`, whatever a student has bound to them."""
 

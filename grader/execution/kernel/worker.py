@@ -1,5 +1,6 @@
 """The kernel's loop: receive a cell, run it, report how it ended."""
 
+import ast
 import builtins
 import contextlib
 import os
@@ -10,6 +11,8 @@ import sys
 import time
 from pathlib import Path
 from typing import Any
+
+from IPython.display import display
 
 from grader.execution import wire
 from grader.execution.job import Limits
@@ -46,7 +49,8 @@ class Kernel:
         self._shell, self._names, self._tidy = shell, names, tidy
         self._pid = os.getpid()
         self._provided = compiling.Provided()
-        self._kept: dict[str, Any] = {}  # what the provided names and the answers should mean
+        # What the provided names and the answers should mean. IPython has its own open and exit.
+        self._kept = {name: shell.user_ns[name] for name in names & shell.user_ns.keys()}
         self._instructors: set[int] = set()
         self._question = ""
         self._recursion_limit = sys.getrecursionlimit()
@@ -70,12 +74,11 @@ class Kernel:
         shell.outputs.start_cell()
         shell.tried_install, shell.swallowed = False, None
         sys.stdout, sys.stderr = self._streams
-        bound: set[str] = set()
         reply: dict[str, Any] = {"ending": "done"}
         error: BaseException | None = None
         started = time.perf_counter()
         try:
-            reply["value"] = self._execute(index, source, role, bound)
+            reply["value"] = self._execute(index, source, role)
         except BaseException as raised:
             error = raised
         self._disarm()
@@ -87,29 +90,41 @@ class Kernel:
             reply["ending"] = exhausted(error) or "error"
             reply["failure"] = describe_failure(error, index, self._instructors)
         _flush_figures()
-        reply["left_behind"] = self._take_stock(role, bound, defines)
+        reply["left_behind"] = self._take_stock(role, defines)
         return {**reply, "outputs": shell.outputs.end_cell(), "tried_install": shell.tried_install}
 
-    def _execute(self, index: int, source: str, role: str, bound: set[str]) -> str | None:
+    def _execute(self, index: int, source: str, role: str) -> str | None:
         filename, namespace = compiling.cell_filename(index), self._shell.user_ns
         tree = compiling.parse_cell(source, filename, show_source=role != "test")
+        namespace[compiling.PROVIDED], namespace["__builtins__"] = self._provided, builtins
         if role in ("given", "test"):
             self._instructors.add(index)
-            bound |= compiling.bound_names(tree)
-            known = (
-                name for name in self._names if name in self._provided or name in vars(builtins)
-            )
-            tree = compiling.pin_names(tree, set(known) - bound)
-        namespace[compiling.PROVIDED], namespace["__builtins__"] = self._provided, builtins
-        value = compiling.run_cell(tree, filename, namespace)
+            value = self._run_instructors_cell(tree, filename)
+        else:
+            value = compiling.run_cell(tree, filename, namespace)
         if value is None or source.rstrip().endswith(";"):
             return None
         if role == "test":  # this decides partial credit, so no formatter of IPython's may shape it
             text = repr(value)[:200]
             self._shell.outputs.display({"text/plain": text})
             return text
-        self._shell.display_pub.publish(self._shell.display_formatter.format(value)[0])
+        display(value)
         return None
+
+    def _run_instructors_cell(self, tree: ast.Module, filename: str) -> Any:
+        namespace = self._shell.user_ns
+        known = self._names & (self._provided.keys() | vars(builtins).keys())
+        tree = compiling.pin_names(tree, known - compiling.bound_names(tree))
+        defined = self._names & compiling.global_definitions(tree)
+        before = {name: namespace.get(name, _UNBOUND) for name in defined}
+        try:
+            value = compiling.run_cell(tree, filename, namespace)
+            before.clear()  # it ran through, so even an unchanged value is the cell's own
+            return value
+        finally:
+            for name in defined & namespace.keys():
+                if namespace[name] is not before.get(name, _UNBOUND):
+                    self._provided[name] = self._kept[name] = namespace[name]
 
     def _disarm(self) -> None:
         """Stop what would run the student's code in the midst of a later cell, or of this loop."""
@@ -121,14 +136,8 @@ class Kernel:
         if sys.getrecursionlimit() < self._recursion_limit:
             sys.setrecursionlimit(self._recursion_limit)
 
-    def _take_stock(self, role: str, bound: set[str], defines: list[str]) -> list[str]:
+    def _take_stock(self, role: str, defines: list[str]) -> list[str]:
         namespace = self._shell.user_ns
-        if role in ("given", "test"):
-            fresh = {n: namespace[n] for n in bound & self._names if n in namespace}
-            if role == "test":  # its local names must not adopt the student's globals
-                fresh = {n: value for n, value in fresh.items() if n not in self._rebound()}
-            self._provided.update(fresh)
-            self._kept.update(fresh)
         if role == "given":
             self._patches, self._leftovers = Patches(self._provided.values()), Leftovers()
             return []

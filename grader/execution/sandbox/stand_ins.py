@@ -33,7 +33,7 @@ def _use_anonymous_semaphores() -> None:
             linux.libc.sem_init(ctypes.c_void_p(address), 1, value)
             return named._rebuild(address, kind, maximum, None)
 
-    _multiprocessing.SemLock = AnonymousSemLock  # type: ignore[misc,assignment]
+    _multiprocessing.SemLock = AnonymousSemLock
 
 
 def _load_batches_in_process(loader: Any) -> None:
