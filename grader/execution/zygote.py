@@ -10,10 +10,12 @@ import importlib
 import importlib.util
 import json
 import os
+import pkgutil
 import select
 import socket
 import sys
 import threading
+import time
 from pathlib import Path
 
 from grader.execution import wire
@@ -22,13 +24,15 @@ from grader.execution.keeper import remove_folder, start_keeper
 from grader.execution.kernel.shell import make_shell
 from grader.execution.kernel.worker import serve
 from grader.execution.sandbox.view import make_view
+from grader.installed import PACKAGE
 
 # Libraries that leave one thread after import, as forking needs, and what their users load next.
 PRELOADABLE = {
     "numpy": ["numpy", "numpy.testing"],
     "mxnet": ["mxnet", "multiprocessing.pool", "multiprocessing.synchronize"],
     "matplotlib": ["matplotlib.pyplot", "matplotlib_inline.backend_inline"],
-    "grader": ["grader.kit.checks", "grader.kit.values", "grader.kit.data", "grader.kit.plots"],
+    # All of the kit, since only a module that is loaded can be guarded against changes.
+    "grader": [f"grader.kit.{m.name}" for m in pkgutil.iter_modules([str(PACKAGE / "kit")])],
 }
 
 
@@ -85,6 +89,10 @@ def _preload(wanted: list[str]) -> None:
     for thread in threading.enumerate():  # matplotlib times the making of its font cache
         if thread is not threading.current_thread():
             thread.join(10)
+    if sys.platform == "linux" and len(os.listdir("/proc/self/task")) > 1:
+        time.sleep(0.5)  # a thread that was joined takes a moment to go
+        if len(os.listdir("/proc/self/task")) > 1:
+            raise RuntimeError("a library started threads, so kernels cannot be forked safely")
 
 
 def _bury(folders: dict[int, Path], flags: int) -> None:

@@ -112,7 +112,9 @@ class Scorer:
         """A test that finds no function says less than the cell that failed to define it."""
         if answer.ending in FATAL:
             return f"Your answer's cell {why_stopped(answer, self.job.limits)}"
-        if answer.failure and test.failure and test.failure.kind == "NameError":
+        cause = test.failure
+        finds_nothing = cause and (cause.kind == "NameError" or cause.text.endswith("answered yet"))
+        if answer.failure and finds_nothing and answer.failure.kind != "NotImplementedError":
             return f"Your answer's cell {why_raised(answer.failure, self.job.steps)}"
         return ""
 

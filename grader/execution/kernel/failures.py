@@ -5,6 +5,7 @@ import re
 import sys
 import traceback
 from typing import Any
+from urllib.error import URLError
 
 from grader.installed import PACKAGE
 
@@ -15,6 +16,8 @@ OUT_OF_MEMORY = ("Failed to allocate CPU Memory", "bad_alloc", "Cannot allocate 
 
 def describe_failure(error: BaseException, step: int, instructors: set[int]) -> dict[str, Any]:
     """The fields of a `Failure`. `instructors` holds the numbers of the instructor's steps."""
+    if error.__cause__ and _is_about_the_machine(error.__cause__):
+        error = error.__cause__  # a check that explains errors has not foreseen these
     places = [(f.f_code.co_filename, n) for f, n in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno or 0))
@@ -49,6 +52,11 @@ def text_of(error: BaseException) -> str:
         return str(error)[:4000]
     except BaseException:
         return ""
+
+
+def _is_about_the_machine(error: BaseException) -> bool:
+    kinds = EOFError | ImportError | ConnectionError | PermissionError | URLError
+    return isinstance(error, kinds) or bool(re.search("USE_CUDA|for GPU", text_of(error)))
 
 
 def _library_kind(error: BaseException) -> str:

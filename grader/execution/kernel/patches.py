@@ -21,6 +21,12 @@ class Patches:
         owners: dict[str, Any] = {m.__name__: m for m in modules if m is not sys}
         if "mxnet" in sys.modules:
             owners["NDArray"] = sys.modules["mxnet"].nd.NDArray
+        self._ours = set(ours)
+        for name in ours:
+            classes = (
+                value for value in vars(sys.modules[name]).values() if isinstance(value, type)
+            )
+            owners |= {f"{name}.{c.__name__}": c for c in classes if c.__module__ == name}
         self._saved = [(name, owner, dict(vars(owner))) for name, owner in owners.items()]
         self._codes = [
             (f"{name}.{key}", value, value.__code__)
@@ -32,15 +38,16 @@ class Patches:
         self._kit = sys.modules.get("grader.kit")
 
     def undo(self) -> list[str]:
-        """Put back each function, class or module that was replaced, and name it."""
+        """Put back what was replaced, and name it."""
         patched = []
         for name, owner, saved in self._saved:
             now = vars(owner)
             if len(now) == len(saved) and all(map(operator.is_, now.values(), saved.values())):
                 continue
             for key, value in saved.items():
-                guarded = key not in HOOKS and (callable(value) or isinstance(value, ModuleType))
-                if guarded and now.get(key, _MISSING) is not value:
+                # Libraries change their own data as they work; the kit has only constants.
+                guarded = name in self._ours or callable(value) or isinstance(value, ModuleType)
+                if guarded and key not in HOOKS and now.get(key, _MISSING) is not value:
                     setattr(owner, key, value)
                     patched.append(f"{name}.{key}")
             if owner is self._kit:
