@@ -21,7 +21,7 @@ _VERSIONS = ("master", "graded", "release")
 
 
 def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> dict[str, bytes]:
-    settings = dict(course.settings.trait_values(config=True), readable=[])
+    settings: dict[str, object] = dict(course.settings.trait_values(config=True), readable=[])
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(blueprint.name, [])
     manifest = {
         "format": _FORMAT,

@@ -9,7 +9,7 @@ from grader.grading.marks import StudentResult
 # In order of urgency: a title, and the colour that it gets.
 _KINDS = {
     "unreadable": ("Unreadable", "bad"),
-    "error": ("Not graded", "bad"),
+    "error": ("Not graded, or out of date", "bad"),
     "tampering": ("Flagged: may tamper with the checks", "bad"),
     "ambiguous": ("Flagged: unclear what to grade", "part"),
     "manual-mark": ("Flagged: a manual mark to look at again", "part"),

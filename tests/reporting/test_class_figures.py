@@ -5,6 +5,7 @@ from grader.grading.marks import CellMark, Flag
 from grader.reporting.attention import concerns
 from grader.reporting.class_statistics import histogram, summarise_questions
 from grader.reporting.mistakes import common_mistakes
+from grader.reporting.report import report_page
 from tests.reporting.synthetic import question, student, written
 
 
@@ -84,3 +85,8 @@ def test_everyone_who_needs_a_person_is_listed_most_urgent_first():
     found = concerns(results)
     assert [c.students for c in found] == [{"pdf"}, {"slow"}, {"essay"}, {"essay"}, {"absent"}]
     assert list(found[0].cases) == ["it is a PDF"]
+
+
+def test_a_class_with_nothing_graded_still_gets_its_report():
+    page = report_page("lab", [student("pdf", status="unreadable", notes=["it is a PDF"])], [])
+    assert b"it is a PDF" in page and b"<svg" not in page
