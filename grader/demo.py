@@ -44,7 +44,7 @@ def open_demo(folder: Path) -> Course:
     """A new course in `folder`, or the one that an earlier demo left there, with any changes."""
     if (folder / MARK).is_file() and (folder / CONFIG_FILE).is_file():
         return Course.open(folder)
-    if folder.is_dir() and any(path.name != MARK for path in folder.iterdir()):
+    if folder.is_dir() and any(folder.iterdir()):
         raise GraderError(f"{folder} is not empty, and is no demo's: name a new folder.")
     course = init_course(folder)
     write_atomically(folder / MARK, json.dumps({"format": 1}) + "\n")
@@ -84,8 +84,8 @@ def run_demo(
     return Outcome(results, list(dict.fromkeys(warnings)), exports[shown], page, reports[shown])
 
 
-def _instructive(result: StudentResult) -> tuple[bool, int]:
+def _instructive(result: StudentResult) -> tuple[bool, bool, int]:
     """The best page to show has something right, and the most mistakes with a diagnosis."""
     tested = [question for question in result.questions.values() if not question.by_hand]
     mistakes = sum(question.answered and bool(question.messages) for question in tested)
-    return any(question.score == question.max_score for question in tested), mistakes
+    return mistakes > 0, any(question.score == question.max_score for question in tested), mistakes

@@ -10,8 +10,10 @@ IDLE_BODIES = {"does nothing": "pass", "returns 0": "return 0", "returns its inp
 
 def idle_answer(solution: str, markers: Markers, body: str) -> str:
     """The answer cell with `body` in place of each step of the solution."""
-    tree = _Idler(solution_lines(solution, markers), body).visit(parse_cell(solution))
-    return ast.unparse(tree)
+    tree = parse_cell(solution)
+    working = ast.unparse(tree)
+    idle = ast.unparse(_Idler(solution_lines(solution, markers), body).visit(tree))
+    return "pass" if idle == working else idle  # a cell magic keeps its code in a string
 
 
 class _Idler(ast.NodeTransformer):

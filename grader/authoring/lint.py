@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nbgrader.nbgraderformat import SCHEMA_VERSION
+
 from grader.authoring import likeness
 from grader.authoring.regions import CourseMarkers
 from grader.authoring.syntax import Definition, is_docstring, parse_cell, solution_lines
@@ -108,6 +110,7 @@ def _faults(
     cell: _Cell, cells: list[_Cell], markers: CourseMarkers, python: bool
 ) -> Iterator[_Fault]:
     yield from _identity(cell, cells[: cell.number - 1])
+    yield from _schema(cell)
     yield from _points(cell)
     yield from _marker_places(cell, markers)
     if unbalanced := _unbalanced(cell, markers):
@@ -136,6 +139,15 @@ def _identity(cell: _Cell, earlier: list[_Cell]) -> Iterator[_Fault]:
         yield f"duplicate id, which cell {namesake.number} has too: rename one of them.", True
     elif cell.id and (twin := next((c for c in earlier if c.id == cell.id), None)):
         yield f"duplicate cell id {cell.id!r}, which {twin.label} has too: change one.", False
+
+
+def _schema(cell: _Cell) -> Iterator[_Fault]:
+    if not cell.nbgrader:
+        return
+    if cell.nbgrader.get("schema_version") != SCHEMA_VERSION:
+        yield "its nbgrader metadata is of another version: run `nbgrader update source`.", True
+    elif not all(isinstance(cell.nbgrader.get(k), bool) for k in ("grade", "solution", "locked")):
+        yield "its nbgrader metadata is incomplete: choose the cell's type again.", True
 
 
 def _points(cell: _Cell) -> Iterator[_Fault]:

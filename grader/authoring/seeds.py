@@ -31,12 +31,12 @@ def audit_seeds(course: Course, bench: Bench, findings: Findings, count: int) ->
             unlucky.setdefault(answer, {})[seed] = fault
 
     findings.gaps += [f"{answer} {_on_seeds(unlucky[answer], count)}." for answer in unlucky]
-    findings.columns = ["seeds", "right steady", "wrong steady"]
+    findings.columns = ["master steady", "right steady", "wrong steady"]
     for target in bench.chosen:
         own = answers.get(target.key, [])
         groups = ([a for a in own if a.right == right] for right in (True, False))
         counts = [f"{sum(a not in unlucky for a in group)} of {len(group)}" for group in groups]
-        findings.rows.append([target.key, str(count), *counts])
+        findings.rows.append([target.key, f"{count} seeds", *counts])
 
 
 def _on_seeds(faults: dict[int, str], count: int) -> str:

@@ -178,7 +178,7 @@ def test_luck_is_found(tmp_path):
     lucky, unlucky = gaps(result)
     assert 'the right answer "lucky" depends on luck' in lucky
     assert 'the wrong answer "unlucky" depends on luck' in unlucky
-    assert "double 4 1 of 2 1 of 2" in rows(result)
+    assert "double 4 seeds 1 of 2 1 of 2" in rows(result)
 
 
 def test_a_lucky_master_is_found(tmp_path):

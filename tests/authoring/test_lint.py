@@ -89,6 +89,15 @@ def test_sound_cells_draw_nothing(tmp_path):
     assert lint(tmp_path, *cells, new_markdown_cell("Use `sum(values) / len(values)`.")) == []
 
 
+def test_metadata_that_nbgrader_would_refuse(tmp_path):
+    (old,) = lint(
+        tmp_path, given("g", ""), edit=lambda c: c.metadata.nbgrader.pop("schema_version")
+    )
+    assert "nbgrader update" in old.text
+    (partial,) = lint(tmp_path, given("g", ""), edit=lambda c: c.metadata.nbgrader.pop("grade"))
+    assert "incomplete" in partial.text
+
+
 def test_duplicate_jupyter_ids_and_ungraded_points(tmp_path):
     (twin,) = lint(tmp_path, new_code_cell("1"), edit=lambda cell: cell.update(id="setup"))
     assert "duplicate cell id 'setup', which cell 2 (setup)" in twin.text

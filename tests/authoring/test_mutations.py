@@ -92,3 +92,4 @@ class Scale:
     exec(idle_answer(solution, MARKERS, "return {}"), names)
     assert names["Scale"](3).apply(5) == 5
     assert vars(names["Scale"](3)) == {}
+    assert idle_answer(f"%%time{solution}", MARKERS, "return 0") == "pass"
