@@ -76,6 +76,11 @@ class Course:
         excluded = re.split(r"\s*,\s*", self.directory.student_id_exclude)
         return sorted(student for student in students if student not in excluded)
 
+    def students(self) -> list[str]:
+        """The students who have a folder in submitted/, whatever is in it."""
+        by_student = self.directory.directory_structure.endswith("{assignment_id}")
+        return self.submitters(".") if by_student else []
+
     def source_dir(self, assignment: str) -> Path:
         return self._path(self.directory.source_directory, ".", assignment)
 

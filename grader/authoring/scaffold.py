@@ -15,6 +15,9 @@ GITIGNORE = """\
 /submitted/
 /autograded/
 /feedback/
+/reports/
+/*-feedback.zip
+/*-gradescope.zip
 .ipynb_checkpoints/
 """
 

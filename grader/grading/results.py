@@ -27,7 +27,7 @@ def load_results(course: Course, assignment: str) -> list[StudentResult]:
     submitters = set(course.submitters(name))
 
     results = []
-    for student in sorted(submitters | people.keys()):
+    for student in sorted({*submitters, *people, *course.students()}):
         result = StudentResult(student=student, max_score=blueprint.max_score)
         for detail in ("first_name", "last_name", "email", "lms_user_id"):
             setattr(result, detail, getattr(people.get(student), detail, None) or "")

@@ -81,6 +81,7 @@ def results(tmp_path_factory):
     link.unlink()
     link.symlink_to(course.source_dir("tiny") / "tiny.ipynb")
     course.submitted_dir("nothing", "tiny").mkdir(parents=True)
+    course.submitted_dir("absent", "another").mkdir(parents=True)
     submit(course, "zoned", timestamp="2026-03-01 12:00:00 +0100")
     submit(course, "garbled", timestamp="last Tuesday-ish")
     return grade(course)
@@ -120,8 +121,9 @@ def test_an_unreadable_file_has_a_cause_and_no_score(results, student, cause):
     assert cause in results[student].notes[0]
 
 
-def test_an_empty_folder_is_missing(results):
-    assert (results["nothing"].status, results["nothing"].score) == ("missing", None)
+@pytest.mark.parametrize("student", ["nothing", "absent"])
+def test_nothing_handed_in_is_missing(results, student):
+    assert (results[student].status, results[student].score) == ("missing", None)
 
 
 def test_stamps_are_read_right_or_flagged(results):

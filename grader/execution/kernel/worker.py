@@ -56,6 +56,7 @@ class Kernel:
         self._recursion_limit = sys.getrecursionlimit()
         shell.outputs = Outputs(limits.output_kb * 1024)
         self._streams = Stream(shell.outputs, "stdout", 1), Stream(shell.outputs, "stderr", 2)
+        sys.setswitchinterval(1e-4)  # a busy thread that a cell left must not starve later ones
         sys.path.append(os.getcwd())
         os.environ["GRADER_SEED"] = str(seed)
         random.seed(seed)
