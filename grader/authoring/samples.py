@@ -17,7 +17,7 @@ from grader.reporting.similarity import largest_rare_group
 _BLANK_SHARE = 0.15  # of the questions that a student cannot do
 _CRASH_WEIGHT = 0.1  # against any other mistake
 # Told by the diagnosis. An answer that hangs is never drawn: it would only measure the time limit.
-_CRASHES = re.compile(r"kernel|crash|killed|out of memory|integer division by zero", re.IGNORECASE)
+_CRASHES = re.compile(r"crash|killed|out of memory|integer division by zero", re.IGNORECASE)
 _HANGS = re.compile(r"time limit|timed out|did not finish|endless", re.IGNORECASE)
 
 
