@@ -371,3 +371,22 @@ class AccumulatingModule(mx.mod.Module):
             g[:] = sum(parts) * scale
         self.update()
         self.saved, self.count = [], 0
+
+
+# %% wrong: keeps the batches, and runs them as one
+# diagnosis: examples remembered
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.batches = []
+
+    def accumulate(self, batch):
+        self.batches.append(batch)
+
+    def step(self):
+        inputs = mx.nd.concat(*[batch.data[0] for batch in self.batches], dim=0)
+        labels = mx.nd.concat(*[batch.label[0] for batch in self.batches], dim=0)
+        self._optimizer.rescale_grad = 1 / len(inputs)
+        self.forward_backward(mx.io.DataBatch([inputs], [labels]))
+        self.update()
+        self.batches = []

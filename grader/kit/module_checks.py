@@ -108,6 +108,10 @@ def check_accumulation(kind: type, steps: Sequence[Sequence[int]], **settings: A
                 "the weights moved before step(), expected them to wait: does accumulate update?"
             )
             module.step()
+        assert module.data_shapes[0].shape[0] <= max(map(max, steps)), (
+            f"the module ran {module.data_shapes[0].shape[0]} examples at once, expected one batch "
+            "at a time: are the examples remembered, in place of their gradient?"
+        )
         twin._optimizer.rescale_grad = 1 / sum(sizes)
         twin.forward_backward(modules.joined(batches))
         twin.update()
