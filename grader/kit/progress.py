@@ -1,7 +1,7 @@
 """A progress bar and a training curve that grow while a loop runs. They need no widgets."""
 
 import io
-import time
+from time import perf_counter
 from typing import Any, Self
 
 from grader.kit.plots import unwatched
@@ -28,7 +28,7 @@ class LiveCurve:
         self.history: dict[str, list[tuple[int, float]]] = {}
         self._steps, self._log = steps, log
         self._done = self._examples = 0
-        self._started = time.perf_counter()
+        self._started = perf_counter()
         self._bar_due = self._curve_due = 0.0
         self._outputs: dict[str, Any] = {}
         self._stale = True
@@ -55,7 +55,7 @@ class LiveCurve:
         self._refresh(final=True)
 
     def _refresh(self, final: bool) -> None:
-        now = time.perf_counter()
+        now = perf_counter()
         if unwatched() or not self._stale or not (final or now >= self._bar_due):
             return
         from IPython.core.getipython import get_ipython
@@ -69,7 +69,7 @@ class LiveCurve:
         self._show("text/plain", bar)
         if self.history and (final or (self._done > 1 and now >= self._curve_due)):
             self._show("image/png", self._curves())
-            spent = time.perf_counter() - now
+            spent = perf_counter() - now
             self._started += spent  # drawing is no part of the speed that the bar reports
             self._curve_due = now + max(_CURVE_SECONDS, _WORK_PER_DRAWING * spent)
 

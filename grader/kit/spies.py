@@ -14,8 +14,15 @@ from grader.kit.checks import explain, rng
 _CLASSES = 10
 _IMAGE = (1, 28, 28)
 _CERTAIN = 20.0  # a logit that no few updates can outweigh
+_UNKNOWN_IMAGES = "these are not the loader's images"
 
 _CRASHES: list[tuple[type[Exception], str, str]] = [
+    (
+        ValueError,
+        _UNKNOWN_IMAGES,
+        "the network got other images, expected the loader's: are the batches taken from the "
+        "loader that was passed in, and used as they come, with no more scaling?",
+    ),
     (
         UserWarning,
         "has not been updated by backward",
@@ -158,10 +165,8 @@ class Classifier(gluon.nn.HybridSequential):
     def _recognise(self, pixels: np.ndarray) -> list[int]:
         known = {image.tobytes(): index for index, image in enumerate(self.images)}
         examples = [known.get(row.tobytes(), -1) for row in pixels]
-        assert -1 not in examples, (
-            "the network got images that the loader does not hold: are the batches taken from "
-            "the loader that was passed in, and used as they come, with no more scaling?"
-        )
+        if -1 in examples:
+            raise ValueError(_UNKNOWN_IMAGES)
         return examples
 
     @contextmanager
