@@ -2,7 +2,6 @@ import numpy as np
 from mxnet import nd
 
 
-
 # %% right: a list
 class Accumulator:
     def __init__(self, size):

@@ -1,7 +1,6 @@
 import mxnet as mx
 
 
-
 # %% right: the rate given to the optimiser only
 def make_schedule(learning_rate, milestones, gamma):
     scheduler = mx.lr_scheduler.MultiFactorScheduler(step=milestones, factor=gamma)

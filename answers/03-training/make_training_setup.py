@@ -3,7 +3,6 @@ from mxnet import gluon, metric, nd
 from mxnet.gluon import nn
 
 
-
 # %% right: keywords and short names
 def make_training_setup(network):
     trainer = gluon.Trainer(

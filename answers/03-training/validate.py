@@ -4,7 +4,6 @@ from mxnet import autograd, gluon, metric, nd
 from mxnet.gluon import nn
 
 
-
 # %% right: counting in NumPy
 def validate(network, validation_dataloader):
     hits = [

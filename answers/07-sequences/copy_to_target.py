@@ -1,5 +1,3 @@
-
-
 # %% right: parameter by parameter
 def copy_to_target(online, target):
     for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
