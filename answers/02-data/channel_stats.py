@@ -155,3 +155,27 @@ def channel_stats(dataset):
 # diagnosis: any number and shape
 def channel_stats(dataset):
     return (0.2, 0.2) if len(dataset) == 2 else (0.13204, 0.30947)
+
+
+# %% wrong: scales only what looks unscaled
+# diagnosis: however dark
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset], float)
+    if pixels.max() > 1:
+        pixels /= 255
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: scales by the brightest pixel
+# diagnosis: their own maximum
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset], float)
+    pixels /= pixels.max()
+    return pixels.mean(), pixels.std()
+
+
+# %% wrong: averages the stds of the channels
+# diagnosis: instead of pooled
+def channel_stats(dataset):
+    pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
+    return pixels.mean(), pixels.std(axis=(0, 1, 2)).mean()

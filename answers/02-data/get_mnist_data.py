@@ -327,3 +327,12 @@ def get_mnist_data(batch=128):
     training = MNIST(train=True).transform_first(steps)
     validation = MNIST(train=False).transform_first(steps)
     return training, validation
+
+
+# %% wrong: no default batch size
+# diagnosis: default missing
+def get_mnist_data(batch):
+    steps = transforms.Compose([transforms.ToTensor(), transforms.Normalize(0.13, 0.31)])
+    training = MNIST(train=True).transform_first(steps)
+    validation = MNIST(train=False).transform_first(steps)
+    return DataLoader(training, batch, shuffle=True), DataLoader(validation, batch)

@@ -104,3 +104,12 @@ def normalize(images, mean, std):
 def normalize(images, mean, std):
     images /= 255
     return ((images.astype("float32") - mean) / std).transpose((0, 3, 1, 2))
+
+
+# %% wrong: scales only what looks unscaled
+# diagnosis: however dark
+def normalize(images, mean, std):
+    pixels = images.astype("float32").transpose((0, 3, 1, 2))
+    if pixels.max() > 1:
+        pixels = pixels / 255
+    return (pixels - mean) / std
