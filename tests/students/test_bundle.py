@@ -202,5 +202,5 @@ class TestWithOnlyTheBundle:
     def test_one_command_opens_the_index(self, student):
         with lab.jupyter_lab(student, ["start.py"]) as address, lab.browser() as browser:
             page = lab.open_lab(browser, address(""))
-            page.locator(".jp-Notebook").get_by_text("work").first.wait_for()
+            page.locator(".jp-RenderedMarkdown").get_by_role("link", name=EARLIER).wait_for()
             assert page.url.endswith("/lab/tree/notebooks/index.ipynb")
