@@ -87,7 +87,7 @@ def clip_by_value(arrays, limit):
 
 
 # %% wrong: returns after the first array
-# diagnosis: every array changed
+# diagnosis: loop end early
 def clip_by_value(arrays, limit):
     for array in arrays:
         array[:] = array.clip(-limit, limit)
@@ -95,7 +95,7 @@ def clip_by_value(arrays, limit):
 
 
 # %% wrong: skips arrays whose largest element is within the limit
-# diagnosis: every array changed
+# diagnosis: only its negative elements
 def clip_by_value(arrays, limit):
     for array in arrays:
         if array.max().asscalar() > limit:
@@ -107,3 +107,12 @@ def clip_by_value(arrays, limit):
 def clip_by_value(arrays, limit):
     for array in arrays:
         array[:] = array.clip(-1, 1)
+
+
+# %% wrong: three masks that all miss the limit itself
+# diagnosis: exactly at the limit
+def clip_by_value(arrays, limit):
+    for array in arrays:
+        array[:] = (
+            array * (array.abs() < limit) + limit * (array > limit) - limit * (array < -limit)
+        )

@@ -1,6 +1,7 @@
 import math
 import warnings
 
+import mxnet as mx
 import numpy as np
 from mxnet import gluon, nd
 
@@ -471,4 +472,52 @@ def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
     gradients = [p.list_grad() for p in parameters if p.grad_req != "null"]
     for on_one_context in zip(*gradients):
         norm = gluon.utils.clip_global_norm(on_one_context, max_norm, check_isfinite)
+    return norm
+
+
+# %% wrong: assumes that every parameter lives on cpu(0)
+# diagnosis: another's context, assumed
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    live = [p for p in parameters if p.grad_req != "null"]
+    norm = length_of([p.grad(mx.cpu(0)) for p in live])
+    if norm > max_norm:
+        for p in live:
+            for grad in p.list_grad():
+                grad *= max_norm / norm
+    if not check_isfinite:
+        return nd.array([norm])
+    warn_unless_finite(norm)
+    return norm
+
+
+# %% wrong: thaws the frozen parameters
+# diagnosis: stay frozen
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    live = list(parameters)
+    for p in live:
+        if p.grad_req == "null":
+            p.grad_req = "write"
+    norm = length_of([p.list_grad()[0] for p in live])
+    if norm > max_norm:
+        for p in live:
+            for grad in p.list_grad():
+                grad *= max_norm / norm
+    if not check_isfinite:
+        return nd.array([norm])
+    warn_unless_finite(norm)
+    return norm
+
+
+# %% wrong: leaves the biases out, as weight decay does
+# diagnosis: passed over
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    live = [p for p in parameters if p.grad_req != "null" and not p.name.endswith("bias")]
+    norm = length_of([p.list_grad()[0] for p in live])
+    if norm > max_norm:
+        for p in live:
+            for grad in p.list_grad():
+                grad *= max_norm / norm
+    if not check_isfinite:
+        return nd.array([norm])
+    warn_unless_finite(norm)
     return norm

@@ -42,15 +42,20 @@ class Case:
             arrays[place] = arrays[place].tostype("row_sparse")
         return cls(arrays, norm)
 
-    def parameters(self, contexts: int = 1, grad_reqs: Sequence[str] = ()) -> list[gluon.Parameter]:
-        """Parameters with these arrays as their gradients, an equal copy on every context."""
+    def parameters(
+        self, contexts: int | Sequence[Sequence[int]] = 1, grad_reqs: Sequence[str] = ()
+    ) -> list[gluon.Parameter]:
+        """Parameters with these arrays as their gradients, an equal copy on every context.
+
+        `contexts` is how many each parameter has, or for each the numbers of its own.
+        """
         made = []
         for place, array in enumerate(self.arrays):
+            name = f"layer{place}_{'bias' if array.ndim == 1 else 'weight'}"
             grad_req = grad_reqs[place] if grad_reqs else "write"
-            parameter = gluon.Parameter(
-                f"weight{place}", grad_req, shape=array.shape, grad_stype=array.stype
-            )
-            parameter.initialize(mx.init.One(), [mx.cpu(index) for index in range(contexts)])
+            numbers = range(contexts) if isinstance(contexts, int) else contexts[place]
+            parameter = gluon.Parameter(name, grad_req, shape=array.shape, grad_stype=array.stype)
+            parameter.initialize(mx.init.One(), [mx.cpu(index) for index in numbers])
             for copy in parameter.list_grad():
                 array.copyto(copy)
             made.append(parameter)
@@ -205,10 +210,14 @@ class Case:
             return "are the elements clamped one by one, which is clipping by value?"
         if close(min(firsts), max(firsts)):
             return None
-        if any(close(np.linalg.norm(array), max_norm, TOLERANCE) for array in now):
-            return "is each array clipped by its own norm instead of the global one?"
-        if [close(factor, 1) for factor in firsts] == self._sparse:
+        untouched = [close(factor, 1) for factor in firsts]
+        if any(self._sparse) and untouched == self._sparse:
             return "are the row_sparse arrays scaled too (their .data is only a copy)?"
+        own = [max_norm / max(float(np.linalg.norm(x)), max_norm) for x in self._before]
+        if close(firsts, own, TOLERANCE):
+            return "is each array clipped by its own norm instead of the global one?"
+        if any(untouched):
+            return "is an array passed over, or does the loop end early?"
         return "is one factor worked out first, and then applied to every array?"
 
 
@@ -221,21 +230,32 @@ def _factor(now: np.ndarray, before: np.ndarray) -> float:
 
 def value(result: object) -> float:
     """The number in `result`, even if it is still inside an array: one check asks for the type."""
-    if isinstance(result, nd.NDArray) and result.shape == (1,):
-        result = result.asscalar()
+    if isinstance(result, nd.NDArray | np.ndarray) and result.shape == (1,):
+        result = result.asscalar() if isinstance(result, nd.NDArray) else result[0]
     return number(result)
 
 
-def wrong_clamping(got: np.ndarray, before: np.ndarray, limit: float) -> str:
-    """The message for an array that is not as clipping by value should leave it."""
+def wrong_clamping(got: np.ndarray, before: np.ndarray, limit: float, first: bool = True) -> str:
+    """The message for an array that is not as clipping by value should leave it.
+
+    `first` is false if others were clamped before it, which shows that they change in place.
+    """
     above, below = before > limit, before < -limit
+    if first:
+        unchanged = "is every array changed in place, rather than a new one made?"
+    elif above.any():
+        unchanged = "is an array passed over, or does the loop end early?"
+    else:
+        unchanged = "is an array passed over if only its negative elements are too large?"
     mistakes = {
-        "is every array changed in place, rather than a new one made?": before,
+        unchanged: before,
         "are the negative elements clamped too?": np.where(above, limit, before),
         "are the positive elements clamped too?": np.where(below, -limit, before),
         "is the lower bound 0 instead of minus the limit?": before.clip(0, limit),
         "do the negative elements lose their sign?": np.where(above | below, limit, before),
         "are the large elements set to zero?": np.where(above | below, 0, before),
+        "is an element exactly at the limit kept?": before.clip(-limit, limit)
+        * (np.abs(before) != limit),
         "are the elements within the limit left alone?": np.sign(before) * limit,
         "is the whole array rescaled instead?": before * _factor(got, before),
     }
