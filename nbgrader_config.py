@@ -10,7 +10,7 @@ c = get_config()  # noqa: F821 - nbgrader provides it
 configure(c)
 
 c.CourseDirectory.course_id = "gluon-course"
-c.Grader.strict = True  # an assert without a message stops a release
+c.Grader.strict = True  # any fault in a master, such as a bare assert, stops a release
 
 # The exchange folder of a shared machine or JupyterHub.
 if "NBGRADER_EXCHANGE" in os.environ:

@@ -16,6 +16,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
+from nbgrader.utils import is_grade, is_solution
 from traitlets.config import Config
 
 from grader.course import Course
@@ -26,8 +27,9 @@ def configure(config: Config) -> None:
     config.Grader.handles_nbgrader = True
     config.ExportApp.plugin_class = "grader.reporting.stock_export.HonestCsvExport"
     config.HTMLExporter.preprocessors = ["grader.reporting.formgrader_names.EscapeNames"]
-    stock = GenerateAssignment.class_traits()["preprocessors"].default()
-    config.GenerateAssignment.preprocessors = [*stock, "grader.plugin.StampOutline"]
+    *clearing, checksums, validation = GenerateAssignment.class_traits()["preprocessors"].default()
+    finishing = ["grader.plugin.TrimTests", checksums, validation, "grader.plugin.StampOutline"]
+    config.GenerateAssignment.preprocessors = [*clearing, *finishing]
     # nbgrader runs `alembic` to make a gradebook, which fails if the environment is not activated.
     scripts, path = str(Path(sys.executable).parent), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
@@ -35,6 +37,17 @@ def configure(config: Config) -> None:
     _hand_over(Autograde, _autograde)
     _hand_over(GenerateFeedback, _generate_feedback)
     _hand_over(GenerateAssignment, _generate_assignment)
+
+
+class TrimTests(NbGraderPreprocessor):
+    """Removes the blank lines that stood before a cell's hidden tests."""
+
+    def preprocess_cell(
+        self, cell: NotebookNode, resources: Any, _: int
+    ) -> tuple[NotebookNode, Any]:
+        if is_grade(cell) and not is_solution(cell):
+            cell.source = cell.source.rstrip()
+        return cell, resources
 
 
 class StampOutline(NbGraderPreprocessor):

@@ -20,5 +20,5 @@ class Grader(Configurable):
         Unicode(), help="More folders that students' code may read, such as a data set."
     ).tag(config=True)
     lock_seconds = Float(60, min=0, help="Wait for a locked gradebook.").tag(config=True)
-    strict = Bool(False, help="Refuse to release an assert without a message.").tag(config=True)
+    strict = Bool(False, help="Refuse to release a master that draws any warning.").tag(config=True)
     handles_nbgrader = Bool(False, help="Set by grader.plugin.configure.").tag(config=True)
