@@ -6,7 +6,8 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 
-COURSE = ["notebooks", "source", "answers", "release", "nbgrader_config.py", "requirements.txt"]
+COURSE = ["notebooks", "source", "answers", "release"]
+COURSE += ["nbgrader_config.py", "requirements.txt", "LICENSE"]
 
 
 class Pins(MetadataHookInterface):

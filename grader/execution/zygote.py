@@ -26,13 +26,15 @@ from grader.execution.kernel.worker import serve
 from grader.execution.sandbox.view import make_view
 from grader.installed import PACKAGE
 
+# Only a module that is loaded can be guarded against changes, so load all that a check may use.
+KIT = {module.name for module in pkgutil.iter_modules([str(PACKAGE / "kit")])}
+NOT_IN_CHECKS = {"download", "rehearsal", "review"}
 # Libraries that leave one thread after import, as forking needs, and what their users load next.
 PRELOADABLE = {
     "numpy": ["numpy", "numpy.testing"],
     "mxnet": ["mxnet", "multiprocessing.pool", "multiprocessing.synchronize"],
     "matplotlib": ["matplotlib.pyplot", "matplotlib_inline.backend_inline"],
-    # All of the kit, since only a module that is loaded can be guarded against changes.
-    "grader": [f"grader.kit.{m.name}" for m in pkgutil.iter_modules([str(PACKAGE / "kit")])],
+    "grader": [f"grader.kit.{name}" for name in sorted(KIT - NOT_IN_CHECKS)],
 }
 
 
