@@ -118,6 +118,23 @@ class Accumulator:
         return self.sums[index]
 
 
+# %% wrong: reset makes an array of integers
+# diagnosis: rounded after reset
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = np.array([0] * len(self.sums))
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
 # %% wrong: reset empties the list
 # diagnosis: removed, not zeroed
 class Accumulator:

@@ -122,6 +122,24 @@ def train(network, training_dataloader, batch_size, epochs):
     return network, accuracy.get()[1]
 
 
+# %% right: a dummy batch first, to settle the shapes
+def train(network, training_dataloader, batch_size, epochs):
+    network(nd.zeros((1, 1, 28, 28)))
+    loss_fn = gluon.loss.SoftmaxCrossEntropyLoss()
+    accuracy = metric.Accuracy()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
+    for epoch in range(epochs):
+        accuracy.reset()
+        for data, label in training_dataloader:
+            with autograd.record():
+                output = network(data)
+                loss = loss_fn(output, label)
+            loss.backward()
+            trainer.step(batch_size)
+            accuracy.update(label, output)
+    return network, accuracy.get()[1]
+
+
 # %% right: Adam written by hand
 def train(network, training_dataloader, batch_size, epochs):
     loss_fn = gluon.loss.SoftmaxCrossEntropyLoss()
@@ -565,6 +583,43 @@ def train(network, training_dataloader, batch_size, epochs):
             loss.backward()
             accuracy.update(label, output)
         trainer.step(batch_size)
+    return network, accuracy.get()[1]
+
+
+# %% wrong: stores the batches once
+# diagnosis: stored once
+def train(network, training_dataloader, batch_size, epochs):
+    loss_fn = gluon.loss.SoftmaxCrossEntropyLoss()
+    accuracy = metric.Accuracy()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
+    batches = list(training_dataloader)
+    for epoch in range(epochs):
+        accuracy.reset()
+        for data, label in batches:
+            with autograd.record():
+                output = network(data)
+                loss = loss_fn(output, label)
+            loss.backward()
+            trainer.step(batch_size)
+            accuracy.update(label, output)
+    return network, accuracy.get()[1]
+
+
+# %% wrong: a little weight decay
+# diagnosis: left at the defaults
+def train(network, training_dataloader, batch_size, epochs):
+    loss_fn = gluon.loss.SoftmaxCrossEntropyLoss()
+    accuracy = metric.Accuracy()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002, "wd": 1e-4})
+    for epoch in range(epochs):
+        accuracy.reset()
+        for data, label in training_dataloader:
+            with autograd.record():
+                output = network(data)
+                loss = loss_fn(output, label)
+            loss.backward()
+            trainer.step(batch_size)
+            accuracy.update(label, output)
     return network, accuracy.get()[1]
 
 

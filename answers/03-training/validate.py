@@ -170,6 +170,26 @@ def validate(network, validation_dataloader):
     return accuracy.get()[0]
 
 
+# %% wrong: rounds the result
+# diagnosis: rounded
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = network(data)
+        accuracy.update(label, output)
+    return round(accuracy.get()[1], 2)
+
+
+# %% wrong: scales the images again
+# diagnosis: no more scaling
+def validate(network, validation_dataloader):
+    accuracy = metric.Accuracy()
+    for data, label in validation_dataloader:
+        output = network(data / 255)
+        accuracy.update(label, output)
+    return accuracy.get()[1]
+
+
 # %% wrong: a percentage
 # diagnosis: percentage
 def validate(network, validation_dataloader):

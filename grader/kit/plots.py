@@ -91,7 +91,7 @@ def show_confusion(labels: Any, predictions: Any, classes: Sequence[str] | None 
     _, axes = plt.subplots(figsize=(side, side))
     # Two colour scales: on one, the diagonal would wash out the mistakes, which matter more.
     for hidden, colours in ((~right, "Blues"), (right, "Oranges")):
-        cells = np.ma.masked_array(counts, hidden | (counts == 0))
+        cells: Any = np.ma.masked_array(counts, hidden | (counts == 0))
         axes.imshow(cells, cmap=colours, vmin=0, vmax=2 * max(cells.filled(0).max(), 1))
     for row, column in zip(*counts.nonzero(), strict=True):
         axes.text(column, row, str(counts[row, column]), ha="center", va="center", fontsize=9)

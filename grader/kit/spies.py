@@ -131,6 +131,7 @@ class Classifier(gluon.nn.HybridSequential):
         self.script = np.array(script)
         self.passes: list[Pass] = []
         self.updates: list[Update] = []
+        self.met_strangers = False
         self.start = random.normal(0, 0.01, (_CLASSES, self.images[0].size)).astype("float32")
         self.add(gluon.nn.Dense(_CLASSES, in_units=self.images[0].size))
         self.initialize(mx.init.Zero())
@@ -148,6 +149,11 @@ class Classifier(gluon.nn.HybridSequential):
             return logits
         pixels = images.asnumpy().reshape(len(images), -1)
         examples = self._recognise(pixels)
+        if -1 in examples:
+            if autograd.is_recording():
+                raise ValueError(_UNKNOWN_IMAGES)
+            self.met_strangers = True  # a dummy batch is the usual way to settle shapes
+            return logits
         labels = self.labels[examples]
         if len(self.script):
             seen = sum(len(one.examples) for one in self.recorded())
@@ -164,10 +170,7 @@ class Classifier(gluon.nn.HybridSequential):
 
     def _recognise(self, pixels: np.ndarray) -> list[int]:
         known = {image.tobytes(): index for index, image in enumerate(self.images)}
-        examples = [known.get(row.tobytes(), -1) for row in pixels]
-        if -1 in examples:
-            raise ValueError(_UNKNOWN_IMAGES)
-        return examples
+        return [known.get(row.tobytes(), -1) for row in pixels]
 
     @contextmanager
     def watching_updates(self) -> Iterator[None]:
@@ -222,15 +225,18 @@ def run(
     batch_size: int,
     *arguments: Any,
     script: Sequence[Sequence[bool]] = (),
+    shuffle: bool = False,
 ) -> Run:
     """Call `loop(network, loader, *arguments)` on a new Classifier and its `size` images."""
 
     def attempt(dtype: str) -> Run:
         network = Classifier(size, script)
-        batches = loader(network.images, network.labels, batch_size, dtype)
+        batches = loader(network.images, network.labels, batch_size, dtype, shuffle)
         with network.watching_updates():
             result = loop(network, batches, *arguments)
         nd.waitall()
+        if network.met_strangers and not network.passes:
+            raise ValueError(_UNKNOWN_IMAGES)
         return Run(result, network)
 
     return with_either_labels(attempt)
