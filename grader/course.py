@@ -35,7 +35,7 @@ class Course:
         """The course in `folder`, configured as nbgrader would be if it ran there."""
         root = Path(folder).resolve()
         config = Config()
-        for place in [*reversed(jupyter_config_path()), root]:
+        for place in [*reversed(jupyter_config_path()), str(root)]:
             config.merge(_read_config(Path(place, CONFIG_FILE)))
         config.CourseDirectory.root = str(root / str(config.CourseDirectory.get("root", ".")))
         try:
