@@ -2,7 +2,7 @@
 
 from grader.authoring.answers import Answer, load_answers
 from grader.authoring.known import right_failures, right_faults
-from grader.authoring.trials import Bench, Findings
+from grader.authoring.trials import Bench, Findings, packed
 from grader.course import Course
 
 
@@ -22,9 +22,14 @@ def audit_seeds(course: Course, bench: Bench, findings: Findings, count: int) ->
         for answer, fault in right_failures(bench, [a for a in chosen if a.right], seed):
             unlucky.setdefault(answer, {})[seed] = fault
 
-    runs = [(answer, seed) for answer in chosen if not answer.right for seed in (0, *seeds)]
-    results = bench.mark((bench.alone(a.question, a.source, seed) for a, seed in runs), len(runs))
-    scores = {run: m.questions[run[0].question].score for run, m in zip(runs, results, strict=True)}
+    # That wrong answers cost no other question's points is the plain audit's to show.
+    runs = [(group, s) for group in packed([a for a in chosen if not a.right]) for s in (0, *seeds)]
+    results = bench.mark((bench.only(group, seed) for group, seed in runs), len(runs))
+    scores = {
+        (answer, seed): marks.questions[answer.question].score
+        for (group, seed), marks in zip(runs, results, strict=True)
+        for answer in group
+    }
     for (answer, seed), score in scores.items():
         if score != scores[answer, 0]:
             fault = f"scores {score:g}, against {scores[answer, 0]:g} in grading"

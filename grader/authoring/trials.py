@@ -1,7 +1,7 @@
 """What the audits share: putting answers among the master's solutions, and what is found."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from nbformat import NotebookNode
@@ -60,13 +60,18 @@ class Bench:
             cells[target.notebook] = {**cells[target.notebook], target.name: source}
         return {name: form.answered(cells[name]) for name, form in self.blueprint.notebooks.items()}
 
-    def alone(self, key: str, source: str, seed: int = 0, seconds: float | None = None) -> Attempt:
+    def alone(self, key: str, source: str, seconds: float | None = None) -> Attempt:
         """An attempt that runs only this question's tests."""
         only = {self.targets[key].name}
-        return Attempt(self.notebooks({key: source}), seed=seed, only=only, cell_seconds=seconds)
+        return Attempt(self.notebooks({key: source}), only=only, cell_seconds=seconds)
 
     def together(self, answers: Sequence[Answer], seed: int = 0) -> Attempt:
         return Attempt(self.notebooks({a.question: a.source for a in answers}), seed=seed)
+
+    def only(self, answers: Sequence[Answer], seed: int) -> Attempt:
+        """As `together`, but the other questions' tests are not run."""
+        names = {self.targets[answer.question].name for answer in answers}
+        return replace(self.together(answers, seed), only=names)
 
     def mark(self, attempts: Iterator[Attempt], count: int) -> list[Marks]:
         self._total += count

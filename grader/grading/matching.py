@@ -135,19 +135,20 @@ class _Matcher:
             chosen = [p for p in candidates if answer < p < min(places) and kinds and tests]
         else:
             # Below the question's tests a definition is an experiment, unless it is the only one.
-            chosen = (
-                [p for p in candidates if p < max(places)] or candidates or self._assigning(slot)
-            )
+            above = [p for p in candidates if p < max(places)]
+            chosen = above or candidates or self._last_resort(slot)
         for position in chosen:
             self._claim(index, position)
         if not self._defines_its_answer(index):
             self._borrow(index, slot)
 
-    def _assigning(self, slot: Slot) -> list[int]:
-        """The first cell that binds the answer's name without a def, as an import would."""
-        cells = ((p, cell) for p, cell in self._free.items() if cell.cell_type == "code")
+    def _last_resort(self, slot: Slot) -> list[int]:
+        """The first cell that binds the answer's name without a def, or is code typed as text."""
         return [
-            p for p, cell in cells if slot.name in code.bound_names(cell.source) & slot.asks_for
+            position
+            for position, cell in self._free.items()
+            if slot.name in code.bound_names(cell.source) & slot.asks_for
+            and not isinstance(code.parse(cell.source), SyntaxError)
         ][:1]
 
     def _defines_its_answer(self, index: int) -> bool:

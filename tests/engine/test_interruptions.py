@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -22,7 +23,7 @@ def original(tmp_path_factory):
     course = make_course(tmp_path_factory.mktemp("original"))
     for number in range(STUDENTS):
         answers = dict(WRONG if number % 3 else RIGHT)
-        answers["root"] += "\nimport time; time.sleep(0.1)"
+        answers["root"] += "\nimport time; time.sleep(0.2)"
         submit(course, f"s{number}", answers, timestamp=f"2026-01-01 1{number}:00 UTC")
     return course.root
 
@@ -42,7 +43,11 @@ def course(original, tmp_path):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_signal_in_mid_run(course, undisturbed, how):
     command = [*GRADER, "grade", "tiny", "--jobs", "1"]
-    with subprocess.Popen(command, cwd=course.root, stderr=subprocess.PIPE, text=True) as process:
+    # A background job, as in CI, would inherit an ignored SIGINT.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command, cwd=course.root, stderr=subprocess.PIPE, text=True, preexec_fn=listen
+    ) as process:
         while not (course.state_dir / "records/tiny/s1.json").exists():
             assert process.poll() is None
             time.sleep(0.005)

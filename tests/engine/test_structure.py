@@ -87,6 +87,12 @@ def test_without_metadata_cells_are_matched_by_content(bench, solved):
     assert "metadata" in marks.notes[0]
 
 
+def test_an_answer_turned_into_text_that_also_lost_its_id(bench, solved):
+    cell(solved, "double").cell_type = "raw"
+    cell(solved, "double").metadata.clear()
+    assert scores(bench.mark(solved)) == FULL
+
+
 def test_an_unknown_id(bench, solved):
     cell(solved, "double").metadata.nbgrader.grade_id = "cell-8f3a"
     marks = bench.mark(solved)
@@ -182,7 +188,7 @@ def harm(notebook, steps, spare):
     for kind, where, target in steps:
         cells = notebook.cells
         victim = cells[where % len(cells)]
-        if victim.source in spare and kind in ("delete", "edit", "retype"):
+        if victim.source in spare and kind in ("delete", "edit"):
             continue
         if kind == "delete":
             cells.pop(where % len(cells))
