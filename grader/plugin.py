@@ -127,6 +127,7 @@ def _generate_feedback(converter: GenerateFeedback, course: Course, assignment: 
 def _generate_assignment(converter: GenerateAssignment, course: Course, assignment: str) -> None:
     from grader.authoring.release import release_assignment
 
+    course.settings.strict = False  # what stock would release, its own command still releases
     for warning in release_assignment(course, assignment):
         converter.log.warning("%s", warning)
     converter.log.info("Wrote %s", course.release_dir(assignment))

@@ -45,12 +45,17 @@ def list_files(folder: Path, ignore: list[str]) -> dict[str, Path]:
     patterns = [*ignore, *CLUTTER]
     home = folder.resolve()
     files = {}
-    for parent, folders, names in os.walk(folder):
+    for parent, folders, names in os.walk(folder, onerror=_raise_if_closed):
         folders[:] = [name for name in folders if not _matches(name, patterns)]
         for path in (Path(parent, name) for name in names if not _matches(name, patterns)):
             if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(home)):
                 files[path.relative_to(folder).as_posix()] = path
     return {name: path for name, path in sorted(files.items()) if name not in RECEIPTS}
+
+
+def _raise_if_closed(error: OSError) -> None:
+    if isinstance(error, PermissionError):  # or the work in it would pass for missing
+        raise error
 
 
 def content_digest(files: dict[str, Path]) -> str:

@@ -1,7 +1,9 @@
 """The command line: bad input gets one line, a non-zero exit and no traceback."""
 
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +11,7 @@ from grader import __main__
 from grader.authoring.scaffold import init_course
 from grader.cli import run
 from grader.errors import GraderError
+from grader.kit import data
 from tests.courses import submit
 
 
@@ -40,6 +43,15 @@ def test_a_faulty_config(course, refusal, line):
 def test_a_corrupt_gradebook(course, refusal):
     (course.root / "gradebook.db").write_text("not a database" * 100)
     assert "restore a backup" in refusal(course.root, "grade", "tiny")
+
+
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(b"junk")])
+def test_a_missing_or_corrupt_data_file(tmp_path, monkeypatch, refusal, damage):
+    digits = shutil.copytree(data._SHIPPED_FOLDER, tmp_path / "digits")
+    monkeypatch.setattr(data, "_SHIPPED_FOLDER", digits)
+    damage(min(digits.glob("*.gz")))
+    course = init_course(tmp_path / "course")
+    assert "install the course again" in refusal(course.root, "grade", "02-data")
 
 
 def test_an_unsupported_python(monkeypatch):

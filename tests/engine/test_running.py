@@ -111,7 +111,7 @@ def test_warnings_and_floods_of_output_cost_nothing(bench):
     outputs = [
         o for cell in json.loads(files["tiny.ipynb"])["cells"] for o in cell.get("outputs", [])
     ]
-    assert max(len(output["text"].encode()) for output in outputs) <= 1024 * 1024
+    assert max(len(output["text"].encode()) for output in outputs) <= 64 * 1024
 
 
 @pytest.mark.parametrize("line", ["!pip install torch", "%pip install torch"])

@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 KEPT_TYPES = ("text/plain", "text/latex", "image/png", "image/jpeg")
+TEXT_SHARE = 16  # of a cell's limit, printed text gets one part in this many: the rest is for plots
 CELLS_WORTH = 16  # a whole notebook keeps this many times one cell's limit
 
 
@@ -16,20 +17,21 @@ class Outputs:
 
     def start_cell(self) -> None:
         self._items: list[dict[str, Any]] = []
-        self._used = 0
+        self._used = self._printed = 0
         self._cut = False
 
     def write(self, stream: str, text: str) -> None:
-        if self._cut:
-            return
-        room = self._room()
+        room = max(0, min(self._room(), self._cell_bytes // TEXT_SHARE - self._printed))
         data = text[: room + 1].encode(errors="replace")
-        self._cut = len(data) > room
+        self._cut = self._cut or len(data) > room
+        if not (data := data[:room]):
+            return
         if not self._items or self._items[-1].get("name") != stream:
             self._items.append({"name": stream, "text": []})
             self._used += 64
-        self._items[-1]["text"].append(data[:room].decode(errors="ignore"))
-        self._used += min(len(data), room)
+        self._items[-1]["text"].append(data.decode(errors="ignore"))
+        self._used += len(data)
+        self._printed += len(data)
 
     def display(self, bundle: dict[str, Any]) -> None:
         data = {kind: bundle[kind] for kind in KEPT_TYPES if isinstance(bundle.get(kind), str)}
