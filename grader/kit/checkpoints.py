@@ -11,7 +11,7 @@ import numpy as np
 from mxnet import autograd, gluon, nd
 
 from grader.kit.checks import explain
-from grader.kit.devices import Regression
+from grader.kit.steps import Regression
 from grader.kit.values import close, describe
 
 
