@@ -202,7 +202,7 @@ def evaluate(network, loss_fn, batches, contexts):
 
 
 # %% wrong: skips a batch that is too small to split
-# diagnosis: only the first batch
+# diagnosis: fewer examples than devices skipped
 def evaluate(network, loss_fn, batches, contexts):
     losses, hits = [], []
     for inputs, labels in batches:
@@ -227,3 +227,19 @@ def evaluate(network, loss_fn, batches, contexts):
             losses.extend(loss_fn(scores, y).asnumpy())
             hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
     return nd.array(losses).mean(), nd.array(hits).mean()
+
+
+# %% wrong: takes the softmax before the loss
+# diagnosis: raw scores
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for x, y in batches:
+        for c, rows in zip(contexts, np.array_split(np.arange(len(x)), len(contexts))):
+            if len(rows) == 0:
+                continue
+            a, b = int(rows[0]), int(rows[-1]) + 1
+            labels = y[a:b].copyto(c)
+            out = network(x[a:b].copyto(c))
+            losses.extend(loss_fn(out.softmax(), labels).asnumpy())
+            hits.extend(out.asnumpy().argmax(1) == labels.asnumpy())
+    return np.mean(losses), np.mean(hits)

@@ -151,3 +151,14 @@ def load_table(path, contexts, sparse):
     embedding.load_parameters(path, ctx=contexts)
     trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
     return trainer, embedding
+
+
+# %% wrong: Adam in place of SGD
+# diagnosis: another optimiser
+def load_table(path, contexts, sparse):
+    w = nd.load(path)["weight"]
+    e = SparseEmbedding(*w.shape) if sparse else nn.Embedding(*w.shape)
+    e.initialize(ctx=contexts)
+    t = gluon.Trainer(e.collect_params(), "adam", {"learning_rate": 0.1})
+    e.weight.set_data(w if sparse else w.tostype("default"))
+    return e, t

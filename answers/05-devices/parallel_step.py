@@ -409,3 +409,41 @@ def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm
             grad *= min(1, max_norm / norm)
     trainer.update(inputs.shape[0])
     return min(norm, max_norm)
+
+
+# %% wrong: records in inference mode
+# diagnosis: train_mode switched off
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+    ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+    with autograd.record(train_mode=False):
+        losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+    autograd.backward(losses)
+    trainer.allreduce_grads()
+    ps = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = np.linalg.norm(np.concatenate([p.grad(contexts[-1]).asnumpy().ravel() for p in ps]))
+    scale = min(1.0, max_norm / (norm + 1e-8))
+    for p in ps:
+        for g in p.list_grad():
+            g *= float(scale)
+    trainer.update(len(inputs))
+    return norm
+
+
+# %% wrong: multiplies the first share by the number of devices
+# diagnosis: true size of the batch
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+    ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+    with autograd.record():
+        losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+    autograd.backward(losses)
+    trainer.allreduce_grads()
+    ps = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = np.linalg.norm(np.concatenate([p.grad(contexts[-1]).asnumpy().ravel() for p in ps]))
+    scale = min(1.0, max_norm / (norm + 1e-8))
+    for p in ps:
+        for g in p.list_grad():
+            g *= float(scale)
+    trainer.update(len(xs[0]) * len(xs))
+    return norm

@@ -2,6 +2,7 @@ import glob
 import os
 import re
 from collections import Counter
+from pathlib import Path
 
 
 # %% right: the epochs that two sets have in common
@@ -209,3 +210,18 @@ def resume(network, trainer, folder):
     network.load_parameters(f"{folder}/epoch-{epoch}.params")
     trainer.load_states(f"{folder}/epoch-{epoch}.states")
     return str(epoch)
+
+
+# %% wrong: takes the file that was modified last
+# diagnosis: files' times
+def resume(network, trainer, folder):
+    done = [
+        int(p.stem[6:]) for p in Path(folder).glob("*.params") if p.with_suffix(".states").exists()
+    ]
+    if not done:
+        return 0
+    n = max(done, key=lambda n: os.path.getmtime(f"{folder}/epoch-{n}.params"))
+    ctx = next(iter(network.collect_params().values())).list_ctx()
+    network.load_parameters(f"{folder}/epoch-{n}.params", ctx=ctx)
+    trainer.load_states(f"{folder}/epoch-{n}.states")
+    return n

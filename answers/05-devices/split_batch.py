@@ -121,3 +121,13 @@ def split_batch(data, contexts):
 # diagnosis: handed to split_and_load
 def split_batch(data, contexts):
     return gluon.utils.split_and_load(data, contexts[: len(data)], even_split=False)
+
+
+# %% wrong: flattens the rows
+# diagnosis: other axes
+def split_batch(data, contexts):
+    return [
+        nd.array(p.reshape(len(p), -1), ctx=c, dtype=p.dtype)
+        for p, c in zip(np.array_split(data.asnumpy(), len(contexts)), contexts)
+        if len(p)
+    ]

@@ -239,3 +239,39 @@ def train_epoch(network, loss_fn, trainer, batches, contexts):
         if number % interval == 0:
             reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
     return reports
+
+
+# %% wrong: records in inference mode
+# diagnosis: train_mode switched off
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5 or 1
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record(False):
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        autograd.backward(losses)
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([part.asnumpy() for part in losses]).mean())
+    return reports
+
+
+# %% wrong: measures the loss again after the step
+# diagnosis: before its step
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5 or 1
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        autograd.backward(losses)
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(
+                np.concatenate([loss_fn(network(x), y).asnumpy() for x, y in zip(xs, ys)]).mean()
+            )
+    return reports

@@ -390,3 +390,54 @@ class AccumulatingModule(mx.mod.Module):
         self.forward_backward(mx.io.DataBatch([inputs], [labels]))
         self.update()
         self.batches = []
+
+
+# %% wrong: runs forward for inference
+# diagnosis: training mode
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.sums, self.count = {}, 0
+
+    def live(self):
+        return [(i, gs) for i, gs in enumerate(self._exec_group.grad_arrays) if gs[0] is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=False)
+        self.backward()
+        self.count += len(batch.data[0])
+        for i, gs in self.live():
+            self.sums[i] = self.sums.get(i, 0) + sum(g.asnumpy() for g in gs)
+
+    def step(self):
+        r = self._optimizer.rescale_grad
+        for i, gs in self.live():
+            for g in gs:
+                g[:] = self.sums[i] / (self.count * r) / len(gs)
+        self.update()
+        self.sums, self.count = {}, 0
+
+
+# %% wrong: counts the input arrays, not their rows
+# diagnosis: len(batch.data)
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.sums, self.count = {}, 0
+
+    def live(self):
+        return [(i, gs) for i, gs in enumerate(self._exec_group.grad_arrays) if gs[0] is not None]
+
+    def accumulate(self, batch):
+        self.forward_backward(batch)
+        self.count += len(batch.data)
+        for i, gs in self.live():
+            self.sums[i] = self.sums.get(i, 0) + sum(g.asnumpy() for g in gs)
+
+    def step(self):
+        r = self._optimizer.rescale_grad
+        for i, gs in self.live():
+            for g in gs:
+                g[:] = self.sums[i] / (self.count * r) / len(gs)
+        self.update()
+        self.sums, self.count = {}, 0

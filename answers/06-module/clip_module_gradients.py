@@ -199,3 +199,18 @@ def clip_module_gradients(module, max_norm):
     arrays = [g for copies in module._exec_group.grad_arrays for g in copies if g is not None]
     r = module._optimizer.rescale_grad
     return r * gluon.utils.clip_global_norm(arrays, max_norm / r)
+
+
+# %% wrong: averages the contexts' shares for the norm
+# diagnosis: gradients averaged
+def clip_module_gradients(module, max_norm):
+    group = module._exec_group
+    r = module._optimizer.rescale_grad
+    sums = [sum(g.asnumpy() for g in gs) / len(gs) for gs in group.grad_arrays if gs[0] is not None]
+    norm = r * np.sqrt(sum((s**2).sum() for s in sums))
+    scale = float(min(1, max_norm / (norm + 1e-6)))
+    for gs in group.grad_arrays:
+        for g in gs:
+            if g is not None:
+                g *= scale
+    return norm

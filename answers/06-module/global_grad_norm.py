@@ -200,3 +200,13 @@ def global_grad_norm(module):
             gradient += copy
         total += (gradient**2).sum().asscalar()
     return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% wrong: asks NumPy for each matrix's 2-norm
+# diagnosis: singular value
+def global_grad_norm(module):
+    group = module._exec_group
+    r = module._optimizer.rescale_grad
+    sums = [sum(g.asnumpy() for g in gs) for gs in group.grad_arrays if gs[0] is not None]
+    norm = r * np.sqrt(sum(np.linalg.norm(s, 2) ** 2 for s in sums))
+    return norm

@@ -1,4 +1,5 @@
 import collections
+import re
 
 import numpy as np
 
@@ -216,3 +217,25 @@ def module_summary(module, level):
         column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
         rows.setdefault(row, [0, 0, 0])[column] += int(np.prod(array.shape[:2]))
     return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: takes a whole layer for fixed if one of its arrays is
+# diagnosis: in its column
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for n, a in {**args, **aux}.items():
+        col = (
+            2
+            if n in aux
+            else int(
+                any(f.rsplit("_", 1)[0] == n.rsplit("_", 1)[0] for f in module._fixed_param_names)
+            )
+        )
+        key = {
+            "array": n,
+            "network": "total",
+            "layer": re.sub(r"_(weight|bias|gamma|beta|moving_mean|moving_var)$", "", n),
+        }[level]
+        rows.setdefault(key, np.zeros(3, int))[col] += a.size
+    return {k: tuple(v) for k, v in rows.items()}

@@ -1,5 +1,6 @@
 """For the checks on saving and loading: scratch files, sparse tables and an interrupted run."""
 
+import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -99,6 +100,9 @@ def learns(embedding: gluon.Block, trainer: object, contexts: Sequence[mx.Contex
         f"the second result is {describe(trainer)}, expected a Trainer: "
         "is one made for the dense layer too?"
     )
+    assert isinstance(trainer._optimizer, mx.optimizer.SGD), (
+        "the trainer has another optimiser, expected SGD: is it the one that the question names?"
+    )
     with autograd.record():
         rows = [embedding(nd.zeros((1,), context)) for context in contexts]
     before = rows[0].asnumpy()
@@ -124,6 +128,9 @@ class InterruptedRun:
             self._original.network.save_parameters(f"{stem}.params")
             self._original.trainer.save_states(f"{stem}.states")
             self._weights[epoch] = self._original.weights()
+            # As in a folder that was copied, the files' times do not follow the epochs.
+            for suffix in ("params", "states"):
+                os.utime(f"{stem}.{suffix}", (1e9 - epoch, 1e9 - epoch))
 
     @contextmanager
     def without(self, *names: str) -> Iterator[None]:
@@ -158,7 +165,8 @@ class InterruptedRun:
             )
         return (
             f"the network holds the weights of epoch {held}, expected those of epoch {epoch}: "
-            "is it the latest checkpoint with both files, with epochs compared as numbers?"
+            "is it the latest checkpoint with both files, with epochs compared as numbers, "
+            "and not by the files' times?"
         )
 
     def carries_on(self) -> bool:

@@ -50,6 +50,13 @@ class Watched:
             "is the batch copied instead of split?"
         )
 
+    def wrong_mode(self) -> str:
+        """The message for a training pass that ran in inference mode."""
+        return (
+            "the network ran in inference mode, expected training mode: "
+            "is train_mode switched off, which would switch off dropout too?"
+        )
+
 
 def few_rows() -> Any:
     """Name the error that comes of an empty share."""

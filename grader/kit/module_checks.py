@@ -125,6 +125,20 @@ def check_accumulation(kind: type, steps: Sequence[Sequence[int]], **settings: A
             )
 
 
+def check_training_pass(kind: type) -> None:
+    """One accumulated batch gives an ordinary module's step, even with a BatchNorm."""
+    symbol = modules.network(norm="bn")
+    module, twin = modules.ready(symbol, kind=kind), modules.with_gradients(symbol)
+    module.accumulate(modules.batches(6)[0])
+    module.step()
+    twin.update()
+    got, right = (modules.stored(each)["scores_weight"] for each in (module, twin))
+    assert values.close(got, right, **_NEAR), (
+        "with a BatchNorm the step on one batch went elsewhere, expected an ordinary module's: "
+        "does the forward pass run in training mode?"
+    )
+
+
 @contextmanager
 def minding_fixed() -> Iterator[None]:
     """Explain the crashes that a fixed parameter's missing gradient causes."""
@@ -168,7 +182,10 @@ def expect_summary(result: Any, expected: Mapping[str, tuple[int, int, int]], hi
             "are auxiliary states counted as trainable?": (trainable + auxiliary, fixed, 0),
             "is each context's copy counted?": 2 * np.array(right),
         }
-        why = values.diagnose(counts, mistakes, "is every element of the row's arrays counted?")
+        otherwise = "is every element of the row's arrays counted?"
+        if sum(counts) == sum(right):
+            otherwise = "is each array put in its column by what the module says, not by a guess?"
+        why = values.diagnose(counts, mistakes, otherwise)
         shown = ", ".join(f"{count:g}" for count in counts)
         assert counts == list(right), f"a row counts ({shown}), expected {right}: {why}"
 
@@ -192,7 +209,9 @@ def expect_loaded(module: Any, loaded: modules.Arrays, initializer: Any) -> None
         if name not in loaded:
             hint = "are the missing values left at zero?"
             if reported.any():
-                hint = "is the given initializer used for all that does not match?"
+                hint = (
+                    "is the given initializer used for all that does not match, in name or shape?"
+                )
         elif name in states:
             hint = "are the auxiliary states loaded too?"
         else:
@@ -255,13 +274,17 @@ def _expect_norm(got: float, gradient: np.ndarray, module: Any, only: str = "") 
         "are the separate norms of the parameters added up?": (
             factor * sum(np.linalg.norm(array.sum(axis=0)) for array in held)
         ),
+        "is a matrix given to np.linalg.norm with ord=2, which is its largest singular value?": (
+            factor * np.linalg.norm([np.linalg.norm(array.sum(axis=0), 2) for array in held])
+        ),
         "is only one context read?": lengths[0],
         "are the contexts' gradients averaged, where MXNet adds them?": expected / len(shares),
         "is it the mean of the contexts' norms?": lengths.mean(),
         "are the contexts' norms added, in place of their gradients?": lengths.sum(),
         "is each context's share squared before they are added?": np.linalg.norm(lengths),
     }
-    hint = values.diagnose(got, mistakes, "does every trainable parameter count, once?", **_NEAR)
+    otherwise = "does every trainable parameter count, once, with every context's share?"
+    hint = values.diagnose(got, mistakes, otherwise, **_NEAR)
     raise AssertionError(f"the gradient norm is {got:.4g}, expected {expected:.4g}: {hint}")
 
 
@@ -326,6 +349,9 @@ def _accumulation_hint(
             alone[-1] * sizes[-1] / sizes.sum()
         ),
         "are batches counted, where examples should be?": right * sizes.mean() / sizes[0],
+        "is the divisor the number of batches, or len(batch.data), and not that of examples?": (
+            right * sizes.mean()
+        ),
         "does a small batch weigh as much as a large one?": np.mean(alone, axis=0),
         "is the whole sum written to every context?": right * settings.get("contexts", 1),
     }

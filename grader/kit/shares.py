@@ -46,7 +46,9 @@ class Exam(Watched):
         whole = np.concatenate(batches)
         split = [np.array_split(batch, min(len(batch), len(self.contexts))) for batch in batches]
         other = np.concatenate(self._scores["accuracy" if what == "loss" else "loss"])
+        large = [batch for batch in batches if len(batch) >= len(self.contexts)] or batches
         mistakes = {
+            "is a batch with fewer examples than devices skipped?": np.concatenate(large).mean(),
             "does only the last batch count?": batches[-1].mean(),
             "does only the first batch count?": batches[0].mean(),
             "does only the first device count?": np.concatenate([s[0] for s in split]).mean(),
@@ -63,7 +65,10 @@ class Exam(Watched):
             "are loss and accuracy returned the wrong way round?": other.mean(),
         }
         got = number(result)
-        hint = diagnose(got, mistakes, "does every example count exactly once?")
+        otherwise = "does every example count exactly once?"
+        if what == "loss":
+            otherwise = f"is the given loss_fn applied to the raw scores, and {otherwise}"
+        hint = diagnose(got, mistakes, otherwise)
         if self.trained:
             hint = "does the network run in training mode, with dropout on?"
         return f"the {what} is {got:.6g}, expected {whole.mean():.6g}: {hint}"
@@ -91,6 +96,11 @@ class Split:
         got = [len(value) for value in values]
         if got != sizes:
             return f"the parts have {got} rows, expected {sizes}: {_size_hint(got, sizes)}"
+        if any(value.shape[1:] != self._data.shape[1:] for value in values):
+            return (
+                "a part's rows have another shape, expected that of the batch's rows: "
+                "are the other axes left as they are?"
+            )
         if not close(np.concatenate(values), self._data):
             return (
                 "the joined parts differ from the batch, expected the same rows in the same "

@@ -165,7 +165,10 @@ class Step:
         """The message for weights that are not."""
         if not self._model.in_step():
             return _APART
-        otherwise = "are the given loss and trainer used, and one norm for all the parameters?"
+        otherwise = (
+            "are the given loss and trainer used, and one norm for all the parameters, "
+            "and is the divisor the true size of the batch?"
+        )
         return _wrong_move(self._model.weights() - self._start, self._predict, otherwise)
 
     def wrong_norm(self, norm: float) -> str:
@@ -238,7 +241,8 @@ class Epoch:
             "are the devices' means averaged, although their shares differ?": np.mean(means),
             "is the sum divided by the number of examples?": losses.sum(),
         }
-        hint = diagnose(report, mistakes, "is it the mean over all of that batch's examples?")
+        otherwise = "is it the mean over all of that batch's examples, from before its step?"
+        hint = diagnose(report, mistakes, otherwise)
         return f"a report is {report:.6g}, expected {losses.mean():.6g}: {hint}"
 
     def _losses(self, after: Sequence[int]) -> list[np.ndarray]:
@@ -310,5 +314,8 @@ class Lookups:
             )
         if not all(_agrees(other, moved) for other in others):
             return _APART
-        otherwise = "is it plain SGD at the given rate, with L2Loss, one step for each batch?"
+        otherwise = (
+            "is it plain SGD at the given rate, with L2Loss, one step for each batch, "
+            "divided by the number of ids in it?"
+        )
         return _wrong_move(moved, self._predict, otherwise)
