@@ -124,3 +124,13 @@ def chunk_bounds(shape, limit=2**31 - 2):
     row = math.prod(shape[1:])
     step = max(1, limit // row)
     return [(i, min(i + step, shape[0])) for i in range(0, shape[0], step)]
+
+
+# %% wrong: rounds to the nearest number of rows
+# diagnosis: rounded down
+def chunk_bounds(shape, limit=2**31 - 2):
+    row = math.prod(shape[1:])
+    if row > limit:
+        raise ValueError("a row is too large")
+    step = round(limit / row)
+    return [(start, min(start + step, shape[0])) for start in range(0, shape[0], step)]

@@ -106,3 +106,12 @@ def min_and_max(array, axis=None):
     for value in (array.asnumpy() if isinstance(array, nd.NDArray) else array).flat:
         low, high = min(low, value), max(high, value)
     return low, high
+
+
+# %% wrong: squeezes every axis of length 1
+# diagnosis: no other removed
+def min_and_max(array, axis=None):
+    if axis is None:
+        values = array.asnumpy() if isinstance(array, nd.NDArray) else array
+        return values.min(), values.max()
+    return array.min(axis, keepdims=True).squeeze(), array.max(axis, keepdims=True).squeeze()

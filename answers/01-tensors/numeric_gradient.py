@@ -167,3 +167,15 @@ def numeric_gradient(f, x, h=1e-4):
         y = f(x)
     y.backward()
     return x.grad
+
+
+# %% wrong: collects the slopes in float32
+# diagnosis: converted afterwards
+def numeric_gradient(f, x, h=1e-4):
+    gradient = nd.zeros(x.shape)
+    for index in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[index] += h
+        down[index] -= h
+        gradient[index] = (f(up) - f(down)).asscalar() / (2 * h)
+    return gradient.astype("float64")

@@ -109,3 +109,10 @@ def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
         loss = y.mean()
     loss.backward()
     return y, x.grad
+
+
+# %% wrong: a formula instead of autograd
+# diagnosis: by a formula
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    product = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    return product, mx.np.prod(x, axis=axis, keepdims=True) / x

@@ -73,3 +73,9 @@ def squared_l2(array, axis=None):
 # diagnosis: go through NumPy
 def squared_l2(array, axis=None):
     return nd.array(np.atleast_1d((array.asnumpy() ** 2).sum(axis)))
+
+
+# %% wrong: squeezes every axis of length 1
+# diagnosis: squeezed away
+def squared_l2(array, axis=None):
+    return (array**2).sum(axis=axis, keepdims=True).squeeze()

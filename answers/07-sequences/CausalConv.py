@@ -1,3 +1,4 @@
+import numpy as np
 from mxnet import nd
 from mxnet.gluon import nn
 
@@ -143,3 +144,15 @@ class CausalConv(nn.Block):
     def forward(self, inputs):
         outputs = self.conv(inputs)
         return outputs[:, :, : outputs.shape[2] - self.pad]
+
+
+# %% wrong: pads in NumPy
+# diagnosis: padded in NumPy
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.widths = [(0, 0), (0, 0), (dilation * (kernel_size - 1), 0)]
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation)
+
+    def forward(self, inputs):
+        return self.conv(nd.array(np.pad(inputs.asnumpy(), self.widths)))

@@ -180,3 +180,27 @@ def q_step(online, target, trainer, transitions, discount):
     loss.backward()
     trainer.step(len(states))
     return loss.mean().asscalar()
+
+
+# %% wrong: masks the reward along with the future
+# diagnosis: last reward dropped
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    y = (rewards + discount * target(next_states).max(axis=1)) * (1 - done)
+    with autograd.record():
+        loss = ((online(states).pick(actions) - y) ** 2).mean()
+    loss.backward()
+    trainer.step(1)
+    return loss.asscalar()
+
+
+# %% wrong: a column of values against a row of goals
+# diagnosis: meets every goal
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    y = rewards + discount * (1 - done) * target(next_states).max(axis=1)
+    with autograd.record():
+        loss = ((online(states).pick(actions, keepdims=True) - y) ** 2).mean()
+    loss.backward()
+    trainer.step(1)
+    return loss.asscalar()

@@ -1,4 +1,4 @@
-from mxnet import nd
+from mxnet import autograd, nd
 
 START = 0
 
@@ -162,3 +162,15 @@ def teacher_forced(model, source, target):
         outputs.append(logits)
         previous = target[:, t]
     return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: records for itself
+# diagnosis: recording of its own
+def teacher_forced(model, source, target):
+    with autograd.record():
+        state, previous, outputs = model.encode(source), nd.full(len(source), START), []
+        for t in range(target.shape[1]):
+            logits, state = model.step(previous, state)
+            outputs.append(logits)
+            previous = target[:, t]
+        return nd.stack(*outputs, axis=1)
