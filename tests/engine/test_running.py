@@ -67,7 +67,7 @@ FAILURES = [
     ("hoard = b'x' * (500 << 20)\nimport time; time.sleep(999)", "out of memory"),
     ("open('big', 'wb').write(bytes(9 << 20))", "4 MB"),
     ("for n in range(9): open(f'f{n}', 'wb').write(bytes(1 << 20))", "4 MB"),
-    ("import os, time\nfor _ in range(8): os.fork()\ntime.sleep(999)", "8 processes"),
+    ("import os, time\nfor _ in range(4): os.fork()\ntime.sleep(999)", "8 processes"),
     ("import subprocess\n[subprocess.Popen(['sleep', '9']) for _ in range(20)]", "8 processes"),
 ]
 
