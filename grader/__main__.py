@@ -1,5 +1,6 @@
-"""The `grader` command. Kept to old syntax and no imports, so that any Python can be told off."""
+"""The `grader` command. Kept to old syntax and few imports, so that any Python can be told off."""
 
+import os
 import sys
 
 
@@ -7,6 +8,10 @@ def main() -> None:
     if sys.version_info[:2] != (3, 11):
         found = ".".join(map(str, sys.version_info[:2]))
         sys.exit("gluon-course needs Python 3.11 for MXNet 1.9.1, not " + found + ": install 3.11.")
+    # In another encoding, a student's name may be one that no file can have.
+    if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
+        command = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, dict(os.environ, PYTHONUTF8="1"))
     # jsonschema does without this IRI grammar, which takes over a second to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 

@@ -1,6 +1,8 @@
 """From each system's download to the grades that go back, through real grading."""
 
 import json
+import os
+import subprocess
 import zipfile
 
 import nbformat
@@ -14,6 +16,7 @@ from grader.grading.blueprint import load_blueprint
 from grader.reporting.lms_sheets import fill_sheet
 from grader.reporting.totals import export_totals
 from tests.courses import RIGHT, WRONG, default_cells, make_course, write_master
+from tests.engine.helpers import GRADER
 from tests.intake.downloads import (
     CANVAS_SHEET,
     MOODLE_HEADER,
@@ -226,3 +229,12 @@ def test_totals_follow_namesakes_by_their_addresses(tmp_path):
         ["1.0", "", "1.0", "10.0"],
     ]
     assert "week2: Unreadable" in said and "several ids" not in said
+
+
+def test_names_survive_a_locale_that_cannot_spell_them(course, tmp_path):
+    download = write_zip(tmp_path / "d.zip", {"Zoë Sample_11_assignsubmission_file/作业.txt": "x"})
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*GRADER, "collect", "week1", download]
+    done = subprocess.run(command, cwd=course.root, env=ascii_only, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert (course.root / "submitted/zoe-sample/week1/作业.txt").read_text() == "x"
