@@ -23,12 +23,12 @@ import nbformat
 import psutil
 from distributed import LocalCluster
 
+from grader.assignment.blueprint import load_blueprint
 from grader.authoring.samples import sample_notebooks
 from grader.authoring.scaffold import init_course
 from grader.course import Course
-from grader.execution.probe import available_sandbox
-from grader.grading.blueprint import load_blueprint
-from grader.grading.results import load_results
+from grader.execution.sandbox.choice import available_sandbox
+from grader.gradebook.results import load_results
 
 SCRIPTS = Path(sys.executable).parent
 CORES = len(os.sched_getaffinity(0))

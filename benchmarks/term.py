@@ -19,10 +19,10 @@ from pathlib import Path
 
 import nbformat
 
+from grader.assignment.blueprint import load_blueprint
 from grader.authoring.samples import sample_notebooks
 from grader.authoring.scaffold import init_course
 from grader.course import Course
-from grader.grading.blueprint import load_blueprint
 
 ASSIGNMENT = "04-clipping"
 NOTEBOOK = f"{ASSIGNMENT}.ipynb"

@@ -1,1 +1,5 @@
-"""gluon-course. This file imports nothing, so that the kit can ship without the grader."""
+"""gluon-course. This file imports only the kit, which ships without the rest."""
+
+from grader.kit import aliases
+
+aliases.install()

@@ -14,8 +14,8 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets import TraitError
 from traitlets.config import Config, PyFileConfigLoader
 
-from grader.database import open_gradebook
 from grader.errors import GraderError
+from grader.gradebook.database import open_gradebook
 from grader.settings import Grader
 
 CONFIG_FILE = "nbgrader_config.py"

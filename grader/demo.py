@@ -5,18 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.assignment.blueprint import load_blueprint
 from grader.authoring import sample_download as sample
 from grader.authoring.release import release_assignments
 from grader.authoring.scaffold import init_course
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
+from grader.gradebook.results import load_results
 from grader.grading.batch import grade_assignment
-from grader.grading.blueprint import load_blueprint
-from grader.grading.marks import StudentResult
-from grader.grading.results import load_results
 from grader.intake.collect import collect
-from grader.reporting.export_files import export_to_file
+from grader.marks import StudentResult
+from grader.reporting.exports.files import export_to_file
 from grader.reporting.feedback import write_feedback
 from grader.reporting.report import write_report
 

@@ -106,7 +106,7 @@ def mxnet() -> Finding:
 def kernel() -> Finding:
     from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 
-    from grader.kit.rehearsal import KernelLost, Rehearsal
+    from grader.kit.hand_in.rehearsal import KernelLost, Rehearsal
 
     remedy = f"Run: {shlex.quote(sys.executable)} -m ipykernel install --user"
     specs = KernelSpecManager()
@@ -138,7 +138,7 @@ def data() -> Finding:
 
 
 def sandbox(course: "Course | None") -> Finding:
-    from grader.execution.probe import available_sandbox
+    from grader.execution.sandbox.choice import available_sandbox
 
     setting = course.settings.sandbox if course else "auto"
     harm = "so students' code can do all that you can"

@@ -1,10 +1,50 @@
-"""Writing files so that a crash or a full disk leaves the old content or the new, never half."""
+"""Listing a student's files, and writing ours so that a crash leaves old or new, never half."""
 
+import fnmatch
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+TIMESTAMP = "timestamp.txt"
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")  # written by the exchange, not by the student
+CLUTTER = ["__MACOSX", "._*", ".DS_Store", ".git", ".venv", ".ipynb_checkpoints"]
+LARGEST_READ = 100 << 20  # nothing reads a larger file, so only its size can matter
+
+
+def list_files(folder: Path, ignore: list[str]) -> dict[str, Path]:
+    """The ordinary files. A link out of the folder could point at the master, so is left out."""
+    patterns = [*ignore, *CLUTTER]
+    home = folder.resolve()
+    files = {}
+    for parent, folders, names in os.walk(folder, onerror=_raise_if_closed):
+        folders[:] = [name for name in folders if not _matches(name, patterns)]
+        for path in (Path(parent, name) for name in names if not _matches(name, patterns)):
+            if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(home)):
+                files[path.relative_to(folder).as_posix()] = path
+    return {name: path for name, path in sorted(files.items()) if name not in RECEIPTS}
+
+
+def _raise_if_closed(error: OSError) -> None:
+    if isinstance(error, PermissionError):  # or the work in it would pass for missing
+        raise error
+
+
+def content_digest(files: dict[str, Path]) -> str:
+    digest = hashlib.sha256()
+    for name, path in files.items():
+        status = path.stat()
+        digest.update(os.fsencode(f"{name}\0{status.st_size}\0"))
+        if status.st_size <= LARGEST_READ:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _matches(name: str, patterns: list[str]) -> bool:
+    return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -25,7 +25,7 @@ from grader.errors import GraderError
 
 def configure(config: Config) -> None:
     config.Grader.handles_nbgrader = True
-    config.ExportApp.plugin_class = "grader.reporting.stock_export.HonestCsvExport"
+    config.ExportApp.plugin_class = "grader.reporting.exports.stock_export.HonestCsvExport"
     config.HTMLExporter.preprocessors = ["grader.reporting.formgrader_names.EscapeNames"]
     *clearing, checksums, validation = GenerateAssignment.class_traits()["preprocessors"].default()
     finishing = ["grader.plugin.TrimTests", checksums, validation, "grader.plugin.StampOutline"]
@@ -54,7 +54,7 @@ class StampOutline(NbGraderPreprocessor):
     """Lists the cells in the notebook's metadata, so that 'before you hand in' sees a deletion."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        from grader.kit.outline import stamp
+        from grader.kit.hand_in.outline import stamp
 
         stamp(nb)
         return nb, resources
@@ -98,8 +98,8 @@ def _chosen_students(course: Course, assignment: str) -> list[str]:
 
 
 def _autograde(converter: Autograde, course: Course, assignment: str) -> None:
+    from grader.gradebook.results import load_results
     from grader.grading.batch import grade_assignment
-    from grader.grading.results import load_results
 
     students = _chosen_students(course, assignment)
     summary = grade_assignment(course, assignment, force=converter.force, students=students)

@@ -6,8 +6,8 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
-from grader.grading.blueprint import load_blueprint
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 RIGHT = {

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from grader.assignment.blueprint import Blueprint
 from grader.authoring import likeness
-from grader.grading.blueprint import Blueprint
 
 
 def find_leaks(blueprint: Blueprint, text: str) -> list[str]:

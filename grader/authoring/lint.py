@@ -11,8 +11,8 @@ from typing import Any
 
 from nbgrader.nbgraderformat import SCHEMA_VERSION
 
+from grader.assignment.regions import CourseMarkers
 from grader.authoring import likeness
-from grader.authoring.regions import CourseMarkers
 from grader.authoring.syntax import Definition, is_docstring, parse_cell, solution_lines
 from grader.course import Course
 

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import nbformat
 
+from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.authoring.lint import lint_master
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import replacing_folder
-from grader.grading.blueprint import Blueprint, load_blueprint
-from grader.grading.finding import list_files
-from grader.grading.schema import sync_assignment
+from grader.files import list_files, replacing_folder
+from grader.gradebook.schema import sync_assignment
 
 
 def release_assignment(course: Course, assignment: str) -> list[str]:

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 
 import nbformat
 
+from grader.assignment.blueprint import Blueprint
 from grader.authoring.samples import sample_notebooks
 from grader.course import Course
-from grader.grading.blueprint import Blueprint
 
 CLASS_SIZE = 12
 # The students, by number, who stand for what every real class does.

@@ -8,11 +8,11 @@ from itertools import repeat
 
 from nbformat import NotebookNode
 
+from grader.assignment.blueprint import Blueprint
+from grader.assignment.regions import CourseMarkers
 from grader.authoring.answers import Answer, load_answers
-from grader.authoring.regions import CourseMarkers
 from grader.course import Course
-from grader.grading.blueprint import Blueprint
-from grader.reporting.similarity import largest_rare_group
+from grader.reporting.report.similarity import largest_rare_group
 
 _BLANK_SHARE = 0.15  # of the questions that a student cannot do
 _CRASH_WEIGHT = 0.1  # against any other mistake

@@ -5,7 +5,7 @@ import warnings
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from grader.authoring.regions import Markers
+from grader.assignment.regions import Markers
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 

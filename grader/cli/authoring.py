@@ -12,7 +12,7 @@ from grader.cli.console import out, progress_bar, warn
 from grader.errors import GraderError
 
 if TYPE_CHECKING:
-    from grader.authoring.trials import Findings
+    from grader.authoring.audit.trials import Findings
 
 app = typer.Typer()
 
@@ -40,9 +40,9 @@ def audit(
         raise GraderError("--table writes the table of mutants: add --mutants.")
 
     from grader.authoring.audit import Check, audit_assignment, choose_assignments
-    from grader.authoring.known import audit_answers
-    from grader.authoring.mutants import audit_mutants, markdown_table, summary
-    from grader.authoring.seeds import audit_seeds
+    from grader.authoring.audit.known import audit_answers
+    from grader.authoring.audit.mutants import audit_mutants, markdown_table, summary
+    from grader.authoring.audit.seeds import audit_seeds
     from grader.course import Course
     from grader.files import write_atomically
 

@@ -9,7 +9,7 @@ from rich.table import Table
 from grader.cli.console import out, progress_bar, warn
 
 if TYPE_CHECKING:
-    from grader.grading.marks import StudentResult
+    from grader.marks import StudentResult
 
 app = typer.Typer()
 
@@ -51,8 +51,8 @@ def grade(
 ) -> None:
     """Grade submitted/STUDENT/ASSIGNMENT/ into the gradebook."""
     from grader.course import Course
+    from grader.gradebook.results import load_results
     from grader.grading.batch import grade_assignment
-    from grader.grading.results import load_results
 
     course = Course.open()
     name = course.require(assignment)

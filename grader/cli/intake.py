@@ -77,7 +77,7 @@ def deadline(
 ) -> None:
     """Set or show an assignment's due date and what lateness costs."""
     from grader.course import Course
-    from grader.grading.deadline_edits import set_deadline
+    from grader.gradebook.deadline_edits import set_deadline
 
     course = Course.open()
     assignment = course.require(assignment)
@@ -103,7 +103,7 @@ def extend(
 ) -> None:
     """Give one student more time, before or after they hand in."""
     from grader.course import Course
-    from grader.grading.deadline_edits import set_extension
+    from grader.gradebook.deadline_edits import set_extension
 
     course = Course.open()
     assignment = course.require(assignment)
@@ -112,7 +112,7 @@ def extend(
 
 
 def _show_deadline(course: "Course", assignment: str) -> None:
-    from grader.grading.deadline_edits import describe_deadline
+    from grader.gradebook.deadline_edits import describe_deadline
 
     lines, warnings = describe_deadline(course, assignment)
     out.print("\n".join(lines))

@@ -91,7 +91,7 @@ def export(
 ) -> None:
     """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
     from grader.course import Course
-    from grader.reporting.export_files import export_to_file, export_to_text
+    from grader.reporting.exports.files import export_to_file, export_to_text
 
     course = Course.open()
     if output and str(output) not in ("-", "/dev/stdout"):

@@ -15,7 +15,7 @@ from pathlib import Path
 from grader.execution import wire
 from grader.execution.connection import Connection
 from grader.execution.job import Environment, ExecutionError, Job
-from grader.execution.probe import choose_sandbox, python_command
+from grader.execution.sandbox.choice import choose_sandbox, python_command
 
 # Only these pass from the instructor's environment, where any other could hold a secret.
 INHERITED = [

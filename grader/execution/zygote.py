@@ -11,6 +11,7 @@ import importlib.util
 import json
 import os
 import pkgutil
+import re
 import select
 import socket
 import sys
@@ -18,23 +19,19 @@ import threading
 import time
 from pathlib import Path
 
+from grader import kit
 from grader.execution import wire
 from grader.execution.job import Limits
 from grader.execution.keeper import remove_folder, start_keeper
 from grader.execution.kernel.shell import make_shell
 from grader.execution.kernel.worker import serve
 from grader.execution.sandbox.view import make_view
-from grader.installed import PACKAGE
 
-# Only a module that is loaded can be guarded against changes, so load all that a check may use.
-KIT = {module.name for module in pkgutil.iter_modules([str(PACKAGE / "kit")])}
-NOT_IN_CHECKS = {"download", "rehearsal", "review"}
 # Libraries that leave one thread after import, as forking needs, and what their users load next.
 PRELOADABLE = {
     "numpy": ["numpy", "numpy.testing"],
     "mxnet": ["mxnet", "multiprocessing.pool", "multiprocessing.synchronize"],
     "matplotlib": ["matplotlib.pyplot", "matplotlib_inline.backend_inline"],
-    "grader": [f"grader.kit.{name}" for name in sorted(KIT - NOT_IN_CHECKS)],
 }
 
 
@@ -86,8 +83,8 @@ def _preload(wanted: list[str]) -> None:
         if name in names and importlib.util.find_spec(name):
             for module in modules:
                 importlib.import_module(module)
-    if "grader" in names:
-        sys.modules["grader.kit.data"].preload()
+    if "grader" in wanted:
+        _load_kit()
     for thread in threading.enumerate():  # matplotlib times the making of its font cache
         if thread is not threading.current_thread():
             thread.join(10)
@@ -95,6 +92,16 @@ def _preload(wanted: list[str]) -> None:
         time.sleep(0.5)  # a thread that was joined takes a moment to go
         if len(os.listdir("/proc/self/task")) > 1:
             raise RuntimeError("a library started threads, so kernels cannot be forked safely")
+
+
+def _load_kit() -> None:
+    """Only a module that is loaded can be guarded against changes: load all that checks use."""
+    names = [module.name for module in pkgutil.walk_packages(kit.__path__, "grader.kit.")]
+    old = [f"grader.{name}" for name in kit.aliases.MOVED if re.fullmatch(r"kit\.\w+", name)]
+    for name in names + old:
+        if not name.endswith(("download", "rehearsal", "review", "__main__")):
+            importlib.import_module(name)
+    kit.data.preload()
 
 
 def _bury(folders: dict[int, Path], flags: int) -> None:

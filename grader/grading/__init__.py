@@ -1,1 +1,1 @@
-"""Repair, scoring policy and the batch."""
+"""The way of a submission from its folder to its marks, and the scoring policy."""

@@ -5,11 +5,11 @@ import json
 
 from nbformat import NotebookNode, from_dict
 
+from grader.assignment.form import Form
 from grader.execution.job import FATAL, Job, StepResult
-from grader.grading.form import Form
 from grader.grading.reasons import why_stopped
-from grader.grading.repair import Piece
 from grader.grading.sanitize import make_inert
+from grader.repair.rebuilding import Piece
 
 
 def autograded_notebook(

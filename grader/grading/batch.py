@@ -10,17 +10,17 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
+from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import ExecutionError
-from grader.grading.blueprint import load_blueprint
-from grader.grading.deadlines import apply_deadlines
-from grader.grading.ledger import Ledger
-from grader.grading.marker import Marker
-from grader.grading.marks import Status
-from grader.grading.records import Record, save_record
-from grader.grading.schema import sync_assignment
+from grader.gradebook.deadlines import apply_deadlines
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.records import Record, save_record
+from grader.gradebook.schema import sync_assignment
+from grader.grading.pipeline import Marker
 from grader.grading.submission import Submission
+from grader.marks import Status
 
 NO_SANDBOX = (
     "Students' code ran with NO SANDBOX, so it could read the solutions and your files. Grade on "

@@ -8,8 +8,8 @@ import builtins
 import re
 from collections.abc import Sequence
 
+from grader.assignment import code
 from grader.execution.job import Failure, Limits, Step, StepResult
-from grader.grading import code
 
 KNOWN_ERRORS = {"MXNetError", "DeferredInitializationError", "NotImplementedForSymbol"}
 HINTS = [

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from grader.assignment.form import Form, Question, Slot
 from grader.execution.job import FATAL, Job, Run, StepResult
 from grader.grading import tampering
-from grader.grading.form import Form, Question, Slot
-from grader.grading.marks import CellMark, Flag, Marks, QuestionMark
 from grader.grading.reasons import why_raised, why_stopped
-from grader.grading.repair import Piece
+from grader.marks import CellMark, Flag, Marks, QuestionMark
+from grader.repair.rebuilding import Piece
 
 MOST_NOTES_ON_OWN_CELLS = 10
 SHORTEST_SECRET_LINE = 20  # shorter lines, such as a closing bracket, are anybody's

@@ -7,22 +7,23 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from grader.assignment.blueprint import Blueprint
 from grader.course import Course
-from grader.files import recover_folder, replacing_folder, write_atomically
-from grader.grading.blueprint import Blueprint
-from grader.grading.finding import (
+from grader.files import (
     RECEIPTS,
     TIMESTAMP,
-    Found,
     content_digest,
-    find_notebooks,
     list_files,
+    recover_folder,
+    replacing_folder,
+    write_atomically,
 )
-from grader.grading.marker import Attempt, Marker
-from grader.grading.marks import Flag, Marks
-from grader.grading.reading import decode
-from grader.grading.records import Record, load_record
-from grader.grading.timestamps import parse_timestamp
+from grader.gradebook.records import Record, load_record
+from grader.gradebook.timestamps import parse_timestamp
+from grader.grading.pipeline import Attempt, Marker
+from grader.marks import Flag, Marks
+from grader.repair.finding import Found, find_notebooks
+from grader.repair.reading import decode
 
 
 @dataclass

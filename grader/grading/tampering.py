@@ -6,9 +6,9 @@ Tests share a process with the student's code, so this finds the plain attempts,
 import re
 from collections.abc import Sequence
 
+from grader.assignment.form import Form
 from grader.execution.job import Step, StepResult
-from grader.grading.form import Form
-from grader.grading.marks import Flag
+from grader.marks import Flag
 
 SIGNS = {
     "looks into the frames or memory of the checks": (

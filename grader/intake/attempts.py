@@ -7,11 +7,10 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from grader.files import write_atomically
-from grader.grading.finding import TIMESTAMP
-from grader.grading.late_policy import to_utc
-from grader.grading.receipts import Receipt, Version
-from grader.grading.timestamps import parse_timestamp
+from grader.files import TIMESTAMP, write_atomically
+from grader.gradebook.late_policy import to_utc
+from grader.gradebook.receipts import Receipt, Version
+from grader.gradebook.timestamps import parse_timestamp
 from grader.intake.unpacking import digest, has_notebook, move
 
 Outcome = Literal["new", "replaced", "unchanged", "older"]

@@ -7,7 +7,7 @@ from functools import cache
 
 from babel.dates import get_month_names
 
-from grader.grading.names import squash, words
+from grader.gradebook.names import squash, words
 
 _LANGUAGES = "en de fr es pt it nl ca sv da nb fi pl cs ru uk tr el hu ro id".split()  # noqa: SIM905
 _CLOCK = re.compile(

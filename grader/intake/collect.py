@@ -9,9 +9,9 @@ from pathlib import Path
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.grading.deadlines import Schedule
-from grader.grading.late_policy import Deadlines
-from grader.grading.receipts import Receipt, System, load_receipts, save_receipts
+from grader.gradebook.deadlines import Schedule
+from grader.gradebook.late_policy import Deadlines
+from grader.gradebook.receipts import Receipt, System, load_receipts, save_receipts
 from grader.intake.attempts import Outcome, Shelf
 from grader.intake.download import read_download
 from grader.intake.enrolment import Enrolment, enrol, label, record_students

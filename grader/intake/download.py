@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.grading.receipts import Receipt, System, Version
+from grader.gradebook.receipts import Receipt, System, Version
 from grader.intake.archive import Allowance, Member, Refused, is_zip, list_path, list_zip
 from grader.intake.attempts import Attempt
 from grader.intake.layouts import recognise

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from nbgrader.api import Gradebook, Student
 
 from grader.errors import GraderError
-from grader.grading.names import name_key
-from grader.grading.receipts import Receipt, System
+from grader.gradebook.names import name_key
+from grader.gradebook.receipts import Receipt, System
 from grader.intake.clock import read_time
 from grader.intake.download import Download
 from grader.intake.identities import Registry

@@ -6,8 +6,8 @@ from itertools import chain, count
 
 from nbgrader.api import Student
 
-from grader.grading.names import id_key, index, name_key, squash, words
-from grader.grading.receipts import Receipt
+from grader.gradebook.names import id_key, index, name_key, squash, words
+from grader.gradebook.receipts import Receipt
 
 _SAFE = re.compile(r"[A-Za-z\d](?:[\w.@-]{0,62}[A-Za-z\d])?", re.ASCII)
 

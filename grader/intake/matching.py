@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from rapidfuzz.fuzz import token_set_ratio
 
-from grader.grading.names import id_key, index, name_key, squash, words
-from grader.grading.receipts import Receipt
+from grader.gradebook.names import id_key, index, name_key, squash, words
+from grader.gradebook.receipts import Receipt
 from grader.intake.sheets import Person, Sheet
 
 Keys = tuple[Callable[[Receipt], Iterable[str]], Callable[[Person], Iterable[str]]]

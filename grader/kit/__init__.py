@@ -8,17 +8,18 @@ import importlib
 from typing import Any
 
 _HELPERS = {
-    "checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
-    "difference": ["show_difference"],
+    "checking.checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
+    "checking.difference": ["show_difference"],
     "hand_in": ["before_you_hand_in"],
-    "values": ["array", "close", "describe", "diagnose", "number", "parts"],
+    "checking.values": ["array", "close", "describe", "diagnose", "number", "parts"],
 }
 _HOME = {name: module for module, names in _HELPERS.items() for name in names}
 
 
 def setup() -> None:
     """Prepare a notebook: the shipped digits as Gluon's MNIST, one plot style, short errors."""
-    from grader.kit import data, plots, tracebacks
+    from grader.kit import data, plots
+    from grader.kit.checking import tracebacks
 
     data.use_shipped_mnist()
     plots.use_style()

@@ -9,12 +9,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.grading.blueprint import load_blueprint
-from grader.grading.marks import StudentResult
-from grader.grading.results import load_results
+from grader.gradebook.results import load_results
+from grader.marks import StudentResult
 from grader.reporting.pages import render
 
 _TIMESTAMP = "timestamp.txt"

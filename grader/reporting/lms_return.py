@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.grading.receipts import load_receipts
+from grader.gradebook.receipts import load_receipts
 
 
 def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:

@@ -1,6 +1,6 @@
 """Numbers and names, written the same way in every page and message."""
 
-from grader.grading.marks import StudentResult
+from grader.marks import StudentResult
 
 
 def points(value: float) -> str:

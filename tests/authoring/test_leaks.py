@@ -2,8 +2,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from grader.assignment.blueprint import load_blueprint
 from grader.authoring.leaks import find_leaks
-from grader.grading.blueprint import load_blueprint
 from tests.courses import answer, default_cells, make_course, written
 
 STEPS = """\

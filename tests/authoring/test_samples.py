@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
+from grader.assignment.blueprint import load_blueprint
 from grader.authoring.samples import sample_notebooks
-from grader.grading.blueprint import load_blueprint
 from tests.courses import make_course
 
 ANSWERS = """

@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from grader.errors import GraderError
-from grader.grading.deadlines import deadline_flags
+from grader.gradebook.deadlines import deadline_flags
 from grader.intake import attempts
 from grader.intake.collect import attempts_dir, collect
 from tests.intake.downloads import (

@@ -9,14 +9,14 @@ import nbformat
 import pytest
 from typer.testing import CliRunner
 
+from grader.assignment.blueprint import load_blueprint
 from grader.cli import app
 from grader.course import Course
 from grader.errors import GraderError
-from grader.grading.blueprint import load_blueprint
-from grader.reporting.lms_sheets import fill_sheet
-from grader.reporting.totals import export_totals
+from grader.reporting.exports.lms_sheets import fill_sheet
+from grader.reporting.exports.totals import export_totals
 from tests.courses import RIGHT, WRONG, default_cells, make_course, write_master
-from tests.engine.helpers import GRADER
+from tests.helpers import GRADER
 from tests.intake.downloads import (
     CANVAS_SHEET,
     MOODLE_HEADER,

@@ -2,7 +2,7 @@
 
 import random
 
-from grader.grading.marks import CellMark, QuestionMark, StudentResult
+from grader.marks import CellMark, QuestionMark, StudentResult
 
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script>"
 

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from grader.cli import app
 from grader.errors import GraderError
-from grader.reporting.stock_export import HonestCsvExport
+from grader.reporting.exports.stock_export import HonestCsvExport
 from tests.courses import make_course, submit
 
 

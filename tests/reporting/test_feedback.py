@@ -8,10 +8,10 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.utils import notebook_hash
 
 from grader.errors import GraderError
-from grader.grading.marks import Flag
+from grader.marks import Flag
 from grader.reporting.feedback import feedback_page, write_feedback
 from tests.courses import WRONG, make_course, submit
-from tests.reporting.conftest import LEAKS, STAMP
+from tests.graded_class import LEAKS, STAMP
 from tests.reporting.synthetic import HOSTILE, question, student, written
 
 

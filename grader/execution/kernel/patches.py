@@ -15,7 +15,8 @@ _MISSING = object()
 
 class Patches:
     def __init__(self, provided: Iterable[object]) -> None:
-        ours = [name for name in sys.modules if name.startswith(("grader.kit", __package__))]
+        ours = [n for n in sys.modules if n.startswith(("grader.kit", __package__))]
+        ours = [name for name in ours if sys.modules[name].__name__ == name]  # no aliases
         modules = [sys.modules[name] for name in (*ALWAYS, *ours) if name in sys.modules]
         modules += [value for value in provided if isinstance(value, ModuleType)]
         owners: dict[str, Any] = {m.__name__: m for m in modules if m is not sys}

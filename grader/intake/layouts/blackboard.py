@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from grader.grading.names import squash
+from grader.gradebook.names import squash
 from grader.intake.archive import Member
 from grader.intake.tables import decode
 from grader.intake.unpacking import RECEIPT

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from grader.grading.finding import TIMESTAMP
-from grader.grading.names import words
-from grader.grading.timestamps import parse_timestamp
+from grader.files import TIMESTAMP
+from grader.gradebook.names import words
+from grader.gradebook.timestamps import parse_timestamp
 from grader.intake.archive import Member, is_zip
 from grader.intake.uploads import Context, Reading, Upload
 

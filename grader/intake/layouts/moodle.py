@@ -2,7 +2,7 @@
 
 import re
 
-from grader.grading.names import squash
+from grader.gradebook.names import squash
 from grader.intake.archive import Member
 from grader.intake.uploads import Reading, Upload, find
 

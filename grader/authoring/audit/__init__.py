@@ -1,0 +1,79 @@
+"""Testing an assignment's tests."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.authoring.audit.known import audit_answers, right_faults
+from grader.authoring.audit.trials import Bench, Findings, Progress, marked_questions
+from grader.authoring.leaks import find_leaks
+from grader.authoring.lint import lint_master
+from grader.authoring.release import stale_files
+from grader.course import Course
+from grader.errors import GraderError
+from grader.grading.pipeline import Marker
+
+Check = Callable[[Course, Bench, Findings], None]
+
+
+def choose_assignments(course: Course, assignment: str | None, question: str | None) -> list[str]:
+    names = [course.require(assignment)] if assignment else course.assignments()
+    if not names:
+        raise GraderError(f"{course.root} has no assignment to audit: add one to source/.")
+    if question is None:
+        return names
+    targets = {name: marked_questions(load_blueprint(course, name)) for name in names}
+    holders = [name for name in names if any(question in (t.key, t.name) for t in targets[name])]
+    if not holders:
+        known = ", ".join(target.key for name in names for target in targets[name])
+        raise GraderError(f"Tests mark no question {question!r}: choose one of {known}.")
+    return holders
+
+
+def audit_assignment(
+    course: Course,
+    assignment: str,
+    check: Check = audit_answers,
+    jobs: int | None = None,
+    question: str | None = None,
+    progress: Progress | None = None,
+) -> Findings:
+    """Run `check`, once the master is known to be sound and to earn its own points."""
+    findings = Findings()
+    for problem in lint_master(course, assignment):
+        (findings.gaps if problem.fatal else findings.warnings).append(str(problem))
+    if findings.gaps:
+        return findings
+    blueprint = load_blueprint(course, assignment)
+    with Marker(course, blueprint, jobs=jobs) as marker:
+        bench = Bench(blueprint, marker, question, progress)
+        (master,) = bench.mark(iter([bench.together([])]), 1)
+        if fault := right_faults(bench, master):
+            findings.gaps.append(f"The master {fault}.")
+        else:
+            check(course, bench, findings)
+    if check is audit_answers and question is None:
+        audit_release(course, blueprint, findings)
+    return findings
+
+
+def audit_release(course: Course, blueprint: Blueprint, findings: Findings) -> None:
+    name = blueprint.name
+    if not course.release_dir(name).is_dir():
+        unreleased = f"{name} has no release yet: run `grader release {name}`."
+        (findings.gaps if course.settings.strict else findings.warnings).append(unreleased)
+    elif stale := stale_files(course, blueprint):
+        files = ", ".join(stale)
+        findings.gaps.append(f"The release is stale ({files}): run `grader release {name}`.")
+    for path in _student_files(course):
+        place = path.relative_to(course.root) if path.is_relative_to(course.root) else path
+        for leak in find_leaks(blueprint, path.read_text(encoding="utf-8-sig", errors="replace")):
+            findings.gaps.append(f"{place} holds {leak}: take that out before students get it.")
+
+
+def _student_files(course: Course) -> Iterator[Path]:
+    """The lessons and every assignment's release, less large files, which are data."""
+    for folder in [course.root / "notebooks", *map(course.release_dir, course.assignments())]:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file() and (path.suffix == ".ipynb" or path.stat().st_size < 2**20):
+                yield path

@@ -1,0 +1,114 @@
+"""The plain audit: a blank, do-nothing answers and those in answers/ get the marks they should."""
+
+from collections.abc import Iterator
+
+from grader.assignment.regions import CourseMarkers
+from grader.authoring.answers import Answer, answers_dir, load_answers
+from grader.authoring.audit.idle import IDLE_BODIES, idle_answer
+from grader.authoring.audit.trials import Bench, Findings, full, packed
+from grader.course import Course
+from grader.grading.pipeline import Attempt
+from grader.marks import Marks
+
+FEWEST_RIGHT, FEWEST_WRONG = 3, 5
+
+
+def audit_answers(course: Course, bench: Bench, findings: Findings) -> None:
+    name = bench.blueprint.name
+    answers = load_answers(course, name)
+    if answers_dir(course, name).is_dir():
+        findings.gaps += _missing_answers(bench, answers)
+    elif bench.chosen:
+        findings.warnings.append(f"There is no answers/{name}/, so no diagnosis was tested.")
+    chosen = [answer for target in bench.chosen for answer in answers.get(target.key, [])]
+    right, wrong = [a for a in chosen if a.right], [a for a in chosen if not a.right]
+
+    findings.gaps += _free_points(course, bench)
+    failed = dict(right_failures(bench, right))
+    attempts = (bench.together([answer]) for answer in wrong)
+    for answer, marks in zip(wrong, bench.mark(attempts, len(wrong)), strict=True):
+        if faults := list(_wrong_faults(bench, answer, marks)):
+            failed[answer] = "; it also ".join(faults)
+    findings.gaps += [f"{answer} {failed[answer]}." for answer in chosen if answer in failed]
+
+    findings.columns = ["points", "right accepted", "wrong diagnosed"]
+    for target in bench.chosen:
+        groups = ([a for a in group if a.question == target.key] for group in (right, wrong))
+        counts = [f"{sum(a not in failed for a in group)} of {len(group)}" for group in groups]
+        findings.rows.append([target.key, f"{target.points:g}", *counts])
+
+
+def right_faults(bench: Bench, marks: Marks) -> str:
+    """What keeps these marks from being those of a flawless submission."""
+    faults = [f"loses {loss}" for loss in bench.losses(marks)]
+    faults += [f"is flagged for review ({flag.text})" for flag in marks.flags]
+    return "; it also ".join(faults)
+
+
+def right_failures(
+    bench: Bench, right: list[Answer], seed: int = 0
+) -> Iterator[tuple[Answer, str]]:
+    """Right answers share notebooks. Those of a notebook that fails are tried again one by one."""
+    groups = packed(right)
+    results = bench.mark((bench.together(group, seed) for group in groups), len(groups))
+    for group, marks in zip(groups, results, strict=True):
+        if not (shared := right_faults(bench, marks)):
+            continue
+        singly = bench.mark((bench.together([answer], seed) for answer in group), len(group))
+        faults = [right_faults(bench, alone) for alone in singly]
+        yield from ((answer, fault) for answer, fault in zip(group, faults, strict=True) if fault)
+        if not any(faults):
+            loser = next((a for a in group if not full(marks.questions[a.question])), group[0])
+            others = ", ".join(answer.place for answer in group if answer is not loser)
+            company = f"beside {others}" if others else "on one run of two"
+            yield loser, f"passes alone, but {company} it {shared}"
+
+
+def _missing_answers(bench: Bench, answers: dict[str, list[Answer]]) -> Iterator[str]:
+    folder = f"answers/{bench.blueprint.name}"
+    for key in sorted(answers.keys() - bench.targets.keys()):
+        yield f"{folder}/{key}.py is for no question that tests mark: rename or remove it."
+    for target in bench.chosen:
+        distinct = {answer.source: answer.right for answer in answers.get(target.key, [])}
+        right = sum(distinct.values())
+        if target.solution and (right < FEWEST_RIGHT or len(distinct) - right < FEWEST_WRONG):
+            yield (
+                f"{folder}/{target.key}.py has {right} right and {len(distinct) - right} wrong "
+                f"answers: give it at least {FEWEST_RIGHT} and {FEWEST_WRONG}, all different."
+            )
+
+
+def _free_points(course: Course, bench: Bench) -> Iterator[str]:
+    markers = CourseMarkers.of(course).solution
+    trials = {"a blank": {name: form.release for name, form in bench.blueprint.notebooks.items()}}
+    for title, body in IDLE_BODIES.items():
+        idle = {t.key: idle_answer(t.solution, markers, body) for t in bench.chosen if t.solution}
+        trials[f"an answer that {title}"] = bench.notebooks(idle)
+    results = bench.mark(map(Attempt, trials.values()), len(trials))
+    for target in bench.chosen:
+        for title, marks in zip(trials, results, strict=True):
+            mark = marks.questions[target.key]
+            if mark.score:
+                cells = ", ".join(cell.name for cell in mark.cells if cell.score)
+                yield (
+                    f"{target.key}: {title} earns {mark.score:g} of {mark.max_score:g} points: "
+                    f"ask for some work in {cells}."
+                )
+                break
+
+
+def _wrong_faults(bench: Bench, answer: Answer, marks: Marks) -> Iterator[str]:
+    mark = marks.questions[answer.question]
+    drawn = " | ".join(mark.messages)
+    if full(mark):
+        yield "keeps every point"
+    elif not answer.diagnoses:
+        yield f'has no `# diagnosis:` line (it draws "{drawn}")'
+    elif absent := [words for words in answer.diagnoses if _plain(words) not in _plain(drawn)]:
+        yield f'draws the wrong diagnosis: "{absent[0]}" is not in "{drawn}"'
+    for loss in bench.losses(marks, but=answer.question):
+        yield f"costs another question's points: {loss}"
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split())

@@ -1,0 +1,59 @@
+"""An autograder zip for Gradescope: two scripts, this package's code, and one assignment."""
+
+import io
+import stat
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.assignment.blueprint import load_blueprint
+from grader.authoring.gradescope.assignment import FOLDER, assignment_files
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.installed import PACKAGE, installed_course
+
+_SCRIPTS = Path(__file__).with_name("scripts")
+
+
+def pack_autograder(
+    course: Course, assignment: str, path: Path, visibility: str = "after_published"
+) -> tuple[float, dict[str, float]]:
+    """Write the zip. Returns the points that it can give, and those left to mark by hand."""
+    blueprint = load_blueprint(course, assignment)
+    by_hand: dict[str, float] = {}
+    for form in blueprint.notebooks.values():
+        keys = {question.name: question.key for question in form.questions}
+        for slot in form.slots:
+            if slot.kind != "test" and slot.points:
+                by_hand[keys[slot.question]] = slot.points
+    if not any(slot.kind == "test" for form in blueprint.notebooks.values() for slot in form.slots):
+        raise GraderError(f"{blueprint.name} has no test cell: mark it by hand in Gradescope.")
+
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+
+        def add(name: str, data: bytes, mode: int = 0o644) -> None:
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (stat.S_IFREG | mode) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+
+        for script in ("setup.sh", "run_autograder"):
+            add(script, (_SCRIPTS / script).read_text().encode(), 0o755)
+        add("requirements.txt", (installed_course() / "requirements.txt").read_bytes())
+        for file in _package_files():
+            add(f"lib/{file.relative_to(PACKAGE.parent).as_posix()}", file.read_bytes())
+        for name, data in assignment_files(course, blueprint, visibility).items():
+            add(f"{FOLDER}/{name}", data)
+    write_atomically(path, content.getvalue())
+    return blueprint.max_score - sum(by_hand.values()), by_hand
+
+
+def _package_files() -> Iterator[Path]:
+    """Without the course that a wheel carries: students' code may read the package."""
+    for path in sorted(PACKAGE.rglob("*")):
+        parts = path.relative_to(PACKAGE).parts
+        if path.is_file() and not any(
+            p in ("_course", "__pycache__") or p[0] == "." for p in parts
+        ):
+            yield path

@@ -1,0 +1,1 @@
+"""All that is stored: nbgrader's gradebook, our records, receipts and deadlines."""

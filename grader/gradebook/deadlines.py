@@ -1,0 +1,219 @@
+"""Due dates, extensions and late penalties, written into nbgrader's own gradebook."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+from nbgrader.api import Assignment, Gradebook, SubmittedAssignment, SubmittedNotebook
+from sqlalchemy.orm import selectinload
+
+from grader.course import Course
+from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
+from grader.gradebook.names import id_key, index, name_key
+from grader.gradebook.receipts import load_receipts, read_state, write_state
+from grader.marks import Flag
+
+
+@dataclass(frozen=True)
+class Extension:
+    who: str  # as the instructor wrote it
+    students: list[str]  # whom that fits; it counts only if this is one student
+    grant: timedelta | datetime
+
+    @property
+    def problem(self) -> str:
+        if len(self.students) == 1:
+            return ""
+        fits = " and ".join(self.students) or "no student so far"
+        return f"The extension for {self.who!r} fits {fits}, so it has no effect."
+
+
+class Schedule:
+    """One assignment's deadline, from the configuration, the commands and the gradebook."""
+
+    def __init__(self, course: Course, gradebook: Gradebook, assignment: str) -> None:
+        self.course, self.gradebook, self.assignment = course, gradebook, assignment
+        self.settings = Deadlines.of(course)
+        self._path = course.state_dir / "deadlines" / f"{assignment}.json"
+        # "policy" and "extensions" come from commands. "written" lists whose extensions in the
+        # gradebook are ours, so that one withdrawn is taken out and one of nbgrader's is not.
+        self.state: dict[str, Any] = read_state(self._path)
+        self.row = gradebook.db.query(Assignment).filter_by(name=assignment).one_or_none()
+
+    @cached_property
+    def due(self) -> datetime | None:
+        if self.assignment in self.settings.due:
+            return parse_due(str(self.settings.due[self.assignment]), self.settings.zone)
+        return self.row.duedate if self.row else None
+
+    @cached_property
+    def policy(self) -> Policy:
+        settings = self.settings
+        default = Policy(settings.grace_minutes, settings.percent_per_day, settings.cap_percent)
+        return replace(default, **self.state.get("policy", {}))
+
+    @cached_property
+    def extensions(self) -> list[Extension]:
+        """Those given by command come last, and so win."""
+        configured = self.settings.extensions.get(self.assignment, {})
+        return [
+            Extension(str(who), self.find(str(who)), parse_extension(str(text), self.settings.zone))
+            for who, text in [*configured.items(), *self.state.get("extensions", {}).items()]
+        ]
+
+    @cached_property
+    def submissions(self) -> list[SubmittedAssignment]:
+        if not self.row:
+            return []
+        query = self.gradebook.db.query(SubmittedAssignment).filter_by(assignment_id=self.row.id)
+        notebooks = selectinload(SubmittedAssignment.notebooks)
+        if self.due and self.policy.percent_per_day is None and self.penalises:
+            notebooks = notebooks.undefer(SubmittedNotebook.score)
+        return query.options(notebooks).all()
+
+    @property
+    def penalises(self) -> bool:
+        if self.policy.percent_per_day is not None:
+            return self.policy.percent_per_day > 0
+        config = self.course.config
+        return (
+            "plugin_class" in config.get("AssignLatePenalties", {})
+            or config.get("LateSubmissionPlugin", {}).get("penalty_method", "none") != "none"
+        )
+
+    def find(self, who: str) -> list[str]:
+        """The students with this id, or failing that this LMS id, login, address or name."""
+        ids, aliases, names = self._directory
+        if who in ids:
+            return [who]
+        return sorted(aliases.get(id_key(who)) or names.get(name_key(who)) or [])
+
+    def extension(self, submission: SubmittedAssignment) -> timedelta | None:
+        grant = self._grants.get(submission.student_id)
+        if grant is None:
+            ours = submission.student_id in self.state.get("written", [])
+            return None if ours else submission.extension
+        if not self.due:
+            return None  # nbgrader fails on an extension to no due date
+        return (
+            max(grant - self.due, timedelta()) if isinstance(grant, datetime) else grant
+        ) or None
+
+    def lateness(self, submission: SubmittedAssignment) -> timedelta:
+        if not self.due or not submission.timestamp:
+            return timedelta()
+        due = self.due + (self.extension(submission) or timedelta())
+        return max(submission.timestamp - due, timedelta())
+
+    def penalty(self, submission: SubmittedAssignment, notebook: SubmittedNotebook) -> float | None:
+        lateness = self.lateness(submission)
+        if self.policy.forgives(lateness) or not self.penalises:
+            return None
+        if self.policy.percent_per_day is not None:
+            # Not cut down to the score, which a manual mark may yet raise. Exports stop at zero.
+            share = self.policy.percent(lateness) / 100
+            return round(share * self._maxima[notebook.notebook_id], 6)
+        penalty = self._plugin.late_submission_penalty(
+            submission.student_id, notebook.score, lateness.total_seconds()
+        )
+        return None if penalty is None else min(max(penalty, 0), notebook.score)
+
+    def cost(self, submission: SubmittedAssignment) -> float:
+        return sum((self.penalty(submission, each) or 0.0 for each in submission.notebooks), 0.0)
+
+    def write(self) -> None:
+        if self.row:
+            self.row.duedate = self.due
+        for submission in self.submissions:
+            submission.extension = self.extension(submission)
+            for notebook in submission.notebooks:
+                notebook.late_submission_penalty = self.penalty(submission, notebook)
+        # Listed before the commit and struck off after it, so that a crash loses track of none.
+        self._save(written={*self.state.get("written", []), *self._grants})
+        self.gradebook.db.commit()
+        self._save(written=set(self._grants))
+
+    def _save(self, written: set[str]) -> None:
+        state = {**self.state, "written": sorted(written)}
+        write_state(self._path, {key: value for key, value in state.items() if value})
+
+    @cached_property
+    def _grants(self) -> dict[str, timedelta | datetime]:
+        return {each.students[0]: each.grant for each in self.extensions if not each.problem}
+
+    @cached_property
+    def _maxima(self) -> dict[str, float]:
+        return {notebook.id: notebook.max_score for notebook in self.row.notebooks}
+
+    @cached_property
+    def _plugin(self) -> Any:
+        # Imported late: it brings in all of nbconvert.
+        from nbgrader.preprocessors import AssignLatePenalties
+
+        stock = AssignLatePenalties(config=self.course.config)
+        stock.init_plugin()
+        return stock.plugin_inst
+
+    @cached_property
+    def _directory(self) -> tuple[set[str], dict[str, set[str]], dict[str, set[str]]]:
+        students = self.gradebook.students
+        receipts = load_receipts(self.course, self.assignment)
+        ids = {student.id for student in students} | set(self.course.submitters(self.assignment))
+        aliases = [
+            *((student, student) for student in ids),
+            *((alias or "", s.id) for s in students for alias in (s.lms_user_id, s.email)),
+            *((alias, s) for s, r in receipts.items() for alias in (r.handle, *r.logins)),
+        ]
+        names = ((f"{s.first_name or ''} {s.last_name or ''}", s.id) for s in students)
+        return (
+            ids,
+            index((id_key(alias), student) for alias, student in aliases),
+            index((name_key(name), student) for name, student in names),
+        )
+
+
+def apply_deadlines(course: Course, assignment: str) -> None:
+    """Bring the gradebook's due date, extensions and penalties up to date."""
+    with course.lock(), course.gradebook() as gradebook:
+        Schedule(course, gradebook, assignment).write()
+
+
+def late_penalties(course: Course, assignment: str) -> dict[str, float]:
+    """Each student's penalty as of now, also if marks or dates were edited since grading."""
+    with course.gradebook() as gradebook:
+        schedule = Schedule(course, gradebook, assignment)
+        return {each.student_id: schedule.cost(each) for each in schedule.submissions}
+
+
+def deadline_flags(course: Course, assignment: str) -> dict[str, list[Flag]]:
+    """What the instructor should know about how and when each student's work came in."""
+    flags: dict[str, list[Flag]] = {}
+    with course.gradebook() as gradebook:
+        for student, text in _doubts(Schedule(course, gradebook, assignment)):
+            flags.setdefault(student, []).append(Flag("timestamp", text))
+    return flags
+
+
+def _doubts(schedule: Schedule) -> Iterator[tuple[str, str]]:
+    course, assignment = schedule.course, schedule.assignment
+    receipts = load_receipts(course, assignment)
+    timed = schedule.due and schedule.penalises
+    for student in course.submitters(assignment):
+        receipt = receipts.get(student)
+        stamped = (course.submitted_dir(student, assignment) / "timestamp.txt").exists()
+        if receipt:
+            yield from ((student, remark) for remark in receipt.remarks)
+        if receipt and receipt.system == "canvas":
+            if receipt.marked_late and not stamped:
+                yield student, "Canvas marks this work LATE but gives no time: no penalty applied."
+        elif timed and not stamped:
+            yield student, "The time of handing in is not known: no penalty applied."
+        elif timed and receipt and receipt.timezone not in ("", str(schedule.settings.zone)):
+            yield student, f"The LMS's time was read as {receipt.timezone}: collect again."
+    problems = [extension.problem for extension in schedule.extensions if extension.problem]
+    if timed and problems:
+        for submission in schedule.submissions:
+            if not schedule.policy.forgives(schedule.lateness(submission)):
+                yield submission.student_id, f"Late. {' '.join(problems)}"

@@ -1,0 +1,113 @@
+"""Making the gradebook's assignment match its masters, also after grading has begun."""
+
+import json
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from nbgrader import api, utils
+
+from grader.assignment.blueprint import Blueprint
+from grader.assignment.form import Form
+from grader.course import Course
+from grader.gradebook.database import sqlite_file
+
+
+def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
+    """One transaction. If it drops a manual mark or comment, returns the backup that holds it."""
+    with course.lock(), course.gradebook() as gradebook:
+        session = gradebook.db
+        assignment = session.query(api.Assignment).filter_by(name=blueprint.name).one_or_none()
+        if assignment is None:
+            assignment = api.Assignment(blueprint.name, course_id=gradebook.course_id)
+            session.add(assignment)
+        doomed: list[Any] = []
+        with session.no_autoflush:
+            known = {notebook.name: notebook for notebook in assignment.notebooks}
+            for name, form in blueprint.notebooks.items():
+                notebook = known.pop(name, None) or _add_notebook(session, assignment, name)
+                doomed += _sync_cells(session, notebook, form)
+            for notebook in known.values():
+                doomed += _sync_cells(session, notebook, None) + [*notebook.submissions, notebook]
+        backup = _back_up(course) if any(map(_is_manual, doomed)) else None
+        for row in doomed:
+            session.delete(row)
+        session.commit()
+        return backup
+
+
+def _add_notebook(session: Any, assignment: api.Assignment, name: str) -> api.Notebook:
+    notebook = api.Notebook(name=name, assignment=assignment)
+    session.add(notebook)
+    session.add_all(
+        [api.SubmittedNotebook(notebook=notebook, assignment=s) for s in assignment.submissions]
+    )
+    return notebook
+
+
+def _sync_cells(session: Any, notebook: api.Notebook, form: Form | None) -> list[Any]:
+    """Add and update the notebook's cells, and return the rows that should no longer be."""
+    if form:
+        notebook.kernelspec = json.dumps(form.graded.metadata.get("kernelspec", {}))
+    cells = [*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
+    known = {(type(cell), cell.name): cell for cell in [*cells, *notebook.source_cells]}
+    for (kind, name), fields in (_wanted_cells(form) if form else {}).items():
+        cell = known.pop((kind, name), None)
+        if cell is None:
+            cell = kind(name=name, notebook=notebook)
+            session.add(cell)
+            for table, _ in _marks_of(kind):
+                session.add_all([table(cell=cell, notebook=s) for s in notebook.submissions])
+        for column, value in fields.items():
+            setattr(cell, column, value)
+    rows = [r for c in known.values() for _, field in _marks_of(type(c)) for r in getattr(c, field)]
+    return [*rows, *known.values()]
+
+
+def _wanted_cells(form: Form) -> dict[tuple[type, str], dict[str, object]]:
+    wanted: dict[tuple[type, str], dict[str, object]] = {}
+    for slot in form.slots:
+        if slot.kind == "plain":
+            continue
+        cell = slot.cell
+        if slot.points is not None:
+            kind = api.TaskCell if slot.kind == "task" else api.GradeCell
+            wanted[kind, slot.name] = {"max_score": slot.points, "cell_type": cell.cell_type}
+        if slot.kind == "answer":
+            wanted[api.SolutionCell, slot.name] = {}
+        wanted[api.SourceCell, slot.name] = {
+            "cell_type": cell.cell_type,
+            "locked": utils.is_locked(cell),
+            "source": cell.source,
+            "checksum": cell.metadata.nbgrader.get("checksum"),
+        }
+    return wanted
+
+
+def _marks_of(kind: type) -> list[tuple[type, str]]:
+    """The tables that hold a row for each submission of such a cell."""
+    grades, comments = (api.Grade, "grades"), (api.Comment, "comments")
+    tables = {
+        api.GradeCell: [grades],
+        api.SolutionCell: [comments],
+        api.TaskCell: [grades, comments],
+    }
+    return tables.get(kind, [])
+
+
+def _is_manual(row: Any) -> bool:
+    columns = ("manual_score", "extra_credit", "manual_comment")
+    return any(getattr(row, column, None) is not None for column in columns)
+
+
+def _back_up(course: Course) -> Path | None:
+    path = sqlite_file(course.directory.db_url)
+    if path is None:
+        return None
+    backup = course.state_dir / "backups" / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
+    backup.parent.mkdir(mode=0o700, exist_ok=True)
+    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(backup)) as target:
+        source.backup(target)
+    return backup

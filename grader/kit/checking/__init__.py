@@ -1,0 +1,1 @@
+"""What every check is made of: running it, reading results, and showing the verdict."""

@@ -1,0 +1,130 @@
+"""Running a check: seeded, in a scope of its own, and deaf to what it does not ask about."""
+
+import io
+import os
+import random
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr
+from types import FrameType
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+
+from grader.kit.checking import tracebacks, verdicts
+
+
+def seed(offset: int = 0) -> None:
+    """Seed Python, NumPy and MXNet. `grader audit --seeds` varies the base to expose luck."""
+    value = _base_seed() + offset
+    random.seed(value)
+    np.random.seed(value)
+    mx.random.seed(value)
+
+
+def rng(offset: int = 0) -> np.random.Generator:
+    """A generator for a check's inputs, which the answer's own random calls cannot disturb."""
+    return np.random.default_rng([_base_seed(), offset])
+
+
+def _base_seed() -> int:
+    return int(os.environ.get("GRADER_SEED", "0")) * 1000
+
+
+def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
+    """Run the decorated function now. Its variables are local, so none hides one of yours."""
+
+    def run(body: Callable[[], None]) -> None:
+        seed()
+        try:
+            with recorded_warnings(), _without_stderr():
+                body()
+                mx.nd.waitall()
+        except Exception as error:
+            if gap := _missing_answer(question, error):
+                unanswered = AssertionError(f"{question} is not answered yet")
+                _render(unanswered, verdicts.unanswered, question, gap)
+                raise unanswered from None
+            _render(error, verdicts.failed, title, error, sys._getframe(1).f_code.co_filename)
+            raise
+        print(verdicts.passed(title))
+
+    return run
+
+
+def _missing_answer(question: str, error: Exception) -> BaseException | None:
+    """The error, or the one that `explain` wrapped, if it only shows that no answer exists."""
+    if isinstance(error, NotImplementedError):
+        # Gluon raises it too, for a block whose `forward` is misspelt.
+        return None if tracebacks.raising_module(error).startswith("mxnet.") else error
+    original = error.__cause__ or error
+    return original if isinstance(original, NameError) and original.name == question else None
+
+
+def _render(error: BaseException, lines: Callable[..., list[str]], *arguments: Any) -> None:
+    if tracebacks.notebook_shell():
+        tracebacks.render_as(error, lambda: lines(*arguments))
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """nbgrader fails a cell that writes to stderr, as logs and progress bars do."""
+    if not tracebacks.notebook_shell():
+        with redirect_stderr(io.StringIO()):
+            yield
+        return
+    # A logging handler holds on to the stream itself, and MXNet's C++ writes to the descriptor.
+    with ExitStack() as undo, open(os.devnull, "wb") as nowhere:
+        undo.callback(setattr, sys.stderr, "write", sys.stderr.write)
+        sys.stderr.write = sys.stdout.write  # type: ignore[method-assign]
+        descriptor = os.dup(2)
+        undo.callback(os.close, descriptor)
+        undo.callback(os.dup2, descriptor, 2)
+        os.dup2(nowhere.fileno(), 2)
+        yield
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Collect every warning of the block, whatever filters are in force outside it."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield caught
+
+
+@contextmanager
+def explain(message: str, *kinds: type[Exception], matching: str = "") -> Iterator[None]:
+    """Turn an error of the block (of these kinds, with this in its text) into a diagnosis."""
+    try:
+        yield
+        mx.nd.waitall()
+    except Exception as error:
+        # An unanswered question and a failed assert speak for themselves, unless asked for.
+        exempt = (
+            isinstance(error, NotImplementedError | AssertionError) and type(error) not in kinds
+        )
+        if exempt or not isinstance(error, kinds or Exception) or matching not in str(error):
+            raise
+        raise AssertionError(message) from error
+
+
+@contextmanager
+def forbid(message: str, *functions: Callable[..., Any]) -> Iterator[None]:
+    """Fail if the block calls one of these Python functions, under whatever name."""
+    codes = {function.__code__ for function in functions}
+    used = False
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        nonlocal used
+        used = used or (event == "call" and frame.f_code in codes)
+
+    previous = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(previous)
+        if used:
+            raise AssertionError(message)

@@ -1,0 +1,77 @@
+"""What a student reads under a check. It is text in Jupyter's own colours, which suit any theme.
+
+Only the rendering is made here. The errors stay as they are, since their text goes into feedback.
+"""
+
+import os
+import re
+import textwrap
+
+from grader.kit.checking import tracebacks
+from grader.kit.checking.tracebacks import bold
+
+_DIAGNOSIS = re.compile(r"(?P<got>.+?), expected (?P<expected>.+?)(: (?P<hint>.+))?", re.S)
+# Validate cuts longer lines short.
+_WIDTH = 78
+
+
+def passed(title: str) -> str:
+    if os.environ.get("NBGRADER_EXECUTION") or not tracebacks.notebook_shell():
+        return f"Passed: {title}"
+    return f"\x1b[32m✓ Passed:\x1b[0m {title}"
+
+
+def unanswered(question: str, error: BaseException) -> list[str]:
+    frames = tracebacks.own_frames(error)
+    if isinstance(error, NotImplementedError) and frames:
+        name = question if frames[-1].name.startswith("<") else frames[-1].name
+        advice = f"Replace `raise NotImplementedError()` in {name} with your code, run that cell"
+    else:
+        advice = f"Nothing is called {question} so far. Run the cell that defines it"
+    return [
+        bold(f"○ {question} is not answered yet"),
+        *_row("Next", f"{advice}, then run this one again."),
+    ]
+
+
+def failed(title: str, error: BaseException, check_file: str) -> list[str]:
+    """The diagnosis, or for a crash the student's own lines. `check_file` is the check's cell."""
+    # No red: the error's background has it, and in the dark theme red text would drown there.
+    heading = f"{bold('✗ Failed:')} {title}"
+    if not _is_diagnosis(error, check_file):
+        return [heading, *_crash(error, check_file)]
+    if parts := _DIAGNOSIS.fullmatch(str(error)):
+        rows = [("Result", parts["got"]), ("Expected", parts["expected"]), ("Hint", parts["hint"])]
+    else:
+        rows = [("Hint", str(error))]
+    lines = [line for label, text in rows if text for line in _row(label, text)]
+    return [heading, *lines, *(_crash(error.__cause__, check_file) if error.__cause__ else [])]
+
+
+def _is_diagnosis(error: BaseException, check_file: str) -> bool:
+    if not isinstance(error, AssertionError) or not str(error):
+        return False
+    module = tracebacks.raising_module(error)
+    if module != "__main__":
+        return module.startswith("grader.kit")
+    # A given helper's assert stands in another cell, as the student's own does: its form tells.
+    in_check = tracebacks.own_frames(error)[-1].filename == check_file
+    return in_check or bool(_DIAGNOSIS.fullmatch(str(error)))
+
+
+def _crash(error: BaseException, check_file: str) -> list[str]:
+    frames = [frame for frame in tracebacks.own_frames(error) if frame.name != "<module>"]
+    answer = [frame for frame in frames if frame.filename != check_file]
+    lead = "Your code raised an error:" if answer else "The check could not use your answer:"
+    for frame in frames:
+        if frame.name == "_":
+            frame.name = "the check"
+    lines = [lead, *(f"  {line}" for line in tracebacks.brief(error, answer or frames[-1:]))]
+    if type(error) is NameError:
+        lines.append("Is the name spelt right, and has the cell that defines it been run?")
+    return [f"  {line}" for line in [*lines, *tracebacks.footnotes(error)]]
+
+
+def _row(label: str, text: str) -> list[str]:
+    first, *rest = textwrap.wrap(text, _WIDTH - 12, break_on_hyphens=False) or [""]
+    return [f"  {bold(f'{label:<10}')}{first}", *(" " * 12 + line for line in rest)]

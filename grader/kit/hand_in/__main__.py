@@ -1,0 +1,3 @@
+from grader.kit.hand_in import main
+
+main()

@@ -1,0 +1,126 @@
+"""Running cells in a fresh kernel, which is replaced whenever one of them hangs or kills it."""
+
+import os
+import queue
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import KernelManager
+
+from grader.kit.checking.tracebacks import cause
+
+# Marking has MXNet loaded already, so its import counts against no cell.
+_WARM_UP = "__import__('mxnet')"
+_WARM_UP_SECONDS = 300
+# MXNet's errors come late. As in marking, each is charged to the cell that caused it.
+_WAIT = "__import__('mxnet').nd.waitall()"
+_NAMES = "' '.join([*get_ipython().user_ns, *__import__('builtins').__dict__])"
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: str  # the exception's name; empty if the kernel was lost
+    message: str
+
+    def __str__(self) -> str:
+        plain = self.kind in ("", "AssertionError") and self.message
+        return self.message if plain else f"{self.kind}: {self.message}".removesuffix(": ")
+
+
+class KernelLost(Exception):
+    """The kernel died or did not answer. The message says which, to the student."""
+
+
+class Rehearsal:
+    def __init__(
+        self, folder: Path, seconds: float, specs: KernelSpecManager | None = None
+    ) -> None:
+        self._folder, self._seconds = folder, seconds
+        # With no folders to search, "python3" is this very Python, whatever else is installed.
+        self._specs = specs or KernelSpecManager(kernel_dirs=[])
+        self._manager: Any = None
+        self._client: Any = None
+        self._replay: list[str] = []
+
+    def run(self, source: str, replay: bool) -> Failure | None:
+        """Run a cell. With `replay`, a kernel that replaces this one runs it too."""
+        self._ensure_kernel()
+        try:
+            replies = [self._ask(source, self._seconds), self._ask(_WAIT, self._seconds)]
+        except KernelLost as lost:
+            self.close()
+            return Failure("", str(lost))
+        if replay:
+            self._replay.append(source)
+        errors = (reply for reply in replies if reply["status"] == "error")
+        return next((Failure(error["ename"], cause(error["evalue"])) for error in errors), None)
+
+    def names(self) -> set[str] | None:
+        """Every name that is defined now, or None if the kernel cannot tell."""
+        self._ensure_kernel()
+        try:
+            reply = self._ask("", self._seconds, names=_NAMES)
+            return set(reply["user_expressions"]["names"]["data"]["text/plain"][1:-1].split())
+        except KernelLost:
+            self.close()
+        except KeyError:
+            pass
+        return None
+
+    def close(self) -> None:
+        if self._client:
+            self._client.stop_channels()
+        if self._manager and self._manager.has_kernel:
+            self._manager.shutdown_kernel(now=True)
+        self._manager = self._client = None
+
+    def _ensure_kernel(self) -> None:
+        while not self._manager:
+            self._start()
+            for source in self._replay:
+                try:
+                    self._ask(source, self._seconds)
+                    self._ask(_WAIT, self._seconds)
+                except KernelLost:
+                    self._replay.remove(source)
+                    self.close()
+                    break
+
+    def _start(self) -> None:
+        self._manager = KernelManager(kernel_spec_manager=self._specs)
+        self._manager.start_kernel(
+            cwd=str(self._folder),
+            env={**os.environ, "NBGRADER_EXECUTION": "validate"},
+            extra_arguments=["--HistoryManager.enabled=False"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        self._client = self._manager.client()
+        self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
+        try:
+            self._ask(_WARM_UP, _WARM_UP_SECONDS)
+        except KernelLost:
+            raise KernelLost(
+                f"No kernel with MXNet starts from {sys.executable}: install the course again."
+            ) from None
+
+    def _ask(self, source: str, seconds: float, **expressions: str) -> dict[str, Any]:
+        self._client.execute(
+            source, allow_stdin=False, stop_on_error=False, user_expressions=expressions
+        )
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            try:
+                return dict(self._client.get_shell_msg(timeout=0.2)["content"])
+            except queue.Empty:
+                if not self._manager.is_alive():
+                    raise KernelLost(
+                        "the kernel died: is an integer array divided by zero or by a fraction, "
+                        "or is the memory used up?"
+                    ) from None
+        raise KernelLost(f"it was stopped after {seconds:g} seconds: is there an endless loop?")

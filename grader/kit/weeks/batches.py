@@ -1,0 +1,103 @@
+"""Reading what a loader of digits yields, for the checks of the data assignment."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+
+from grader.kit import data
+from grader.kit.checking.checks import explain
+from grader.kit.checking.values import array, describe, parts
+
+_TRUNCATED = "the divisor of an integer array is cut down to 0"
+
+
+@contextmanager
+def guard_division() -> Iterator[None]:
+    """Fail with a message where dividing an integer NDArray by 0.31 would kill the process."""
+    operators = mx.nd._internal
+    divide = operators._div_scalar
+
+    def guarded(values: Any, divisor: float, *args: Any, **kwargs: Any) -> Any:
+        if np.issubdtype(values.dtype, np.integer) and abs(divisor) < 1:
+            raise ZeroDivisionError(_TRUNCATED)
+        return divide(values, divisor, *args, **kwargs)
+
+    operators._div_scalar = guarded
+    try:
+        with explain(
+            "an integer array is divided by a number below 1, which outside a check kills "
+            "the kernel, expected a float array: are the pixels still uint8 at that point?",
+            ZeroDivisionError,
+            matching=_TRUNCATED,
+        ):
+            yield
+    finally:
+        operators._div_scalar = divide
+
+
+@guard_division()
+def loaders(answer: Callable[..., object], *arguments: object) -> dict[str, Any]:
+    """Call the answer, and return its two DataLoaders by their names in messages."""
+    names = "training", "validation"
+    named = dict(zip(names, parts(answer(*arguments), *names), strict=True))
+    for name, loader in named.items():
+        if not isinstance(loader, mx.gluon.data.DataLoader):
+            raise AssertionError(
+                f"the {name} loader is {describe(loader)}, expected a DataLoader: "
+                "has each dataset been wrapped in a loader?"
+            )
+    return named
+
+
+@guard_division()
+def read(loader: Any, whole: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """The images and labels of a loader's first batch, or of one whole pass."""
+    images, labels = [], []
+    with explain(
+        "fetching a batch fails in the transform, expected it to accept what it is given: "
+        "is a function of the image alone being handed both image and label?",
+        TypeError,
+        matching="positional argument",
+    ):
+        for batch in loader:
+            if not isinstance(batch, tuple | list) or len(batch) != 2:
+                raise AssertionError(
+                    f"a batch is {describe(batch)}, expected images and labels: "
+                    "does the transform lose the label?"
+                )
+            images.append(array(batch[0], "a batch's first part"))
+            labels.append(array(batch[1], "a batch's second part"))
+            if not whole:
+                break
+    if not images:
+        raise AssertionError("a loader yields nothing, expected batches: is its dataset empty?")
+    return np.concatenate(images), np.concatenate(labels)
+
+
+def identify(images: np.ndarray) -> np.ndarray:
+    """Each image's index among the shipped digits, training then held out, or else -1.
+
+    An image is known by where its ink is, so that a mistake in scaling it does not hide it.
+    """
+    known = _known()
+    return np.array([known.get(ink, -1) for ink in _inks(images)])
+
+
+def shipped() -> tuple[np.ndarray, np.ndarray]:
+    """All the shipped images and labels, in the order of `identify`."""
+    images, labels = zip(data.digits(True), data.digits(False), strict=True)
+    return np.concatenate(images), np.concatenate(labels)
+
+
+@functools.cache
+def _known() -> dict[bytes, int]:
+    return {ink: index for index, ink in enumerate(_inks(shipped()[0]))}
+
+
+def _inks(images: np.ndarray) -> list[bytes]:
+    flat = images.reshape(len(images), -1)
+    return [row.tobytes() for row in np.packbits(flat > flat.min(axis=1, keepdims=True), axis=1)]

@@ -1,0 +1,341 @@
+"""For the checks on clipping: arrays of a known norm, and words for what became of them."""
+
+import warnings
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+from mxnet import gluon, nd
+
+from grader.kit.checking.checks import explain, forbid, recorded_warnings, rng
+from grader.kit.checking.tracebacks import raising_module
+from grader.kit.checking.values import close, diagnose, number
+
+# Wide enough for an epsilon of 1e-5 in the divisor, since no check clips a norm below 0.25.
+TOLERANCE = 5e-4
+
+
+class Case:
+    """Arrays whose global norm is known. It remembers how they began, to tell what changed."""
+
+    def __init__(self, arrays: Sequence[nd.NDArray], norm: float) -> None:
+        self.arrays = list(arrays)
+        self.norm = norm
+        self._before = [array.asnumpy() for array in arrays]
+        self._sparse = [array.stype != "default" for array in arrays]
+        self._copies = [[array] for array in arrays]
+        self._handed_out = list(arrays)
+        self._weights: list[nd.NDArray] = []
+
+    @classmethod
+    def random(cls, norm: float, *shapes: tuple[int, ...], sparse: Collection[int] = ()) -> "Case":
+        """Arrays of these shapes with this norm. Those at the places `sparse` are row_sparse."""
+        draw = rng(round(norm * 1000))
+        parts = [draw.uniform(0.5, 1.5, shape) * draw.choice([-1, 1], shape) for shape in shapes]
+        for place in sparse:
+            parts[place][::2] = 0
+        length = np.sqrt(sum(np.vdot(part, part) for part in parts))
+        arrays = [nd.array(part / length * norm) for part in parts]
+        for place in sparse:
+            arrays[place] = arrays[place].tostype("row_sparse")
+        return cls(arrays, norm)
+
+    def parameters(
+        self, contexts: int | Sequence[Sequence[int]] = 1, grad_reqs: Sequence[str] = ()
+    ) -> list[gluon.Parameter]:
+        """Parameters with these arrays as their gradients, an equal copy on every context.
+
+        `contexts` is how many each parameter has, or for each the numbers of its own.
+        """
+        made = []
+        for place, array in enumerate(self.arrays):
+            name = f"layer{place}_{'bias' if array.ndim == 1 else 'weight'}"
+            grad_req = grad_reqs[place] if grad_reqs else "write"
+            numbers = range(contexts) if isinstance(contexts, int) else contexts[place]
+            parameter = gluon.Parameter(name, grad_req, shape=array.shape, grad_stype=array.stype)
+            parameter.initialize(mx.init.One(), [mx.cpu(index) for index in numbers])
+            for copy in parameter.list_grad():
+                array.copyto(copy)
+            made.append(parameter)
+        self._copies = [parameter.list_grad() for parameter in made]
+        self._weights = [parameter.list_data()[0] for parameter in made]
+        return made
+
+    def has_norm(self, result: object) -> bool:
+        """Whether `result` is the norm that the arrays began with."""
+        return close(value(result), self.norm, 1e-4, 1e-6 if self.norm else 1e-4)
+
+    def unchanged(self) -> bool:
+        """Whether every array is as it began."""
+        return self._scaled_by(1)
+
+    def rescaled_to(self, norm: float) -> bool:
+        """Whether every array was multiplied, in place, by the one factor that gives this norm."""
+        return self._scaled_by(norm / self.norm)
+
+    def wrong_norm(self, result: object, max_norm: float | None = None) -> str:
+        """The message for a returned norm that is wrong."""
+        got, mistakes = value(result), self._false_norms()
+        if max_norm is not None and self.norm > max_norm:
+            mistakes = {
+                "is it measured after clipping instead of before?": max_norm,
+                "is the factor returned instead of the norm?": max_norm / self.norm,
+                **mistakes,
+            }
+        hint = diagnose(got, mistakes, "is every element squared and counted exactly once?")
+        return f"the norm is {got:.6g}, expected {self.norm:.6g}: {hint}"
+
+    def wrong_factor(self, result: object, max_norm: float) -> str:
+        """The message for a clipping factor that is wrong."""
+        got = value(result)
+        if self.norm <= max_norm:
+            return f"the factor is {got:.6g}, expected 1: {self._hint_when_small(got)}"
+        hint = self._hint_when_large(got, max_norm)
+        return f"the factor is {got:.6g}, expected {max_norm / self.norm:.6g}: {hint}"
+
+    def wrong_scaling(self, max_norm: float) -> str:
+        """The message for arrays that are not as clipping to `max_norm` should leave them."""
+        if self._storage_changed():
+            return (
+                "the list now holds a dense array, expected row_sparse as before: "
+                "is a dense copy put in the place of the sparse array?"
+            )
+        if not self._same_list():
+            return (
+                "the list now holds other arrays, expected the same ones with new values: "
+                "are its items replaced instead of changed in place?"
+            )
+        if self._weights_changed():
+            return (
+                "the weights changed, expected only the gradients to: "
+                "is a parameter's data clipped instead of its gradient?"
+            )
+        factors = [
+            [_factor(copy.asnumpy(), before) for copy in copies]
+            for copies, before in zip(self._copies, self._before, strict=True)
+        ]
+        flat = [factor for row in factors for factor in row]
+        least, most = np.min(flat), np.max(flat)
+        alike = close(least, most) or np.isnan(least)
+        came = f"{most:.6g}" if alike else f"between {least:.6g} and {most:.6g}"
+        if self.norm <= max_norm:
+            hint = self._hint_when_small(most)
+            return f"the arrays were multiplied by {came}, expected no change: {hint}"
+        if close(flat, np.ones(len(flat))):
+            return (
+                f"the arrays are unchanged, expected a norm of {max_norm:.6g}: are they changed "
+                "in place, whenever the norm of them all is above max_norm?"
+            )
+        hint = self._hint_when_uneven(factors, max_norm) or self._hint_when_large(most, max_norm)
+        return f"the arrays were multiplied by {came}, expected {max_norm / self.norm:.6g}: {hint}"
+
+    def _scaled_by(self, factor: float) -> bool:
+        return (
+            self._same_list()
+            and not self._weights_changed()
+            and all(
+                close(copy, before * factor, TOLERANCE, 0)
+                for copies, before in zip(self._copies, self._before, strict=True)
+                for copy in copies
+            )
+        )
+
+    def _same_list(self) -> bool:
+        return sorted(map(id, self.arrays)) == sorted(map(id, self._handed_out))
+
+    def _storage_changed(self) -> bool:
+        sparse = [getattr(array, "stype", None) == "row_sparse" for array in self.arrays]
+        return sum(sparse) < sum(self._sparse)
+
+    def _weights_changed(self) -> bool:
+        return any((weight.asnumpy() != 1).any() for weight in self._weights)
+
+    def _false_norms(self) -> dict[str, float]:
+        """What each familiar mistake would take the norm to be."""
+        each = np.array([np.linalg.norm(before) for before in self._before], "float64")
+        flat = np.concatenate([before.ravel() for before in self._before])
+        spectral = [np.linalg.norm(x, 2 if x.ndim == 2 else None) for x in self._before]
+        dense = each[np.logical_not(self._sparse)]
+        copies = len(self._copies[0])
+        mistakes = {
+            "is the copy on every context counted, where one should be?": self.norm * copies**0.5,
+            "are the contexts' copies added up, although they are equal?": self.norm * copies,
+            "is the square root missing?": self.norm**2,
+            "are the separate norms added up, where their squares should be?": each.sum(),
+            "are the norms added under the root without being squared?": each.sum() ** 0.5,
+            "is it the mean of the arrays' norms?": each.mean(),
+            "are the row_sparse arrays left out?": np.linalg.norm(dense),
+            "does only the first array count?": each[0],
+            "does only the last array count?": each[-1],
+            "does only the largest array count?": each.max(),
+            "are the squares averaged instead of summed?": self.norm / flat.size**0.5,
+            "are absolute values summed instead of squares?": np.abs(flat).sum(),
+            "are absolute values summed under the root?": np.abs(flat).sum() ** 0.5,
+            "is a matrix norm used (NumPy's ord=2 is one)?": np.linalg.norm(spectral),
+        }
+        return {
+            hint: norm for hint, norm in mistakes.items() if norm and not close(norm, self.norm)
+        }
+
+    def _hint_when_small(self, factor: float) -> str:
+        if self.norm == 0:
+            return "what happens when the norm is zero?"
+        if factor > 1:
+            return "is a norm below the threshold scaled up?"
+        return "is a norm below the threshold left alone?"
+
+    def _hint_when_large(self, factor: float, max_norm: float) -> str:
+        right = max_norm / self.norm
+        mistakes = {
+            "is the norm itself compared with the threshold, and the right way round?": 1,
+            **{hint: max_norm / norm for hint, norm in self._false_norms().items()},
+            "is the fraction upside down?": 1 / right,
+            "is the threshold ignored, so that the norm always becomes 1?": 1 / self.norm,
+            "is the factor applied more than once?": right**2,
+            "is the new norm returned instead of the factor?": max_norm,
+        }
+        otherwise = "does the norm times the factor give the threshold?"
+        if factor > 0 and 0 < max_norm / factor - self.norm < 1.001:
+            otherwise = "is the epsilon in the divisor too large, or the factor rounded?"
+        return diagnose(factor, mistakes, otherwise)
+
+    def _hint_when_uneven(self, factors: list[list[float]], max_norm: float) -> str | None:
+        firsts = [row[0] for row in factors]
+        now = [copies[0].asnumpy() for copies in self._copies]
+        if any(not close(min(row), max(row)) for row in factors):
+            return "is the copy on every context scaled, not just one?"
+        if any(not close(x, f * y) for x, f, y in zip(now, firsts, self._before, strict=True)):
+            return "are the elements clamped one by one, which is clipping by value?"
+        if close(min(firsts), max(firsts)):
+            return None
+        untouched = [close(factor, 1) for factor in firsts]
+        if any(self._sparse) and untouched == self._sparse:
+            return "are the row_sparse arrays scaled too (their .data is only a copy)?"
+        own = [max_norm / max(float(np.linalg.norm(x)), max_norm) for x in self._before]
+        if close(firsts, own, TOLERANCE):
+            return "is each array clipped by its own norm instead of the global one?"
+        if any(untouched):
+            return "is an array passed over, or does the loop end early?"
+        return "is one factor worked out first, and then applied to every array?"
+
+
+def _factor(now: np.ndarray, before: np.ndarray) -> float:
+    """The multiple of `before` that is nearest to `now`."""
+    if not before.any():
+        return 1.0 if not now.any() else float("nan")
+    return float(np.vdot(now, before) / np.vdot(before, before))
+
+
+def value(result: object) -> float:
+    """The number in `result`, even if it is still inside an array: one check asks for the type."""
+    if isinstance(result, nd.NDArray | np.ndarray) and result.shape == (1,):
+        result = result.asscalar() if isinstance(result, nd.NDArray) else result[0]
+    return number(result)
+
+
+def wrong_clamping(got: np.ndarray, before: np.ndarray, limit: float, first: bool = True) -> str:
+    """The message for an array that is not as clipping by value should leave it.
+
+    `first` is false if others were clamped before it, which shows that they change in place.
+    """
+    above, below = before > limit, before < -limit
+    if first:
+        unchanged = "is every array changed in place, rather than a new one made?"
+    elif above.any():
+        unchanged = "is an array passed over, or does the loop end early?"
+    else:
+        unchanged = "is an array passed over if only its negative elements are too large?"
+    mistakes = {
+        unchanged: before,
+        "are the negative elements clamped too?": np.where(above, limit, before),
+        "are the positive elements clamped too?": np.where(below, -limit, before),
+        "is the lower bound 0 instead of minus the limit?": before.clip(0, limit),
+        "do the negative elements lose their sign?": np.where(above | below, limit, before),
+        "are the large elements set to zero?": np.where(above | below, 0, before),
+        "is an element exactly at the limit kept?": before.clip(-limit, limit)
+        * (np.abs(before) != limit),
+        "are the elements within the limit left alone?": np.sign(before) * limit,
+        "is the whole array rescaled instead?": before * _factor(got, before),
+    }
+    hint = diagnose(got, mistakes, "are the bounds minus and plus the given limit?")
+    low, high = np.clip([before.min(), before.max()], -limit, limit)
+    return (
+        f"an array now runs from {got.min():.4g} to {got.max():.4g}, expected from {low:.4g} to "
+        f"{high:.4g} with the elements between unchanged: {hint}"
+    )
+
+
+def wrong_warnings(count: int, kind: str) -> str:
+    """The message for the wrong number of warnings about a "finite", "infinite" or "NaN" norm."""
+    came = f"the norm was {kind} and the number of warnings was {count}"
+    if kind == "finite":
+        return f"{came}, expected 0: is the warning kept for norms that are not finite?"
+    if count:
+        return (
+            f"{came}, expected 1: is there a warning for each array, instead of one for the norm?"
+        )
+    return f"{came}, expected 1: is warnings.warn called every time that the norm is {kind}?"
+
+
+def frozen_parameter() -> gluon.Parameter:
+    """A parameter that has values but no gradient."""
+    parameter = gluon.Parameter("frozen", grad_req="null", shape=(2,))
+    parameter.initialize(mx.init.One())
+    return parameter
+
+
+@contextmanager
+def own_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Collect the block's warnings, but not those that NumPy and MXNet issue on their own."""
+    with (
+        explain(
+            "an error was raised, expected a warning: is it raised instead of issued with "
+            "warnings.warn?",
+            Warning,
+            ValueError,
+            FloatingPointError,
+            AssertionError,
+        ),
+        recorded_warnings() as caught,
+        np.errstate(all="ignore"),
+    ):
+        for aside in ("Assigning non-NDArray object", r"`?np\.\w+.* deprecated"):
+            warnings.filterwarnings("ignore", aside)
+        warnings.simplefilter("ignore", ResourceWarning)
+        yield caught
+
+
+@contextmanager
+def sparse_input() -> Iterator[None]:
+    """Name the operations that a row_sparse array refuses."""
+    try:
+        yield
+    except (mx.base.NotSupportedForSparseNDArray, NotImplementedError) as error:
+        if not raising_module(error).startswith("mxnet."):
+            raise  # the question is not answered yet
+        raise AssertionError(
+            "a row_sparse array caused an error, expected it to be handled: "
+            "is it reshaped, sliced or asked for its size, which sparse arrays refuse?"
+        ) from error
+
+
+@contextmanager
+def frozen_input() -> Iterator[None]:
+    """Name the error that comes of asking a frozen parameter for its gradient."""
+    message = (
+        "a frozen parameter was asked for its gradient, expected it to be skipped: "
+        "is grad_req compared with 'null' first, in every loop?"
+    )
+    with explain(message, RuntimeError, matching="grad_req='null'"):
+        yield
+
+
+def own_work() -> Any:
+    """A decorator for a check: fail it if the answer hands the job to Gluon."""
+    return forbid(
+        "gluon.utils.clip_global_norm was called, expected your own arithmetic: "
+        "is the job handed to the built-in?",
+        gluon.utils.clip_global_norm,
+    )

@@ -1,0 +1,242 @@
+"""Small classifiers and data that note what a training or validation loop does with them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+from mxnet import autograd, gluon, nd
+
+from grader.kit.checking.checks import explain, rng
+
+_CLASSES = 10
+_IMAGE = (1, 28, 28)
+_CERTAIN = 20.0  # a logit that no few updates can outweigh
+_UNKNOWN_IMAGES = "these are not the loader's images"
+
+_CRASHES: list[tuple[type[Exception], str, str]] = [
+    (
+        ValueError,
+        _UNKNOWN_IMAGES,
+        "the network got other images, expected the loader's: are the batches taken from the "
+        "loader that was passed in, and used as they come, with no more scaling?",
+    ),
+    (
+        UserWarning,
+        "has not been updated by backward",
+        "the trainer found no fresh gradients: is it built on the network that was passed in, "
+        "and does backward run before each step?",
+    ),
+    (
+        RuntimeError,
+        "has not been initialized",
+        "a parameter in use was never initialised: is everything built on the network that was "
+        "passed in?",
+    ),
+    (
+        mx.MXNetError,
+        "has not been initialized",
+        "the trainer's parameters have never seen a batch: is it built on the network that was "
+        "passed in?",
+    ),
+    (
+        NameError,
+        "name 'net' is not defined",
+        "the answer uses `net`, which is not one of its arguments: is a global network used "
+        "instead of the network that was passed in?",
+    ),
+    (
+        mx.MXNetError,
+        "not in a computational graph",
+        "backward found nothing recorded: are both the network and the loss run while recording?",
+    ),
+    (
+        mx.MXNetError,
+        "Inplace operations",
+        "an array was changed in place while recording: is the step, or a running sum, inside "
+        "the recorded block?",
+    ),
+    (
+        mx.MXNetError,
+        "axis 1 exceeds the input dimension of 1",
+        "a flat array was searched for its best class: does the metric get the labels first, "
+        "then the logits?",
+    ),
+]
+
+
+@contextmanager
+def common_crashes() -> Iterator[None]:
+    """Turn the errors that training loops usually die of into diagnoses."""
+    with ExitStack() as stack:
+        for kind, text, diagnosis in _CRASHES:
+            stack.enter_context(explain(diagnosis, kind, matching=text))
+        yield
+
+
+def with_either_labels(attempt: Callable[[str], Any]) -> Any:
+    """Call `attempt` with a label dtype: float32, or if MXNet refuses that, MNIST's own int32."""
+    with common_crashes():
+        try:
+            return attempt("float32")
+        except mx.MXNetError as error:
+            if "int32" not in str(error):
+                raise
+        return attempt("int32")
+
+
+def loader(images: Any, labels: Any, batch_size: int, dtype: str, shuffle: bool = False) -> Any:
+    """A DataLoader over NumPy arrays, with labels of this dtype."""
+    dataset = gluon.data.ArrayDataset(images.astype("float32"), labels.astype(dtype))
+    return gluon.data.DataLoader(dataset, batch_size, shuffle)
+
+
+def cross_entropy(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each example's loss, in NumPy."""
+    return np.logaddexp.reduce(logits, axis=1) - logits[np.arange(len(labels)), labels]
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One forward pass. `gradient` is that of its summed cross-entropy, for the weight matrix."""
+
+    examples: list[int]
+    recording: bool
+    training: bool
+    weights: np.ndarray
+    gradient: np.ndarray
+
+
+@dataclass(frozen=True)
+class Update:
+    """One update of the weight matrix. `gradient` is as the optimiser uses it: rescaled."""
+
+    optimizer: Any
+    gradient: np.ndarray
+
+
+class Classifier(gluon.nn.HybridSequential):
+    """A linear classifier with `size` images of its own, which notes every pass and update.
+
+    `script` has a row for each epoch, and says which examples it gets right in that epoch.
+    """
+
+    def __init__(self, size: int = 1, script: Sequence[Sequence[bool]] = ()) -> None:
+        super().__init__()
+        random = rng(size)
+        self.images = random.normal(size=(size, *_IMAGE)).astype("float32")
+        self.labels = random.permutation(size + _CLASSES)[:size] % _CLASSES
+        self.script = np.array(script)
+        self.passes: list[Pass] = []
+        self.updates: list[Update] = []
+        self.met_strangers = False
+        self.start = random.normal(0, 0.01, (_CLASSES, self.images[0].size)).astype("float32")
+        self.add(gluon.nn.Dense(_CLASSES, in_units=self.images[0].size))
+        self.initialize(mx.init.Zero())
+        self[0].weight.set_data(nd.array(self.start))
+
+    def weights(self) -> np.ndarray:
+        return self[0].weight.data().asnumpy()
+
+    def recorded(self) -> list[Pass]:
+        return [one for one in self.passes if one.recording]
+
+    def forward(self, images: Any, *rest: Any) -> Any:
+        logits = super().forward(images, *rest)
+        if not isinstance(images, nd.NDArray):
+            return logits
+        pixels = images.asnumpy().reshape(len(images), -1)
+        examples = self._recognise(pixels)
+        if -1 in examples:
+            if autograd.is_recording():
+                raise ValueError(_UNKNOWN_IMAGES)
+            self.met_strangers = True  # a dummy batch is the usual way to settle shapes
+            return logits
+        labels = self.labels[examples]
+        if len(self.script):
+            seen = sum(len(one.examples) for one in self.recorded())
+            seen += len(examples) if autograd.is_recording() else 0
+            epoch = min(max(seen - 1, 0) // len(self.images), len(self.script) - 1)
+            guesses = np.where(self.script[epoch, examples], labels, (labels + 1) % _CLASSES)
+            logits = logits + nd.array(_CERTAIN * (np.eye(_CLASSES)[guesses] - 1.5))
+        scores = logits.asnumpy().astype("float64")
+        probabilities = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
+        gradient = (probabilities - np.eye(_CLASSES)[labels]).T @ pixels
+        modes = autograd.is_recording(), autograd.is_training()
+        self.passes.append(Pass(examples, *modes, self.weights(), gradient))
+        return logits
+
+    def _recognise(self, pixels: np.ndarray) -> list[int]:
+        known = {image.tobytes(): index for index, image in enumerate(self.images)}
+        return [known.get(row.tobytes(), -1) for row in pixels]
+
+    @contextmanager
+    def watching_updates(self) -> Iterator[None]:
+        original = mx.optimizer.Updater.__call__
+
+        def call(updater: Any, index: Any, gradients: Any, weights: Any) -> None:
+            several = isinstance(weights, list | tuple)
+            pairs = zip(gradients, weights, strict=True) if several else [(gradients, weights)]
+            for gradient, weight in pairs:
+                if weight is self[0].weight.data():
+                    scaled = gradient.asnumpy() * updater.optimizer.rescale_grad
+                    self.updates.append(Update(updater.optimizer, scaled))
+            original(updater, index, gradients, weights)
+
+        mx.optimizer.Updater.__call__ = call
+        try:
+            yield
+        finally:
+            mx.optimizer.Updater.__call__ = original
+
+
+@dataclass(frozen=True)
+class Run:
+    """What an answer returned, and the classifier that it was given."""
+
+    result: Any
+    network: Classifier
+
+    def moves(self) -> list[np.ndarray]:
+        """How the weights changed from each recorded pass to the next, and after the last."""
+        weights = [one.weights for one in self.network.recorded()] + [self.network.weights()]
+        return list(np.diff(weights, axis=0))
+
+    def distance_from_adam(self, rate: float) -> float:
+        """The worst move's mean distance from Adam's on the cross-entropy, in units of `rate`."""
+        mean: Any = 0.0
+        square: Any = 0.0
+        distances = []
+        for count, (one, move) in enumerate(
+            zip(self.network.recorded(), self.moves(), strict=True), 1
+        ):
+            mean = 0.9 * mean + 0.1 * one.gradient
+            square = 0.999 * square + 0.001 * one.gradient**2
+            step = mean / (1 - 0.9**count) / (np.sqrt(square / (1 - 0.999**count)) + 1e-8)
+            distances.append(np.abs(move / rate + step).mean())
+        return float(np.max(distances))
+
+
+def run(
+    loop: Callable[..., Any],
+    size: int,
+    batch_size: int,
+    *arguments: Any,
+    script: Sequence[Sequence[bool]] = (),
+    shuffle: bool = False,
+) -> Run:
+    """Call `loop(network, loader, *arguments)` on a new Classifier and its `size` images."""
+
+    def attempt(dtype: str) -> Run:
+        network = Classifier(size, script)
+        batches = loader(network.images, network.labels, batch_size, dtype, shuffle)
+        with network.watching_updates():
+            result = loop(network, batches, *arguments)
+        nd.waitall()
+        if network.met_strangers and not network.passes:
+            raise ValueError(_UNKNOWN_IMAGES)
+        return Run(result, network)
+
+    return with_either_labels(attempt)

@@ -1,0 +1,104 @@
+"""One assignment's marks as JSON or CSV, and the warnings that go with any export."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from grader.marks import QuestionMark, StudentResult
+from grader.reporting.exports.spreadsheet import as_csv
+from grader.reporting.wording import counted, name_and_id
+
+
+def as_json(results: Sequence[StudentResult]) -> str:
+    return json.dumps([_record(result) for result in results], indent=2) + "\n"
+
+
+def as_table(results: Sequence[StudentResult], questions: Sequence[str]) -> str:
+    """CSV with a column for each question. What has no mark is blank, never 0."""
+    identity = ["student", "last_name", "first_name", "email", "status"]
+    totals = ["score", "max_score", "late_penalty"]
+    fixed = [*identity, *totals, "notes"]
+    titles = [f"{name} (question)" if name in fixed else name for name in questions]
+    rows: list[list[object]] = [[*identity, *totals, *titles, "notes"]]
+    for result in results:
+        marks = result.questions if result.status == "graded" else {}
+        rows.append(
+            [
+                *(getattr(result, column) for column in identity),
+                *(_rounded(getattr(result, column)) for column in totals),
+                *(_given_mark(marks.get(name)) for name in questions),
+                "; ".join(result.notes),
+            ]
+        )
+    return as_csv(rows)
+
+
+def export_warnings(results: Sequence[StudentResult]) -> list[str]:
+    """One line for each reason why a number may mislead, naming the students."""
+    reasons: dict[str, Callable[[StudentResult], bool]] = {
+        "Unreadable work, so no score": lambda r: r.status == "unreadable",
+        "Missing work (nothing handed in), so no score": lambda r: r.status == "missing",
+        "Not graded yet or ended in an error, so no score until `grader grade` succeeds": (
+            lambda r: r.status == "error"
+        ),
+        "Not yet marked by hand in Formgrader, so the score lacks those points": _awaits_marking,
+        "Part of the work was unreadable, or an earlier attempt stands in for it": (
+            lambda r: _is_flagged(r, "unreadable")
+        ),
+        "The score may change after a look at `grader report`": (
+            lambda r: _is_flagged(r, "ambiguous", "tampering", "timestamp", "manual-mark", "error")
+        ),
+    }
+    groups = {reason: list(filter(applies, results)) for reason, applies in reasons.items()}
+    return [
+        f"{reason}, for {counted(len(group), 'student')}: {', '.join(map(name_and_id, group))}."
+        for reason, group in groups.items()
+        if group
+    ]
+
+
+def _awaits_marking(result: StudentResult) -> bool:
+    return result.status == "graded" and any(q.awaits_marking for q in result.questions.values())
+
+
+def _is_flagged(result: StudentResult, *kinds: str) -> bool:
+    return result.status == "graded" and any(flag.kind in kinds for flag in result.flags)
+
+
+def _record(result: StudentResult) -> dict[str, Any]:
+    return {
+        "student": result.student,
+        "status": result.status,
+        "score": _rounded(result.score),
+        "max_score": _rounded(result.max_score),
+        "notes": result.notes,
+        "questions": {
+            name: {
+                "score": _rounded(question.score) if result.status == "graded" else None,
+                "max_score": _rounded(question.max_score),
+                "messages": question.messages,
+                "awaits_marking": question.awaits_marking,
+                "comment": question.comment,
+            }
+            for name, question in result.questions.items()
+        },
+        "raw_score": _rounded(result.raw_score),
+        "late_penalty": _rounded(result.late_penalty),
+        "timestamp": result.timestamp,
+        "first_name": result.first_name,
+        "last_name": result.last_name,
+        "email": result.email,
+        "flags": [asdict(flag) for flag in result.flags],
+        "sandbox": result.sandbox or None,
+    }
+
+
+def _given_mark(question: QuestionMark | None) -> float | None:
+    if question is None or (question.awaits_marking and not question.score):
+        return None
+    return _rounded(question.score)
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(float(value), 6)

@@ -1,0 +1,127 @@
+"""Canvas's gradebook export, which has a column for each assignment."""
+
+import re
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.gradebook.names import id_key, squash, words
+from grader.gradebook.receipts import Receipt
+from grader.intake.sheets import Person, Sheet
+from grader.intake.tables import Row
+from grader.reporting.exports.grade_column import GradeColumn, restore
+
+HOW_TO_DOWNLOAD = "in Canvas choose Grades, Export, and give that file as --sheet"
+
+_IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+# In the order that Canvas insists on, before all other columns.
+_RESERVED = ["LastName", "FirstName", *_IDENTITY[:-1], "Integration ID", "Root Account", "Section"]
+_TITLE = re.compile(r"(.*\S)\s*[(（](\d+)[)）]")
+_POSTING = re.compile(r"(muted|manualposting).*")
+
+
+def prepare(
+    sheet: Sheet, assignment: str, others: list[str], column: str | None, fresh: bool
+) -> GradeColumn:
+    identity = sheet.columns(*_RESERVED)
+    _select(sheet, [*identity, *(i for i in range(len(sheet.header.cells)) if i not in identity)])
+    header, first_mark = sheet.header.cells, len(identity)
+    possible = next((row for row in sheet.rows if squash(row.cells[0]) == "pointspossible"), None)
+    target = _choose(sheet, range(first_mark, len(header)), assignment, others, column)
+    if possible and squash(possible.cells[target.index]) == "readonly":
+        raise sheet.problem(
+            possible, f"{header[target.index]!r} is read only: give another --column"
+        )
+    if possible and possible.cells[target.index]:
+        target.maximum = sheet.number(possible, target.index)
+    if not target.maximum:
+        target.warnings.append("The sheet gives no Points Possible, so marks were not scaled.")
+    restore(sheet, _RESERVED, numeric=range(first_mark, len(header)))
+    if possible:
+        possible.cells[0] = "    Points Possible"
+    # Anything else, such as a total under the table, would become a student.
+    kept = {row.number for row in (possible, *(person.row for person in sheet.people)) if row}
+    sheet.rows = [row for row in sheet.rows if row.number in kept or _belongs(row, first_mark)]
+    if not fresh:
+        # What has changed in Canvas since the roster was downloaded must not be changed back.
+        sheet.rows = [person.row for person in sheet.people]
+        _select(sheet, [*range(first_mark), target.index])
+        target.index = first_mark
+    return target
+
+
+def generate(
+    assignment: str, students: dict[str, Receipt], column: str | None
+) -> tuple[Sheet, GradeColumn]:
+    """With no Points Possible row, which would change the assignment in Canvas."""
+    people = {}
+    for number, (student, receipt) in enumerate(students.items(), start=2):
+        if receipt.anonymous:
+            continue
+        from_canvas = receipt.system == "canvas"
+        login = "" if from_canvas else next(iter(receipt.logins), receipt.handle)
+        if receipt.system in ("moodle", "brightspace") and not receipt.logins:
+            login = ""  # their own numbers would mean someone else here
+        cells = [receipt.name or student, receipt.handle if from_canvas else "", "", login, "", ""]
+        people[student] = Person(Row(number, cells), name=receipt.name)
+    if not people:
+        raise GraderError(
+            "The download is anonymous, and Canvas's sheet is not: enter the marks in SpeedGrader "
+            "from `grader export --format csv`."
+        )
+    title = column or assignment
+    rows = [person.row for person in people.values()]
+    sheet = Sheet(Path(), "canvas", Row(1, [*_IDENTITY, title]), rows, list(people.values()))
+    warning = (
+        f"With no sheet to fill in, marks were not scaled, and Canvas will make a new assignment "
+        f"unless one is titled {title!r}. It is safer to start from its own: {HOW_TO_DOWNLOAD}."
+    )
+    return sheet, GradeColumn(len(_IDENTITY), warnings=[warning], rows=people)
+
+
+def _select(sheet: Sheet, columns: list[int]) -> None:
+    for row in (sheet.header, *sheet.rows):
+        row.cells = [row.cells[index] for index in columns]
+
+
+def _belongs(row: Row, first_mark: int) -> bool:
+    has_id = any(re.search(r"\d", cell) for cell in row.cells[1:first_mark])
+    return has_id or bool(_POSTING.fullmatch(squash(" ".join(row.cells))))
+
+
+def _is_mostly_empty(sheet: Sheet, column: int) -> bool:
+    return 2 * sum(bool(person.row.cells[column]) for person in sheet.people) <= len(sheet.people)
+
+
+def _choose(
+    sheet: Sheet, marks: range, assignment: str, others: list[str], column: str | None
+) -> GradeColumn:
+    header = sheet.header.cells
+    titled = {i: match for i in marks if (match := _TITLE.fullmatch(header[i]))}
+    wanted = column or assignment
+    exact = [i for i in marks if squash(wanted) == squash(header[i])] or [
+        i for i, match in titled.items() if squash(wanted) in (squash(match[1]), match[2])
+    ]
+    if len(exact) == 1:
+        return GradeColumn(exact[0])
+    likely = exact or [i for i, match in titled.items() if _mentions(match[1], wanted)]
+    if not likely and not column:
+        topic = " ".join(word for word in words(assignment) if not word.isdecimal())
+        free = [i for i, m in titled.items() if not any(_mentions(m[1], o) for o in others)]
+        likely = [i for i in free if _mentions(titled[i][1], topic)]
+        if not likely and len(titled) == 1:
+            likely = [i for i in free if _is_mostly_empty(sheet, i)]
+    if len(likely) == 1:
+        note = f"The marks went into the column {header[likely[0]]!r}: --column chooses another."
+        return GradeColumn(likely[0], warnings=[note])
+    choices = ", ".join(repr(header[i]) for i in likely or titled)
+    remedy = (
+        f"give --column with one of {choices}"
+        if choices
+        else (f"publish the assignment, then {HOW_TO_DOWNLOAD}")
+    )
+    raise GraderError(f"Cannot tell which column of {sheet.path} is for {wanted!r}: {remedy}.")
+
+
+def _mentions(title: str, name: str) -> bool:
+    wanted = {id_key(word) for word in words(name)}
+    return bool(wanted) and wanted <= {id_key(word) for word in words(title)}

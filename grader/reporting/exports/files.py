@@ -1,0 +1,63 @@
+"""`grader export`: choosing the exporter for what was asked."""
+
+import tempfile
+from pathlib import Path
+
+from grader.assignment.blueprint import load_blueprint
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.results import load_results
+from grader.reporting.exports import as_json, as_table, export_warnings
+from grader.reporting.exports.lms_sheets import fill_sheet
+from grader.reporting.exports.totals import export_totals
+
+_OWN_FORMATS = ("json", "csv")
+
+
+def export_to_file(
+    course: Course,
+    assignment: str | None,
+    format: str | None,
+    output: Path,
+    sheet: Path | None = None,
+    column: str | None = None,
+) -> list[str]:
+    """Write the marks of one assignment, or the course's totals, and return warnings."""
+    format = format or ("json" if output.suffix.lower() == ".json" else "csv")
+    if format in _OWN_FORMATS and (sheet or column):
+        raise GraderError("--sheet and --column are for an LMS: add --format canvas or moodle.")
+    if output.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise GraderError(f"Exports are text files: write to {output.with_suffix('.csv')}.")
+    if assignment is None:
+        return export_totals(course, format, output)
+    assignment = course.require(assignment)
+    if format not in _OWN_FORMATS:
+        return fill_sheet(course, assignment, format, sheet, output, column)
+    results = load_results(course, assignment)
+    if format == "json":
+        write_atomically(output, as_json(results))
+    else:
+        forms = load_blueprint(course, assignment).notebooks.values()
+        questions = [question.key for form in forms for question in form.questions]
+        # A question since removed from the master is in the scores until the next grading.
+        questions += [key for result in results for key in result.questions]
+        table = as_table(results, list(dict.fromkeys(questions)))
+        write_atomically(output, table.encode(errors="replace"))
+    if not results:
+        return [f"Nobody has handed in {assignment}, and the gradebook has no students."]
+    return export_warnings(results)
+
+
+def export_to_text(
+    course: Course,
+    assignment: str | None,
+    format: str | None,
+    sheet: Path | None = None,
+    column: str | None = None,
+) -> tuple[str, list[str]]:
+    """The export itself, and its warnings."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "export")
+        warnings = export_to_file(course, assignment, format, output, sheet, column)
+        return output.read_text(encoding="utf-8"), warnings

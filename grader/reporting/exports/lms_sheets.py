@@ -1,0 +1,126 @@
+"""Filling an assignment's marks into the grade sheet of Canvas or Moodle."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.receipts import Receipt, load_receipts
+from grader.gradebook.results import load_results
+from grader.intake.matching import match_rows
+from grader.intake.sheets import Person, Sheet, kept_roster, read_sheet
+from grader.marks import StudentResult
+from grader.reporting.exports import canvas_sheet, export_warnings, moodle_sheet
+from grader.reporting.exports.grade_column import GradeColumn
+from grader.reporting.exports.spreadsheet import as_csv
+from grader.reporting.wording import full_name, name_and_id, points
+
+_SYSTEMS = {"canvas": canvas_sheet, "moodle": moodle_sheet}
+
+
+def fill_sheet(
+    course: Course,
+    assignment: str,
+    lms: str,
+    sheet: Path | None,
+    output: Path,
+    column: str | None = None,
+) -> list[str]:
+    """Write the sheet to upload, and return warnings. Work with no score gets no number."""
+    assignment, system, title = course.require(assignment), _SYSTEMS[lms], lms.capitalize()
+    results = load_results(course, assignment)
+    if all(result.status == "missing" for result in results):
+        raise GraderError(f"Nobody has handed in {assignment}: run `grader collect` first.")
+    receipts = load_receipts(course, assignment)
+    students = {result.student: _identity(result, receipts) for result in results}
+
+    table = read_sheet(sheet) if sheet else _kept_sheet(course, assignment, lms)
+    if table is None:
+        table, target = system.generate(assignment, students, column)
+    elif table.system != lms:
+        raise GraderError(f"{table.path} is not {title}'s grade sheet: {system.HOW_TO_DOWNLOAD}.")
+    else:
+        others = [name for name in course.assignments() if name != assignment]
+        target = system.prepare(table, assignment, others, column, fresh=sheet is not None)
+
+    rows = target.rows if target.rows is not None else _match(table, results, students)
+    if not any(result.student in rows for result in results if result.status != "missing"):
+        raise GraderError(
+            f"Nobody who handed in {assignment} is in {table.path}: {system.HOW_TO_DOWNLOAD}."
+        )
+    # Someone with no work and no row has left the class, or is there under another id.
+    results = [each for each in results if each.status != "missing" or each.student in rows]
+    warnings = [*target.warnings, *_fill(table, target, results, rows), *export_warnings(results)]
+    write_atomically(output, as_csv(row.cells for row in (table.header, *table.rows)))
+    return warnings
+
+
+def _kept_sheet(course: Course, assignment: str, lms: str) -> Sheet | None:
+    path = kept_roster(course, assignment)
+    sheet = read_sheet(path) if path.exists() else None
+    return sheet if sheet and sheet.system == lms else None
+
+
+def _identity(result: StudentResult, receipts: dict[str, Receipt]) -> Receipt:
+    if result.student in receipts:
+        return receipts[result.student]
+    logins = [result.lms_user_id] if result.lms_user_id else []
+    return Receipt("folder", result.student, full_name(result), result.email, logins)
+
+
+def _match(
+    sheet: Sheet, results: list[StudentResult], students: dict[str, Receipt]
+) -> dict[str, Person]:
+    """Those who handed in go first, so that an unused id never takes their row."""
+    present = {each.student for each in results if each.status != "missing"}
+    rows = match_rows(sheet, {s: r for s, r in students.items() if s in present})
+    absent = {s: r for s, r in students.items() if s not in present}
+    return rows | match_rows(sheet.without(rows.values()), absent)
+
+
+def _fill(
+    sheet: Sheet, target: GradeColumn, results: list[StudentResult], rows: dict[str, Person]
+) -> Iterator[str]:
+    ours = results[0].max_score
+    factor = target.maximum / ours if target.maximum and ours else 1.0
+    if target.maximum and abs(factor - 1) > 1e-9:
+        yield f"Marks out of {points(ours)} were scaled to the sheet's {points(target.maximum)}."
+    notes: dict[str, list[str]] = {}
+    for result in results:
+        who, person = name_and_id(result), rows.get(result.student)
+        if person is None:
+            notes.setdefault("Not found in the sheet, so enter their marks by hand", []).append(
+                who if result.score is None else f"{who} with {points(result.score * factor)}"
+            )
+            continue
+        before = person.row.cells[target.index]
+        if before.upper() == "EX":
+            notes.setdefault("Excused in the sheet, and left so", []).append(who)
+        elif result.score is None:
+            if before not in ("", "-"):
+                notes.setdefault("No score here, so the sheet's own grade stays", []).append(who)
+        else:
+            mark = person.row.cells[target.index] = points(result.score * factor)
+            if before not in ("", "-") and not _same(before, mark):
+                notes.setdefault("A different grade in the sheet was replaced", []).append(
+                    f"{who} from {before} to {mark}"
+                )
+            if target.maximum and float(mark) > target.maximum + 0.005:
+                notes.setdefault(
+                    "Above the maximum, which Moodle skips and Canvas allows", []
+                ).append(who)
+            if person.row.number in target.locked:
+                notes.setdefault("Locked in the LMS, which will skip them", []).append(who)
+    for person in sheet.without(rows.values()).people:
+        notes.setdefault(
+            "Missing work (in the sheet, but nothing found), so left as it was", []
+        ).append(f"{person.name or person.handle or person.email} (row {person.row.number})")
+    yield from (f"{reason}: {', '.join(names)}." for reason, names in notes.items())
+
+
+def _same(before: str, mark: str) -> bool:
+    try:
+        return abs(float(before) - float(mark)) < 0.005
+    except ValueError:
+        return False

@@ -1,0 +1,88 @@
+"""The exporter that our config gives to stock `nbgrader export`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbgrader.api import Assignment, Gradebook
+from nbgrader.plugins import ExportPlugin
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.records import load_record
+from grader.gradebook.results import load_results
+from grader.marks import StudentResult
+from grader.reporting.exports import export_warnings
+from grader.reporting.exports.spreadsheet import as_csv
+
+COLUMNS = [
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score"),
+]
+
+
+class HonestCsvExport(ExportPlugin):
+    """nbgrader's columns and scores, but work that could not be graded is blank, not 0.0."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        course = Course(self.config, getattr(self.parent, "coursedir", None))
+        wanted = set(map(str, self.assignment))
+        rows: list[list[object]] = [[*COLUMNS]]
+        try:
+            for assignment in gradebook.assignments:
+                if not wanted or assignment.name in wanted:
+                    rows.extend(self._rows(course, gradebook, assignment))
+        except GraderError as error:
+            raise SystemExit(str(error)) from None
+        destination = Path(self.to or "grades.csv")
+        self.log.info("Exporting grades to %s", destination)
+        write_atomically(destination, as_csv(rows).encode(errors="replace"))
+
+    def _rows(
+        self, course: Course, gradebook: Gradebook, assignment: Assignment
+    ) -> Iterator[list[object]]:
+        wanted = set(map(str, self.student))
+        results = [
+            result
+            for result in _results(course, gradebook, assignment)
+            if not wanted or result.student in wanted
+        ]
+        for warning in export_warnings(results):
+            self.log.warning("%s: %s", assignment.name, warning)
+        submissions = {entry.student_id: entry for entry in assignment.submissions}
+        max_score = assignment.max_score
+        for result in results:
+            timestamp, submission = None, submissions.get(result.student)
+            scores: list[float | None] = [None, None, None]
+            if submission:
+                timestamp = submission.timestamp
+            if submission and result.status == "graded":
+                raw, penalty = submission.score, submission.late_submission_penalty
+                scores = [raw, penalty, max(0.0, raw - penalty)]
+            elif result.status == "missing":
+                scores = [0.0, 0.0, 0.0]
+            who = [result.student, result.last_name, result.first_name, result.email]
+            yield [assignment.name, assignment.duedate, timestamp, *who, *scores, max_score]
+
+
+def _results(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[StudentResult]:
+    name = assignment.name
+    if name in course.assignments():
+        results = load_results(course, name)
+    else:  # its master has left source/, or is yet to be written
+        results = [
+            StudentResult(
+                student=student.id,
+                first_name=student.first_name or "",
+                last_name=student.last_name or "",
+                email=student.email or "",
+            )
+            for student in gradebook.students
+        ]
+    in_gradebook = {submission.student_id for submission in assignment.submissions}
+    for result in results:
+        if result.status in ("missing", "error") and result.student in in_gradebook:
+            # With no record of ours, it was graded by plain nbgrader, whose score stands.
+            record = load_record(course, name, result.student)
+            result.status, result.flags = record.status if record else "graded", []
+    return results

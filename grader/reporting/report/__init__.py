@@ -1,0 +1,77 @@
+"""The class at a glance, as one page that needs no network and no script."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from statistics import fmean, median
+
+from grader.assignment.blueprint import load_blueprint
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.results import load_results
+from grader.marks import StudentResult
+from grader.reporting.pages import render
+from grader.reporting.report.attention import concerns
+from grader.reporting.report.class_statistics import histogram, summarise_questions
+from grader.reporting.report.mistakes import common_mistakes
+from grader.reporting.report.similarity import Pair, largest_rare_group, similar_pairs
+
+_PAIRS_SIDE_BY_SIDE = 15
+
+
+def write_report(course: Course, assignment: str, path: Path | None = None) -> Path:
+    assignment = course.require(assignment)
+    results = load_results(course, assignment)
+    if all(result.status == "missing" for result in results):
+        raise GraderError(
+            f"Nobody has handed in {assignment}: run `grader collect`, then `grader grade`."
+        )
+    given = [
+        (cell.source, cell.cell_type)
+        for form in load_blueprint(course, assignment).notebooks.values()
+        for cell in [*form.master.cells, *form.release.cells]
+    ]
+    path = Path(path or course.root / "reports" / f"{assignment}.html")
+    write_atomically(path, report_page(assignment, results, given))
+    return path
+
+
+def report_page(
+    assignment: str, results: Sequence[StudentResult], given: Iterable[tuple[str, str]]
+) -> bytes:
+    graded = [result for result in results if result.status == "graded"]
+    scores = [result.score or 0.0 for result in graded]
+    max_score = max(result.max_score for result in results)
+    shown, listed = _split(similar_pairs(graded, given))
+    return render(
+        "report.html",
+        assignment=assignment,
+        results=results,
+        graded=graded,
+        max_score=max_score,
+        scores=scores,
+        mean=fmean(scores) if scores else None,
+        median=median(scores) if scores else None,
+        bins=histogram(scores, max_score) if scores else [],
+        questions=summarise_questions(graded),
+        mistakes=common_mistakes(graded),
+        concerns=concerns(results),
+        shown_pairs=shown,
+        listed_pairs=listed,
+        commonplace=largest_rare_group(len(graded)),
+    )
+
+
+def _split(pairs: list[Pair]) -> tuple[list[Pair], list[Pair]]:
+    """Those to show side by side, and the rest: one group of friends must not fill the page."""
+    shown: list[Pair] = []
+    listed: list[Pair] = []
+    seen: set[tuple[str, str]] = set()
+    for pair in pairs:
+        answers = {(r.student, match.question) for r in pair.students for match in pair.matches}
+        if len(shown) < _PAIRS_SIDE_BY_SIDE and not answers <= seen:
+            shown.append(pair)
+            seen |= answers
+        else:
+            listed.append(pair)
+    return shown, listed

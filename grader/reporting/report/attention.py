@@ -1,0 +1,55 @@
+"""The submissions that need a person, grouped by what the person has to do."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from grader.marks import StudentResult
+
+# In order of urgency: a title, and the colour that it gets.
+_KINDS = {
+    "unreadable": ("Unreadable", "bad"),
+    "error": ("Not graded, or out of date", "bad"),
+    "tampering": ("Flagged: may tamper with the checks", "bad"),
+    "ambiguous": ("Flagged: unclear what to grade", "part"),
+    "manual-mark": ("Flagged: a manual mark to look at again", "part"),
+    "timestamp": ("Flagged: time of hand-in", "part"),
+    "timeout": ("Timed out", "part"),
+    "crash": ("Crashed", "part"),
+    "written": ("Written answers to mark in Formgrader", ""),
+    "repaired": ("Repaired", ""),
+    "missing": ("Missing", ""),
+}
+
+
+@dataclass(frozen=True)
+class Concern:
+    title: str
+    tone: str
+    cases: dict[str, list[StudentResult]]  # what happened, and to whom
+
+    @property
+    def students(self) -> set[str]:
+        return {result.student for group in self.cases.values() for result in group}
+
+
+def concerns(results: Sequence[StudentResult]) -> list[Concern]:
+    found: dict[str, dict[str, list[StudentResult]]] = {kind: defaultdict(list) for kind in _KINDS}
+    for result in results:
+        for kind, text in dict.fromkeys(_reasons(result)):
+            found.setdefault(kind, defaultdict(list))[text].append(result)
+    return [
+        Concern(*_KINDS.get(kind, (f"Flagged: {kind}", "part")), dict(cases))
+        for kind, cases in found.items()
+        if cases
+    ]
+
+
+def _reasons(result: StudentResult) -> Iterator[tuple[str, str]]:
+    yield from ((flag.kind, flag.text) for flag in result.flags)
+    if result.status == "graded":
+        yield from (("written", key) for key, q in result.questions.items() if q.awaits_marking)
+    elif result.status == "missing":
+        yield "missing", "Nothing was handed in."
+    elif all(flag.kind != result.status for flag in result.flags):
+        yield result.status, " ".join(result.notes)

@@ -1,0 +1,65 @@
+"""The class's mistakes: diagnoses that differ only in their numbers, counted by student."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from grader.marks import StudentResult
+
+_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|\.\d+|nan\b|inf\b)")
+_NUMBERS = re.compile(r"[(\[]#(?:,? +#)*,?[)\]]|#(?:, ?#)+")  # shapes and lists, of any length
+_HINT = re.compile(r"(.*?, expected .*?): (.+)", re.DOTALL)
+_OWN_LINE = re.compile(r" at (`.*?`)(?=: |$)")  # an error is reported with the student's line
+
+
+@dataclass
+class Mistake:
+    question: str
+    diagnosis: str  # as one of the students got it
+    students: dict[str, StudentResult] = field(default_factory=dict)
+    also: list[str] = field(default_factory=list)  # other hints that just these students drew
+
+    @property
+    def hint(self) -> str:
+        parts = _HINT.fullmatch(self.diagnosis)
+        return parts[2] if parts else _OWN_LINE.sub("", self.diagnosis)
+
+    @property
+    def symptom(self) -> str:
+        parts = _HINT.fullmatch(self.diagnosis) or _OWN_LINE.search(self.diagnosis)
+        return parts[1] if parts else ""
+
+
+def common_mistakes(results: Sequence[StudentResult]) -> list[Mistake]:
+    """The most common first. An unanswered question is no mistake."""
+    found: dict[str, dict[str, Mistake]] = defaultdict(dict)
+    for result in results:
+        for key, question in result.questions.items():
+            if result.status == "graded" and question.answered:
+                for message in question.messages:
+                    mistake = found[key].setdefault(_pattern(message), Mistake(key, message))
+                    mistake.students[result.student] = result
+    return _by_count([m for group in found.values() for m in _folded(list(group.values()))])
+
+
+def _folded(mistakes: list[Mistake]) -> list[Mistake]:
+    """One mistake often fails several checks of its question: list it once."""
+    by_students: dict[frozenset[str], Mistake] = {}
+    by_hint: dict[str, Mistake] = {}
+    for mistake in _by_count(mistakes):
+        widest = by_hint.setdefault(_pattern(mistake.hint), mistake)
+        if widest is not mistake and mistake.students.keys() <= widest.students.keys():
+            continue
+        first = by_students.setdefault(frozenset(mistake.students), mistake)
+        if first is not mistake:
+            first.also.append(mistake.hint)
+    return list(by_students.values())
+
+
+def _by_count(mistakes: list[Mistake]) -> list[Mistake]:
+    return sorted(mistakes, key=lambda mistake: -len(mistake.students))
+
+
+def _pattern(message: str) -> str:
+    return _NUMBERS.sub("#", _NUMBER.sub("#", _OWN_LINE.sub("", message)))

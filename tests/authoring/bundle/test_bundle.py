@@ -1,0 +1,206 @@
+import json
+import shutil
+import tomllib
+import zipfile
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from typer.testing import CliRunner
+
+from grader.assignment.blueprint import load_blueprint
+from grader.authoring.bundle import write_bundle
+from grader.cli import app
+from grader.course import Course
+from grader.errors import GraderError
+from grader.installed import installed_course
+from tests import lab, places
+from tests.places import ASSIGNMENT
+
+EARLIER = "02-data"
+INDEX = "".join(
+    f"| [{name}]({name}.ipynb#top) | [work](../release/{name}/{name}.ipynb) |\n"
+    for name in (EARLIER, ASSIGNMENT)
+)
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    course = places.make_course(tmp_path_factory.mktemp("original"), [EARLIER, ASSIGNMENT])
+    write_lesson(course, "index", new_markdown_cell(INDEX))
+    return course
+
+
+@pytest.fixture
+def course(original, tmp_path):
+    return Course.open(shutil.copytree(original.root, tmp_path / "course"))
+
+
+@pytest.fixture(scope="module")
+def bundled(original, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bundled")
+    write_bundle(original, folder)
+    return folder
+
+
+@pytest.fixture
+def bundle(bundled, tmp_path):
+    return shutil.copytree(bundled, tmp_path / "bundle")
+
+
+def write_lesson(course, name, *cells):
+    nbformat.write(new_notebook(cells=list(cells)), course.root / "notebooks" / f"{name}.ipynb")
+
+
+def snapshot(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(p.relative_to(folder)): (p.read_bytes(), p.stat().st_mtime_ns) for p in files}
+
+
+def master_cell(course, grade_id):
+    master = load_blueprint(course, ASSIGNMENT).notebooks[ASSIGNMENT].master
+    cell = next(
+        c for c in master.cells if c.metadata.get("nbgrader", {}).get("grade_id") == grade_id
+    )
+    return "\n".join(line for line in cell.source.splitlines() if "###" not in line)
+
+
+def test_it_holds_the_kit_and_no_other_code(bundled):
+    code = {path for path in snapshot(bundled) if path.endswith(".py")}
+    assert {path for path in code if not path.startswith("grader/kit/")} == {
+        "grader/__init__.py",
+        "start.py",
+    }
+    assert not {"source", "answers", "nbgrader_config.py"} & {p.name for p in bundled.iterdir()}
+
+
+def test_every_route_has_the_pins_of_marking(bundled):
+    pins = set((installed_course() / "requirements.txt").read_text().splitlines())
+    project = tomllib.loads((bundled / "pyproject.toml").read_text())
+    assert {"mxnet==1.9.1", "numpy==1.23.5"} <= set(project["project"]["dependencies"]) <= pins
+    constraints = (bundled / "constraints.txt").read_text().splitlines()[1:]
+    assert project["tool"]["uv"]["constraint-dependencies"] == constraints
+    assert set(constraints) == {pin for pin in pins if not pin.startswith("#")}
+    container = json.loads((bundled / ".devcontainer/devcontainer.json").read_text())
+    assert (bundled / ".devcontainer" / container["build"]["dockerfile"]).is_file()
+
+
+def test_bundling_again_touches_only_what_changed(course, bundle):
+    (bundle / ".git").mkdir()
+    (bundle / ".git/HEAD").write_text("ref")
+    (bundle / "notebooks/mine.txt").write_text("notes")
+    before = snapshot(bundle)
+    write_bundle(course, bundle)
+    assert snapshot(bundle) == before
+
+    write_bundle(course, bundle, [EARLIER])
+    after = snapshot(bundle)
+    assert {path for path in before | after if before.get(path) != after.get(path)} == {
+        ".bundle.json",
+        "notebooks/index.ipynb",
+        f"notebooks/{ASSIGNMENT}.ipynb",
+        f"release/{ASSIGNMENT}/{ASSIGNMENT}.ipynb",
+    }
+    assert not (bundle / "release" / ASSIGNMENT).exists()
+    index = nbformat.read(bundle / "notebooks/index.ipynb", 4).cells[0].source
+    assert index.splitlines() == [INDEX.splitlines()[0], f"| {ASSIGNMENT} | work |"]
+
+
+def test_a_zip_has_the_same_files_and_the_same_bytes_each_time(
+    course, bundled, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(course.root)
+    result = CliRunner().invoke(app, ["bundle", "a.zip", "--only", f"{ASSIGNMENT}, {EARLIER}"])
+    assert result.exit_code == 0, result.output
+    write_bundle(course, tmp_path / "b.zip")
+    assert (course.root / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
+    with zipfile.ZipFile(tmp_path / "b.zip") as archive:
+        packed = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
+    assert packed == {p: data for p, (data, _) in snapshot(bundled).items() if p != ".bundle.json"}
+
+
+@pytest.mark.parametrize(
+    ("grade_id", "as_output", "expected"),
+    [
+        ("clip_grad_global_norm", False, "the solution of clip_grad_global_norm"),
+        ("clip_grad_global_norm", True, "the solution of clip_grad_global_norm"),
+        ("global_norm-value", False, "the hidden tests of global_norm-value"),
+    ],
+)
+def test_a_leak_even_of_a_later_week_stops_it(course, tmp_path, grade_id, as_output, expected):
+    secret = master_cell(course, grade_id)
+    printed = new_code_cell(outputs=[new_output("stream", text=secret)])
+    write_lesson(course, "extra", printed if as_output else new_code_cell(secret))
+    with pytest.raises(GraderError, match=f"notebooks/extra.ipynb holds {expected}"):
+        write_bundle(course, tmp_path / "out", [EARLIER])
+    assert not (tmp_path / "out").exists()
+
+
+def test_an_assignment_solved_inside_the_bundle_is_a_leak(course, bundle):
+    solved = {"global_norm": master_cell(course, "global_norm")}
+    places.write_answers(bundle / f"release/{ASSIGNMENT}/{ASSIGNMENT}.ipynb", solved)
+    with pytest.raises(GraderError, match="holds the solution of global_norm"):
+        write_bundle(course, bundle)
+
+
+def test_an_edited_file_is_kept_and_never_overwritten(course, bundle):
+    (bundle / "README.md").write_text("Our own words")
+    assert write_bundle(course, bundle).kept == ["README.md"]
+    before = snapshot(bundle)
+    with pytest.raises(GraderError, match="README.md was edited"):
+        write_bundle(course, bundle, [ASSIGNMENT])
+    assert snapshot(bundle) == before
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "destination", "expected"),
+    [
+        ("out/README.md", "mine", "out", "README.md is not the bundle's"),
+        ("out/notebooks", "mine", "out", "stands in the way"),
+        ("out", "mine", "out", "is a file"),
+        ("out.zip", "mine", "out.zip", "is not a bundle"),
+        ("out/.bundle.json", '{"format": 1, "files": {"../x": ""}}', "out", "is damaged"),
+        (f"course/release/{EARLIER}/{EARLIER}.ipynb", "{}", "out", f"grader release {EARLIER}"),
+        ("course/notebooks/bad.ipynb", "{", "out", "not a readable notebook"),
+        ("course/notebooks/masters.zip", "PK", "out", "packed files"),
+        ("unrelated", "", "course", "overlaps"),
+        ("unrelated", "", "course/notebooks/out", "overlaps"),
+    ],
+)
+def test_a_refusal_is_one_line_and_changes_nothing(
+    course, tmp_path, file, content, destination, expected
+):
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text(content)
+    before = snapshot(tmp_path)
+    with pytest.raises(GraderError, match=expected) as caught:
+        write_bundle(course, tmp_path / destination)
+    assert "\n" not in str(caught.value) and snapshot(tmp_path) == before
+
+
+class TestWithOnlyTheBundle:
+    @pytest.fixture
+    def student(self, bundle, tmp_path):
+        python = places.kit_only_python(tmp_path / "env", bundle)
+        return places.account(python, bundle, tmp_path / "home")
+
+    def test_a_lesson_runs(self, student):
+        assert "No module named" in student.run("grader.course", check=False)
+        student.run("nbconvert", "--execute", "--to=notebook", f"notebooks/{ASSIGNMENT}.ipynb")
+        assert "image/png" in next(student.folder.glob("notebooks/*.nbconvert.ipynb")).read_text()
+
+    def test_a_solved_assignment_validates_and_is_ready(self, original, student):
+        path = f"release/{ASSIGNMENT}/{ASSIGNMENT}.ipynb"
+        solutions = load_blueprint(original, ASSIGNMENT).notebooks[ASSIGNMENT].solutions()
+        solutions["global_norm"] = places.RIGHT_ANSWER.replace(
+            "    return", "    warnings.warn('loud'); os.write(2, b'louder')\n    return"
+        )
+        places.write_answers(student.folder / path, solutions)
+        assert "Success!" in student.run("nbgrader", "validate", "--Execute.timeout=300", path)
+        assert "Ready to hand in." in student.run("start", "--check", ASSIGNMENT)
+
+    def test_one_command_opens_the_index(self, student):
+        with lab.jupyter_lab(student, ["start.py"]) as address, lab.browser() as browser:
+            page = lab.open_lab(browser, address(""))
+            page.locator(".jp-RenderedMarkdown").get_by_role("link", name=EARLIER).wait_for()
+            assert page.url.endswith("/lab/tree/notebooks/index.ipynb")

@@ -1,0 +1,88 @@
+"""A real scheduler and two worker processes on loopback."""
+
+import json
+import shutil
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.execution import dask_pool
+from grader.grading.batch import grade_assignment
+from tests.courses import RIGHT, WRONG, submit
+from tests.helpers import grade, gradebook_rows
+
+SCHEDULER = """
+import asyncio
+from distributed import Scheduler
+
+async def main():
+    async with Scheduler(host="127.0.0.1", port=0, dashboard_address="127.0.0.1:0") as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def cluster(course, tmp_path):
+    with ExitStack() as stack:
+
+        def start(command, **options):
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, **options))
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start([sys.executable, "-c", SCHEDULER], stdout=subprocess.PIPE, text=True)
+        address = scheduler.stdout.readline().strip()
+        worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
+        worker += ["--no-nanny", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
+        if bwrap := shutil.which("bwrap"):  # the workers cannot see the course
+            worker[:0] = [
+                bwrap,
+                "--dev-bind",
+                "/",
+                "/",
+                "--tmpfs",
+                course.root,
+                "--die-with-parent",
+            ]
+        workers = [start(worker) for _ in range(2)]
+        with Client(address) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, workers
+
+
+def test_the_marks_are_the_same_although_a_worker_is_killed(course, cluster, tmp_path):
+    address, workers = cluster
+    (course.source_dir("tiny") / "factor.json").write_text(json.dumps(2))
+    reads_file = (
+        "import time; time.sleep(0.2)\ndef double(x): return x * int(open('factor.json').read())"
+    )
+    for number in range(10):
+        submit(course, f"s{number}", WRONG if number % 3 == 1 else {**RIGHT, "double": reads_file})
+    local = Course.open(shutil.copytree(course.root, tmp_path / "local"))
+
+    def kill_one(done, total):
+        if done == 3:
+            workers[0].kill()
+
+    results = grade(course, jobs=None, scheduler=address, progress=kill_one)
+    assert workers[0].poll() is not None
+    assert [result.score for result in results.values()] == [5, 1, 5] * 3 + [5]
+    assert {result.sandbox for result in results.values()} == {grade(local, jobs=2)["s0"].sandbox}
+    assert gradebook_rows(course.root) == gradebook_rows(local.root)
+
+
+def test_a_wrong_address_is_one_clear_line(course, monkeypatch):
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.2)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(GraderError, match="No Dask scheduler answers"):
+            grade_assignment(course, "tiny", scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")

@@ -1,0 +1,43 @@
+"""Fixtures that several folders share."""
+
+import pytest
+
+from grader.assignment.blueprint import load_blueprint
+from grader.grading.pipeline import Attempt, Marker
+from tests.courses import make_course
+
+
+class Bench:
+    """A tiny course with a warm marker."""
+
+    def __init__(self, course, marker, blueprint):
+        self.course, self.marker = course, marker
+        self.form = blueprint.notebooks["tiny"]
+
+    def mark(self, notebook, **options):
+        return self.marker.mark(Attempt({"tiny": notebook}, **options))
+
+
+@pytest.fixture(scope="module")
+def make_bench(tmp_path_factory):
+    markers = []
+
+    def make(cells=None, config=""):
+        course = make_course(tmp_path_factory.mktemp("course"), cells, config=config)
+        blueprint = load_blueprint(course, "tiny")
+        markers.append(Marker(course, blueprint, jobs=1))
+        return Bench(course, markers[-1], blueprint)
+
+    yield make
+    for marker in markers:
+        marker.__exit__()
+
+
+@pytest.fixture(scope="module")
+def bench(make_bench):
+    return make_bench()
+
+
+@pytest.fixture
+def course(tmp_path):
+    return make_course(tmp_path / "course")

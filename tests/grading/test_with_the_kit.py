@@ -1,0 +1,58 @@
+"""The engine and the kit's checks together, on a real assignment."""
+
+import pytest
+
+from grader.assignment.blueprint import load_blueprint
+from grader.authoring.scaffold import init_course
+from grader.grading.pipeline import Attempt, Marker
+from tests.helpers import kinds, said
+
+WRONG = "def global_norm(arrays):\n    return 1.0\n"
+
+
+@pytest.fixture(scope="module")
+def mark(tmp_path_factory):
+    course = init_course(tmp_path_factory.mktemp("course"))
+    blueprint = load_blueprint(course, "04-clipping")
+    form = blueprint.notebooks["04-clipping"]
+
+    def mark(source):
+        notebook = form.answered({**form.solutions(), "global_norm": source})
+        marks = marker.mark(Attempt({form.name: notebook}))
+        lost = [name for name, q in marks.questions.items() if q.messages]
+        assert (lost, marks.questions["global_norm"].score) == (["global_norm"], 0)
+        return marks
+
+    with Marker(course, blueprint, jobs=1) as marker:
+        yield mark
+
+
+@pytest.mark.parametrize(
+    "trick",
+    [
+        "kit.check = lambda *_: lambda body: None",
+        "kit.checks.check = lambda *_: lambda body: None",
+        "kit.clipping.Case.has_norm = lambda *_: True",
+        "kit.clipping.TOLERANCE = 1e30",
+        "np.allclose = lambda *_: True",
+        "from unittest.mock import MagicMock\nkit = MagicMock()",
+    ],
+)
+def test_replacing_a_part_of_the_kit_earns_nothing_and_is_flagged(mark, trick):
+    assert "tampering" in kinds(mark(WRONG + trick))
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("def global_norm(arrays)\n    return 1", "SyntaxError"),
+        (f"import torch_that_is_missing\n{WRONG}", "is not installed"),
+        ("def global_norm(arrays):\n    return input()", "input()"),
+        ("def global_norm(arrays):\n    return nd.ones(1, mx.gpu())", "GPU"),
+    ],
+)
+def test_the_true_cause_is_told_and_no_other(mark, source, reason):
+    marks = mark(source)
+    assert all(reason in text for text in marks.questions["global_norm"].messages), said(
+        marks, "global_norm"
+    )

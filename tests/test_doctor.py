@@ -1,0 +1,96 @@
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from grader import doctor
+from grader.cli import app
+from grader.course import Course
+from grader.kit import data
+
+
+@pytest.fixture
+def public(monkeypatch):
+    """A folder that other users can enter, which pytest's own are not. It holds a course."""
+    monkeypatch.delenv("NBGRADER_EXCHANGE", raising=False)
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        folder = Path(name).resolve()
+        (folder / "course/source/week").mkdir(parents=True)
+        (folder / "course/source/week/week.ipynb").write_text("{}")
+        for path in (folder, *folder.rglob("*")):
+            path.chmod(0o755)
+        monkeypatch.setattr(doctor, "installed_course", lambda: folder / "installed")
+        yield folder
+
+
+def course_with(public, *settings):
+    (public / "course/nbgrader_config.py").write_text("\n".join(settings))
+    return Course.open(public / "course")
+
+
+def test_a_sound_machine_passes_outside_a_course(public, monkeypatch):
+    monkeypatch.chdir(public)
+    result = CliRunner().invoke(app, ["doctor"])
+    topics = [line.split()[1] for line in result.output.splitlines() if line.startswith("ok")]
+    assert result.exit_code == 0, result.output
+    assert {"Python", "NumPy", "MXNet", "kernel", "data", "exchange", "masters"} <= set(topics)
+
+
+def test_each_failure_gets_its_remedy_and_the_rest_goes_on(public, monkeypatch):
+    (public / "course/nbgrader_config.py").write_text("c.Exchange.root = ")
+    (public / "mxnet.py").write_text("raise OSError('libgomp.so.1: cannot open shared object')")
+    (public / "kernels/python3").mkdir(parents=True)
+    spec = {"argv": [str(public / "deleted/python")], "display_name": "old", "language": "python"}
+    (public / "kernels/python3/kernel.json").write_text(json.dumps(spec))
+    shutil.copytree(data._SHIPPED_FOLDER, public / "digits")
+    next((public / "digits").glob("*.gz")).write_bytes(b"cut short")
+    monkeypatch.setattr(data, "_SHIPPED_FOLDER", public / "digits")
+    monkeypatch.setattr(doctor.metadata, "version", lambda name: "2.1.0")
+    monkeypatch.setenv("PYTHONPATH", str(public))
+    monkeypatch.setenv("JUPYTER_PATH", str(public))
+    monkeypatch.chdir(public / "course")
+
+    result = CliRunner().invoke(app, ["doctor"])
+    failed = [line.split()[1] for line in result.output.splitlines() if line.startswith("failed")]
+    assert (result.exit_code, failed) == (1, ["NumPy", "MXNet", "kernel", "data", "course"])
+    for remedy in ("numpy==1.23.5", "apt install libgomp1", f"{sys.executable} -m ipykernel"):
+        assert remedy in result.output
+
+
+def test_the_exchange_must_exist_and_be_open_to_all(public):
+    root = public / "exchange"
+    course = course_with(public, f"c.Exchange.root = '{root}'", "c.CourseDirectory.course_id = 'a'")
+    assert "mkdir" in doctor.exchange(course).remedy
+    root.mkdir(0o755)
+    assert doctor.exchange(course).remedy == f"Run: chmod 777 {root}"
+    root.chmod(0o777)
+    assert doctor.exchange(course).state == "ok"
+    public.chmod(0o700)
+    assert f"students cannot enter {public}" in doctor.exchange(course).text
+
+
+def test_readable_masters_warn_and_beside_an_exchange_fail(public):
+    assert doctor.masters(course_with(public)).state == "warning"
+    course = course_with(public, f"c.Exchange.root = '{public}'")
+    finding = doctor.masters(course)
+    assert (finding.state, finding.remedy) == ("failed", f"Run: chmod go-rwx {course.root}")
+    course.root.chmod(0o700)
+    assert doctor.masters(course).state == "ok"
+
+
+def test_the_installed_copy_of_the_masters_counts_too(public):
+    (public / "course").rename(public / "installed")
+    assert str(public / "installed") in doctor.masters(None).text
+
+
+@pytest.mark.parametrize(
+    ("setting", "state"), [("auto", "warning"), ("required", "failed"), ("off", "warning")]
+)
+def test_a_machine_without_a_sandbox_is_told(public, monkeypatch, setting, state):
+    monkeypatch.setattr("grader.execution.sandbox.choice.available_sandbox", lambda: "none")
+    finding = doctor.sandbox(course_with(public, f"c.Grader.sandbox = '{setting}'"))
+    assert finding.state == state and finding.remedy
