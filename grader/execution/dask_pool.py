@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import CancelledError
 
 from grader.execution.fingerprint import code_digest, installed_packages
+from grader.execution.frameworks import FRAMEWORKS
 from grader.execution.job import Environment, ExecutionError, Job, Run
 from grader.execution.runner import run_job
 from grader.execution.warm import WarmKernels
@@ -57,13 +58,14 @@ class DaskPool:
 
 
 def _software() -> tuple[str, ...]:
-    libraries = (name for name in installed_packages() if name.startswith(("mxnet-", "numpy-")))
-    return code_digest(["kit", "execution"]), *libraries
+    names = tuple(f"{framework.name}-" for framework in FRAMEWORKS)
+    libraries = (name for name in installed_packages() if name.startswith(names))
+    return code_digest(["__init__.py", "installed.py", "kit", "execution"]), *libraries
 
 
 def _run_on_worker(environment: Environment, software: tuple[str, ...], job: Job) -> Run:
     if software != _software():
-        raise ExecutionError("a worker has other versions of gluon-course, MXNet or NumPy")
+        raise ExecutionError("a worker has other versions of gluon-course or of a library")
     with _lock:
         if environment not in _kernels:
             _kernels[environment] = WarmKernels(environment)

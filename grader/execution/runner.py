@@ -8,6 +8,7 @@ import dataclasses
 import time
 
 from grader.execution.connection import Connection
+from grader.execution.frameworks import FRAMEWORKS
 from grader.execution.job import FATAL, Job, Run, Step, StepResult
 from grader.execution.warm import WarmKernels
 
@@ -20,7 +21,7 @@ NOT_AS_AT_HOME = [
     "FileNotFoundError",
     "PermissionError",
     "EOFError",
-    "MXNetError",
+    *(name for framework in FRAMEWORKS for name in framework.not_as_at_home),
 ]
 
 

@@ -21,6 +21,7 @@ from pathlib import Path
 
 from grader import kit
 from grader.execution import wire
+from grader.execution.frameworks import FRAMEWORKS
 from grader.execution.job import Limits
 from grader.execution.keeper import remove_folder, start_keeper
 from grader.execution.kernel.shell import make_shell
@@ -29,8 +30,7 @@ from grader.execution.sandbox.view import make_view
 
 # Libraries that leave one thread after import, as forking needs, and what their users load next.
 PRELOADABLE = {
-    "numpy": ["numpy", "numpy.testing"],
-    "mxnet": ["mxnet", "multiprocessing.pool", "multiprocessing.synchronize"],
+    **{framework.name: [framework.name, *framework.preload] for framework in FRAMEWORKS},
     "matplotlib": ["matplotlib.pyplot", "matplotlib_inline.backend_inline"],
 }
 

@@ -9,9 +9,10 @@ import re
 from collections.abc import Sequence
 
 from grader.assignment import code
+from grader.execution.frameworks import FRAMEWORKS
 from grader.execution.job import Failure, Limits, Step, StepResult
 
-KNOWN_ERRORS = {"MXNetError", "DeferredInitializationError", "NotImplementedForSymbol"}
+KNOWN_ERRORS = {name for framework in FRAMEWORKS for name in framework.errors}
 HINTS = [
     (r"^EOFError", "it waits for input(), and nobody is there to type during grading"),
     (r"^SystemExit", "it calls exit()"),
@@ -28,11 +29,8 @@ HINTS = [
     ),
     (r"^(ModuleNotFound|Import)Error", "it imports something that the course does not install"),
     (r"'NoneType'", "a value is None where something else is needed"),
-    (r"has not been updated by backward", "is there a backward pass before each step?"),
-    (r"not in a computational graph", "is the forward pass inside autograd.record()?"),
-    (r"not been initialized|not initialized", "a parameter is used before it is initialised there"),
-    (r"current array is not a scalar|multiple elements", "an array is used as a single number"),
-    (r"[Ii]ncompatible attr.*(float|int)|[Tt]ype inconsistent|dtype", "do the dtypes agree?"),
+    *(hint for framework in FRAMEWORKS for hint in framework.hints),
+    (r"dtype", "do the dtypes agree?"),
     (r"[Ss]hape|broadcast", "do the shapes agree?"),
     (r"positional argument|keyword argument", "a call has the wrong arguments"),
     (r"unpack", "there are more or fewer values than names to unpack them into"),

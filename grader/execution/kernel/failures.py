@@ -7,11 +7,15 @@ import traceback
 from typing import Any
 from urllib.error import URLError
 
+from grader.execution.frameworks import FRAMEWORKS
 from grader.installed import PACKAGE
 
 KIT = str(PACKAGE / "kit")
 LIBRARIES = (sys.prefix, sys.base_prefix, str(PACKAGE), "<frozen ")
-OUT_OF_MEMORY = ("Failed to allocate CPU Memory", "bad_alloc", "Cannot allocate memory")
+OUT_OF_MEMORY = ["bad_alloc", "Cannot allocate memory"]
+OUT_OF_MEMORY += [sign for framework in FRAMEWORKS for sign in framework.out_of_memory]
+NO_GPU = [sign for framework in FRAMEWORKS for sign in framework.no_gpu]
+NAMED = ["builtins", *(framework.name for framework in FRAMEWORKS if framework.errors)]
 
 
 def describe_failure(error: BaseException, step: int, instructors: set[int]) -> dict[str, Any]:
@@ -56,14 +60,14 @@ def text_of(error: BaseException) -> str:
 
 def _is_about_the_machine(error: BaseException) -> bool:
     kinds = EOFError | ImportError | ConnectionError | PermissionError | URLError
-    return isinstance(error, kinds) or bool(re.search("USE_CUDA|for GPU", text_of(error)))
+    return isinstance(error, kinds) or any(sign in text_of(error) for sign in NO_GPU)
 
 
 def _library_kind(error: BaseException) -> str:
     # A class of the student's could carry any text in its name.
     for kind in type(error).__mro__:
         module = sys.modules.get(kind.__module__)
-        if kind.__module__.partition(".")[0] in ("builtins", "mxnet") and (
+        if kind.__module__.partition(".")[0] in NAMED and (
             getattr(module, kind.__name__, None) is kind
         ):
             return kind.__name__

@@ -7,7 +7,8 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-Setting = tuple[Callable[[], Any], Callable[[Any], object]]
+from grader.execution import frameworks
+from grader.execution.frameworks.framework import Setting
 
 
 class Leftovers:
@@ -39,18 +40,8 @@ def _settings() -> dict[str, Setting]:
         "the import path": (lambda: list(sys.path), lambda old: setattr(sys, "path", list(old))),
         "the environment variables": (lambda: dict(os.environ), _set_environment),
     }
-    if np := sys.modules.get("numpy"):
-        settings["NumPy's error handling"] = (np.geterr, lambda old: np.seterr(**old))
-    if mx := sys.modules.get("mxnet"):
-        settings |= {
-            "MXNet's NumPy mode": (
-                lambda: (mx.util.is_np_shape(), mx.util.is_np_array()),
-                lambda old: mx.util.set_np(*old),
-            ),
-            "autograd's recording": (mx.autograd.is_recording, mx.autograd.set_recording),
-            "autograd's training mode": (mx.autograd.is_training, mx.autograd.set_training),
-            "MXNet's default context": (mx.current_context, lambda old: old.__enter__()),
-        }
+    for framework in frameworks.loaded():
+        settings |= framework.settings()
     return settings
 
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
-ALWAYS = ["builtins", "math", "warnings", "numpy", "numpy.testing", "numpy.linalg", "numpy.random"]
-ALWAYS += ["mxnet", "mxnet.ndarray", "mxnet.autograd", "mxnet.gluon", "mxnet.gluon.utils"]
+from grader.execution import frameworks
+
+ALWAYS = ["builtins", "math", "warnings", *(n for f in frameworks.FRAMEWORKS for n in f.guarded)]
 # Meant to be replaced, and so treated as settings or left alone.
 HOOKS = {"showwarning", "formatwarning", "_showwarnmsg_impl", "excepthook", "displayhook", "_"}
 _MISSING = object()
@@ -15,13 +16,16 @@ _MISSING = object()
 
 class Patches:
     def __init__(self, provided: Iterable[object]) -> None:
-        ours = [n for n in sys.modules if n.startswith(("grader.kit", __package__))]
+        ours = [
+            n for n in sys.modules if n.startswith(("grader.kit", __package__, frameworks.__name__))
+        ]
         ours = [name for name in ours if sys.modules[name].__name__ == name]  # no aliases
         modules = [sys.modules[name] for name in (*ALWAYS, *ours) if name in sys.modules]
         modules += [value for value in provided if isinstance(value, ModuleType)]
         owners: dict[str, Any] = {m.__name__: m for m in modules if m is not sys}
-        if "mxnet" in sys.modules:
-            owners["NDArray"] = sys.modules["mxnet"].nd.NDArray
+        for framework in frameworks.loaded():
+            for path in framework.guarded_classes:
+                owners[path.rpartition(".")[2]] = operator.attrgetter(path)(framework.library)
         self._ours = set(ours)
         for name in ours:
             classes = (

@@ -14,7 +14,7 @@ from typing import Any
 
 from IPython.display import display
 
-from grader.execution import wire
+from grader.execution import frameworks, wire
 from grader.execution.job import Limits
 from grader.execution.kernel import compiling
 from grader.execution.kernel.failures import describe_failure, exhausted
@@ -60,9 +60,8 @@ class Kernel:
         sys.path.append(os.getcwd())
         os.environ["GRADER_SEED"] = str(seed)
         random.seed(seed)
-        for library in ("numpy", "mxnet"):
-            if library in sys.modules:
-                sys.modules[library].random.seed(seed)
+        for framework in frameworks.loaded():
+            framework.seed(seed)
         self._patches, self._leftovers = Patches([]), Leftovers()
 
     def run(
@@ -84,8 +83,8 @@ class Kernel:
             error = raised
         self._disarm()
         reply["patched"] = [] if role == "given" else self._patches.undo()
-        late_error = _drain_mxnet()
-        error = error or shell.swallowed or late_error
+        late_errors = [framework.wait() for framework in frameworks.loaded()]
+        error = error or shell.swallowed or next(filter(None, late_errors), None)
         reply["seconds"] = time.perf_counter() - started
         if error is not None:
             reply["ending"] = exhausted(error) or "error"
@@ -158,18 +157,6 @@ class Kernel:
         for name in self._rebound():
             self._shell.user_ns.pop(name, None)
         self._shell.user_ns.update(self._kept)
-
-
-def _drain_mxnet() -> Exception | None:
-    """MXNet raises late. Waiting here charges an error to the cell that caused it."""
-    first = None
-    for _ in range(1000 if "mxnet" in sys.modules else 0):
-        try:
-            sys.modules["mxnet"].nd.waitall()
-            break
-        except Exception as error:
-            first = first or error
-    return first
 
 
 def _flush_figures() -> None:

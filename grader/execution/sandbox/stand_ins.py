@@ -5,19 +5,17 @@ These stand-ins keep right answers working that would use them without knowing.
 
 import _multiprocessing
 import ctypes
-import functools
-import inspect
 import mmap
-import sys
 from typing import Any
 
+from grader.execution import frameworks
 from grader.execution.sandbox import linux
 
 
 def install() -> None:
     _use_anonymous_semaphores()
-    if "mxnet" in sys.modules:
-        _load_batches_in_process(sys.modules["mxnet"].gluon.data.DataLoader)
+    for framework in frameworks.loaded():
+        framework.do_without_shared_memory()
 
 
 def _use_anonymous_semaphores() -> None:
@@ -34,16 +32,3 @@ def _use_anonymous_semaphores() -> None:
             return named._rebuild(address, kind, maximum, None)
 
     _multiprocessing.SemLock = AnonymousSemLock
-
-
-def _load_batches_in_process(loader: Any) -> None:
-    original = loader.__init__
-    signature = inspect.signature(original)
-
-    @functools.wraps(original)
-    def without_workers(*args: Any, **kwargs: Any) -> None:
-        call = signature.bind(*args, **kwargs)
-        call.arguments["num_workers"] = 0
-        original(**call.arguments)
-
-    loader.__init__ = without_workers

@@ -1,0 +1,55 @@
+import functools
+import inspect
+from typing import Any
+
+from grader.execution.frameworks.framework import Framework, Setting
+
+
+class MXNet(Framework):
+    name = "mxnet"
+    preload = ("multiprocessing.pool", "multiprocessing.synchronize")
+    guarded = ("mxnet", "mxnet.ndarray", "mxnet.autograd", "mxnet.gluon", "mxnet.gluon.utils")
+    guarded_classes = ("nd.NDArray",)
+    errors = ("MXNetError", "DeferredInitializationError", "NotImplementedForSymbol")
+    hints = (
+        (r"has not been updated by backward", "is there a backward pass before each step?"),
+        (r"not in a computational graph", "is the forward pass inside autograd.record()?"),
+        (r"not (been )?initialized", "a parameter is used before it is initialised there"),
+        (r"current array is not a scalar|multiple elements", "an array is used as a single number"),
+        (r"[Ii]ncompatible attr.*(float|int)|[Tt]ype inconsistent", "do the dtypes agree?"),
+    )
+    out_of_memory = ("Failed to allocate CPU Memory",)
+    no_gpu = ("USE_CUDA", "for GPU")
+    not_as_at_home = ("MXNetError",)
+
+    def settings(self) -> dict[str, Setting]:
+        mx = self.library
+        return {
+            "MXNet's NumPy mode": (
+                lambda: (mx.util.is_np_shape(), mx.util.is_np_array()),
+                lambda old: mx.util.set_np(*old),
+            ),
+            "autograd's recording": (mx.autograd.is_recording, mx.autograd.set_recording),
+            "autograd's training mode": (mx.autograd.is_training, mx.autograd.set_training),
+            "MXNet's default context": (mx.current_context, lambda old: old.__enter__()),
+        }
+
+    def wait(self) -> Exception | None:
+        first = None
+        for _ in range(1000):  # each wait raises one of the errors that are pending
+            try:
+                self.library.nd.waitall()
+                break
+            except Exception as error:
+                first = first or error
+        return first
+
+    def do_without_shared_memory(self) -> None:
+        loader = self.library.gluon.data.DataLoader
+        original, signature = loader.__init__, inspect.signature(loader.__init__)
+
+        @functools.wraps(original)
+        def without_workers(*args: Any, **kwargs: Any) -> None:
+            original(**signature.bind(*args, **kwargs).arguments | {"num_workers": 0})
+
+        loader.__init__ = without_workers
