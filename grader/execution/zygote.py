@@ -28,6 +28,11 @@ from grader.execution.kernel.shell import make_shell
 from grader.execution.kernel.worker import serve
 from grader.execution.sandbox.view import make_view
 
+# What a notebook may write after `kit.`: today's modules, and those that have moved.
+KIT = {module.name for module in pkgutil.iter_modules(kit.__path__)} | {
+    name.removeprefix("kit.") for name in kit.aliases.MOVED if re.fullmatch(r"kit\.\w+", name)
+}
+NOT_IN_CHECKS = {"download", "rehearsal", "review", "__main__"}
 # Libraries that leave one thread after import, as forking needs, and what their users load next.
 PRELOADABLE = {
     **{framework.name: [framework.name, *framework.preload] for framework in FRAMEWORKS},
@@ -97,9 +102,8 @@ def _preload(wanted: list[str]) -> None:
 def _load_kit() -> None:
     """Only a module that is loaded can be guarded against changes: load all that checks use."""
     names = [module.name for module in pkgutil.walk_packages(kit.__path__, "grader.kit.")]
-    old = [f"grader.{name}" for name in kit.aliases.MOVED if re.fullmatch(r"kit\.\w+", name)]
-    for name in names + old:
-        if not name.endswith(("download", "rehearsal", "review", "__main__")):
+    for name in names + [f"grader.kit.{name}" for name in sorted(KIT)]:
+        if name.rpartition(".")[2] not in NOT_IN_CHECKS:
             importlib.import_module(name)
     kit.data.preload()
 
