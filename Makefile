@@ -10,8 +10,12 @@ demo: setup
 	$(BIN)/grader demo
 
 test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m 'not suite'
 	$(BIN)/grader audit
+
+# A slow suite: the tests marked `pytest.mark.suite(name="NAME")`. .ci/run calls each by name.
+test-%: .venv/.dev
+	$(BIN)/pytest -m 'suite(name="$*")'
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

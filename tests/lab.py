@@ -3,13 +3,14 @@
 import json
 import re
 import secrets
-import shutil
 import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
+
+from tests import needs
 
 PATIENCE_SECONDS = 120
 _SERVER_OPTIONS = [
@@ -82,7 +83,7 @@ def jupyter_lab(account, command=("-m", "jupyterlab")):
 @contextmanager
 def browser(**options):
     """A browser context that can reach loopback alone."""
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    chromium = needs.chromium()
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
         program = playwright.chromium.launch(executable_path=chromium, args=_BROWSER_OPTIONS)

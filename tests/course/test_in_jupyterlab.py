@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from tests import lab, places
+from tests import lab, needs, places
 from tests.places import ASSIGNMENT, STUDENT
 
 WRITTEN = "written_value_or_norm"
@@ -16,6 +16,7 @@ COMMENT = "Right about the direction; say more on the step length."
 
 @pytest.fixture
 def machine(tmp_path):
+    needs.chromium()
     instructor, student = places.shared_machine(tmp_path)
     with ExitStack() as stack:
         addresses = [stack.enter_context(lab.jupyter_lab(user)) for user in (instructor, student)]

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from grader.execution.job import Environment, Job, Step
 from grader.execution.pools import LocalPool
 from grader.execution.sandbox.choice import KINDS, works
 from grader.installed import PACKAGE, installed_course
+from tests import needs
 from tests.courses import RIGHT, make_course, submit
 from tests.helpers import GRADER, grade
 
@@ -24,7 +24,7 @@ from tests.helpers import GRADER, grade
 @pytest.fixture(scope="module", params=KINDS)
 def kind(request):
     if not works(request.param):
-        pytest.skip(f"this machine has no {request.param}")
+        needs.lacking(f"the {request.param} sandbox", "docs/sandbox.md says which Linux has it")
     return request.param
 
 
@@ -173,21 +173,25 @@ def test_the_spy_would_succeed_without_a_sandbox(tmp_path):
     assert (spy.score, spy.sandbox) == (5, "none")
 
 
+def as_nobody(folder):
+    """Give the folder away, and return the start of a command that runs as its new owner."""
+    command = [needs.bubblewrap(), "--dev-bind", "/", "/"]
+    subprocess.run(["chown", "-R", "65534:65534", folder], check=True)
+    # Python may lie in root's home. A private mount table gets open folders above it.
+    needed = {Path(p).resolve() for p in (sys.prefix, sys.base_prefix, PACKAGE.parent, folder)}
+    closed = {up for path in needed for up in [path, *path.parents] if not up.stat().st_mode & 1}
+    for path in sorted(closed - needed):
+        command += ["--perms", "755", "--tmpfs", path]
+    for path in sorted(needed):
+        command += ["--perms", "755", "--dir", path, "--bind", path, path]
+    drop = [needs.program("setpriv", package="util-linux"), "--reuid=65534", "--regid=65534"]
+    return [*command, "--cap-add", "ALL", *drop, "--clear-groups"]
+
+
 def test_as_an_unprivileged_user(tmp_path, kind):
-    if os.geteuid():
-        pytest.skip("every test here already runs unprivileged")
     course = make_course(tmp_path, config=f"c.Grader.sandbox = {kind!r}")
     spying(course)
-    subprocess.run(["chown", "-R", "65534:65534", tmp_path], check=True)
-    # Python may lie in root's home. A private mount table gets open folders above it.
-    needed = {Path(p).resolve() for p in (sys.prefix, sys.base_prefix, PACKAGE.parent, tmp_path)}
-    closed = {up for path in needed for up in [path, *path.parents] if not up.stat().st_mode & 1}
-    command = [shutil.which("bwrap") or pytest.skip("needs bubblewrap"), "--dev-bind", "/", "/"]
-    for folder in sorted(closed - needed):
-        command += ["--perms", "755", "--tmpfs", folder]
-    for folder in sorted(needed):
-        command += ["--perms", "755", "--dir", folder, "--bind", folder, folder]
-    command += ["--cap-add", "ALL", "setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    command = [] if os.geteuid() else as_nobody(tmp_path)
     environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
     done = subprocess.run(
         [*command, *GRADER, "grade", "tiny"],
@@ -199,7 +203,7 @@ def test_as_an_unprivileged_user(tmp_path, kind):
     assert done.returncode == 0, done.stderr
     path = course.state_dir / "records/tiny/spy.json"
     marks = json.loads(path.read_text())["marks"]
-    assert (path.stat().st_uid, marks["sandbox"]) == (65534, kind)
+    assert (path.stat().st_uid, marks["sandbox"]) == (os.geteuid() or 65534, kind)
     earned = [
         sum(c["score"] for c in marks["questions"][name]["cells"]) for name in ("double", "root")
     ]

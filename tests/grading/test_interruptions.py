@@ -13,6 +13,7 @@ import pytest
 from grader.course import Course
 from grader.gradebook import records
 from grader.grading import batch, submission
+from tests import needs
 from tests.courses import RIGHT, WRONG, make_course, submit
 from tests.helpers import GRADER, grade, gradebook_rows
 
@@ -97,7 +98,7 @@ def test_a_folder_that_was_being_replaced_comes_back(course, undisturbed):
 def test_a_disk_that_really_fills(course, undisturbed, tmp_path):
     small, after = tmp_path / "small", tmp_path / "after"
     script = 'cp -r "$1/." . && shift && "$@"; code=$?; cp -r . "$0"; exit $code'
-    bwrap = shutil.which("bwrap") or pytest.skip("needs bubblewrap to make a small disk")
+    bwrap = needs.bubblewrap()
     mount = [bwrap, "--dev-bind", "/", "/", "--size", str(300 * 1024), "--tmpfs", small]
     command = ["--chdir", small, "sh", "-c", script, after, course.root, *GRADER, "grade", "tiny"]
     done = subprocess.run([*mount, *command], capture_output=True, text=True)

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from grader.reporting.feedback import write_feedback
 from grader.reporting.report import report_page, write_report
+from tests import needs
 from tests.reporting.synthetic import HOSTILE, question, random_function, student, written
 
 TOKEN = "only-for-this-test"
@@ -20,9 +21,10 @@ TOKEN = "only-for-this-test"
 
 @pytest.fixture(scope="module")
 def browser():
+    chromium = needs.chromium()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            executable_path=chromium, args=["--disable-background-networking"]
         )
 
 

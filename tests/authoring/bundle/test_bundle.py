@@ -14,7 +14,7 @@ from grader.cli import app
 from grader.course import Course
 from grader.errors import GraderError
 from grader.installed import installed_course
-from tests import lab, places
+from tests import lab, needs, places
 from tests.places import ASSIGNMENT
 
 EARLIER = "02-data"
@@ -200,6 +200,7 @@ class TestWithOnlyTheBundle:
         assert "Ready to hand in." in student.run("start", "--check", ASSIGNMENT)
 
     def test_one_command_opens_the_index(self, student):
+        needs.chromium()
         with lab.jupyter_lab(student, ["start.py"]) as address, lab.browser() as browser:
             page = lab.open_lab(browser, address(""))
             page.locator(".jp-RenderedMarkdown").get_by_role("link", name=EARLIER).wait_for()
