@@ -1,6 +1,5 @@
 """The whole of an instructor's routine, run on a sample class."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.results import load_results
+from grader.gradebook.stored import FileFormat
 from grader.grading.batch import grade_assignment
 from grader.intake.collect import collect
 from grader.marks import StudentResult
@@ -21,6 +21,7 @@ from grader.reporting.feedback import write_feedback
 from grader.reporting.report import write_report
 
 MARK = ".grader-demo.json"
+_MARK_FILE = FileFormat(dict, "name a new folder")
 SHOWCASE = "04-clipping"
 CAST = {
     sample.sample_id(sample.RENAMES): "renamed the notebooks, which were found all the same",
@@ -42,12 +43,12 @@ class Outcome:
 
 def open_demo(folder: Path) -> Course:
     """A new course in `folder`, or the one that an earlier demo left there, with any changes."""
-    if (folder / MARK).is_file() and (folder / CONFIG_FILE).is_file():
+    if _MARK_FILE.read(folder / MARK) is not None and (folder / CONFIG_FILE).is_file():
         return Course.open(folder)
     if folder.is_dir() and any(folder.iterdir()):
         raise GraderError(f"{folder} is not empty, and is no demo's: name a new folder.")
     course = init_course(folder)
-    write_atomically(folder / MARK, json.dumps({"format": 1}) + "\n")
+    _MARK_FILE.write(folder / MARK, {})
     return course
 
 

@@ -48,10 +48,14 @@ def _matches(name: str, patterns: list[str]) -> bool:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """A file that has this content already is left as it is."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.is_file() and not path.is_symlink() and path.read_bytes() == data:
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.new")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        draft.write_bytes(data)
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)

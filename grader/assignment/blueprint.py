@@ -21,7 +21,7 @@ from traitlets.utils.importstring import import_item
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
-from grader.repair.reading import decode
+from grader.text import to_text
 
 # nbgrader logs a cell's whole source before it raises; the exception says enough.
 _QUIET = logging.Logger("quiet", logging.CRITICAL + 1)
@@ -74,7 +74,7 @@ def load_blueprint(course: Course, assignment: str) -> Blueprint:
 
 def _load_form(course: Course, assignment: str, path: Path) -> Form:
     try:
-        master = nbformat.reads(decode(path.read_bytes())[0], as_version=4)
+        master = nbformat.reads(to_text(path.read_bytes())[0], as_version=4)
         with contextlib.chdir(course.root):  # headers and autotests are named relative to it
             graded, release = _preprocess(course, assignment, path, copy.deepcopy(master))
         return Form(path.stem, master, graded, release)

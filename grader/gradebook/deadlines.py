@@ -4,16 +4,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from nbgrader.api import Assignment, Gradebook, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy.orm import selectinload
+from typing_extensions import TypedDict
 
 from grader.course import Course
 from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
 from grader.gradebook.names import id_key, index, name_key
-from grader.gradebook.receipts import load_receipts, read_state, write_state
+from grader.gradebook.receipts import load_receipts
+from grader.gradebook.stored import FileFormat
 from grader.marks import Flag
+
+
+class _State(TypedDict, total=False):
+    policy: dict[Literal["grace_minutes", "percent_per_day", "cap_percent"], float]
+    extensions: dict[str, str]
+    # Whose extensions in the gradebook are ours: one withdrawn is taken out, nbgrader's are not.
+    written: list[str]
+
+
+_FILE = FileFormat(_State, "restore it from a backup")
 
 
 @dataclass(frozen=True)
@@ -37,9 +49,7 @@ class Schedule:
         self.course, self.gradebook, self.assignment = course, gradebook, assignment
         self.settings = Deadlines.of(course)
         self._path = course.state_dir / "deadlines" / f"{assignment}.json"
-        # "policy" and "extensions" come from commands. "written" lists whose extensions in the
-        # gradebook are ours, so that one withdrawn is taken out and one of nbgrader's is not.
-        self.state: dict[str, Any] = read_state(self._path)
+        self.state: Any = _FILE.read(self._path) or {}
         self.row = gradebook.db.query(Assignment).filter_by(name=assignment).one_or_none()
 
     @cached_property
@@ -136,8 +146,8 @@ class Schedule:
         self._save(written=set(self._grants))
 
     def _save(self, written: set[str]) -> None:
-        state = {**self.state, "written": sorted(written)}
-        write_state(self._path, {key: value for key, value in state.items() if value})
+        if written or any(self.state.values()) or self._path.exists():
+            _FILE.write(self._path, self.state | {"written": sorted(written)})
 
     @cached_property
     def _grants(self) -> dict[str, timedelta | datetime]:

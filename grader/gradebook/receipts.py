@@ -1,15 +1,11 @@
 """What `grader collect` learnt about each student's work, kept for the commands that follow."""
 
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from grader.course import Course
-from grader.errors import GraderError
-from grader.files import write_atomically
-
-FORMAT = 1
+from grader.gradebook.stored import FileFormat
 
 System = Literal["canvas", "moodle", "blackboard", "brightspace", "folder"]
 
@@ -38,36 +34,16 @@ class Receipt:
     reply_prefix: str = ""  # how the name of a file must begin to get back to this student
 
 
+_FILE = FileFormat(dict[Literal["students"], dict[str, Receipt]], "restore it from a backup")
+FORMAT = _FILE.version
+
+
 def load_receipts(course: Course, assignment: str) -> dict[str, Receipt]:
-    students = read_state(_path(course, assignment)).get("students", {})
-    return {
-        student: Receipt(**{**fields, "versions": [Version(**v) for v in fields["versions"]]})
-        for student, fields in students.items()
-    }
+    return (_FILE.read(_path(course, assignment)) or {}).get("students", {})
 
 
 def save_receipts(course: Course, assignment: str, receipts: dict[str, Receipt]) -> None:
-    students = {student: asdict(receipt) for student, receipt in receipts.items()}
-    write_state(_path(course, assignment), {"students": students})
-
-
-def read_state(path: Path) -> dict[str, Any]:
-    try:
-        state = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return {}
-    except ValueError:
-        state = None
-    if not isinstance(state, dict) or state.pop("format", None) != FORMAT:
-        raise GraderError(
-            f"{path} is damaged or from a newer grader: restore it from a backup, or upgrade."
-        )
-    return state
-
-
-def write_state(path: Path, state: dict[str, Any]) -> None:
-    if state != read_state(path):
-        write_atomically(path, json.dumps({"format": FORMAT, **state}, indent=1, sort_keys=True))
+    _FILE.write(_path(course, assignment), {"students": receipts})
 
 
 def _path(course: Course, assignment: str) -> Path:

@@ -1,16 +1,12 @@
 """Our own record of each graded submission, kept beside nbgrader's gradebook."""
 
-import dataclasses
-import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.course import Course
-from grader.errors import GraderError
-from grader.files import write_atomically
-from grader.marks import CellMark, Flag, Marks, QuestionMark, Status
-
-FORMAT = 1
+from grader.gradebook.stored import DamagedFile, FileFormat
+from grader.marks import Marks, Status
 
 
 @dataclass
@@ -27,26 +23,19 @@ class Record:
     stale_marks: list[str] = field(default_factory=list)  # manual marks on an earlier attempt
 
 
+# Format 2 added a diagnosis to each cell's mark, which a mark without one takes from its message.
+_FILE = FileFormat(Record, "grade again", migrations=[dict])
+FORMAT = _FILE.version
+
+
 def load_record(course: Course, assignment: str, student: str) -> Record | None:
-    path = _path(course, assignment, student)
-    try:
-        fields = json.loads(path.read_bytes())
-        if fields.pop("format") > FORMAT:
-            raise GraderError(f"{path} was written by a newer gluon-course: upgrade this one.")
-        marks = fields.pop("marks")
-        marks["flags"] = [Flag(**flag) for flag in marks["flags"]]
-        marks["questions"] = {
-            key: QuestionMark(**{**mark, "cells": [CellMark(**cell) for cell in mark["cells"]]})
-            for key, mark in marks["questions"].items()
-        }
-        return Record(marks=Marks(**marks), **fields)
-    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-        return None  # grading the submission again makes a new one
+    with suppress(DamagedFile):  # grading the submission again makes a new one
+        return _FILE.read(_path(course, assignment, student))
+    return None
 
 
 def save_record(course: Course, assignment: str, student: str, record: Record) -> None:
-    fields = {"format": FORMAT, **dataclasses.asdict(record)}
-    write_atomically(_path(course, assignment, student), json.dumps(fields))
+    _FILE.write(_path(course, assignment, student), record)
 
 
 def _path(course: Course, assignment: str, student: str) -> Path:

@@ -2,9 +2,13 @@
 
 import re
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser
+
+from grader.files import TIMESTAMP, write_atomically
+from grader.text import short_text
 
 # Hours east of UTC. CST, IST and BST each name several zones, so they are flagged, not guessed.
 ZONES = {
@@ -13,6 +17,24 @@ ZONES = {
     "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6,
     "MST": -7, "PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9, "HST": -10,
 }  # fmt: skip
+
+
+def read_stamp(folder: Path) -> tuple[str | None, str]:
+    """The folder's time of handing in (ISO 8601, UTC), or else what is wrong with its stamp."""
+    text = short_text(folder / TIMESTAMP)
+    return (None, "") if text is None else stamp_time(text.strip())
+
+
+def stamp_time(text: str) -> tuple[str | None, str]:
+    try:
+        return parse_timestamp(text[:400]).isoformat(), ""
+    except ValueError as error:
+        return None, f"the timestamp {text[:60]!r} cannot be read ({error}), so lateness is unknown"
+
+
+def write_stamp(folder: Path, utc: datetime) -> None:
+    """In the one form that nbgrader reads right."""
+    write_atomically(folder / TIMESTAMP, f"{utc:%Y-%m-%d %H:%M:%S.%f} UTC")
 
 
 def parse_timestamp(text: str) -> datetime:

@@ -19,11 +19,10 @@ from grader.files import (
     write_atomically,
 )
 from grader.gradebook.records import Record, load_record
-from grader.gradebook.timestamps import parse_timestamp
+from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.grading.pipeline import Attempt, Marker
 from grader.marks import Flag, Marks
 from grader.repair.finding import Found, find_notebooks
-from grader.repair.reading import decode
 
 
 @dataclass
@@ -79,7 +78,7 @@ class Submission:
         elif (kept := self._earlier_attempt(found)).notebooks:
             found = kept
             record.attempt = earlier.attempt or "unknown"
-            record.timestamp = earlier.timestamp or _read_timestamp(self.autograded)[0]
+            record.timestamp = earlier.timestamp or read_stamp(self.autograded)[0]
         else:
             record.status = "missing" if found.is_empty else "unreadable"
             record.marks = Marks(
@@ -121,22 +120,17 @@ class Submission:
     def _stamped(self, record: Record) -> Record:
         if record.attempt != record.submitted:  # a kept attempt keeps its time
             return record
-        stamp, problem = _read_timestamp(self.folder)
+        stamp, problem = read_stamp(self.folder)
         return dataclasses.replace(record, timestamp=stamp, timestamp_problem=problem)
 
     def _write_receipts(self, record: Record) -> None:
-        """nbgrader reads the stamp here, so it is written in the one form that it reads right."""
-        stamp = self.autograded / TIMESTAMP
         if record.timestamp is None:
-            stamp.unlink(missing_ok=True)
+            (self.autograded / TIMESTAMP).unlink(missing_ok=True)
         else:
-            _update(
-                stamp,
-                f"{datetime.fromisoformat(record.timestamp):%Y-%m-%d %H:%M:%S.%f} UTC".encode(),
-            )
+            write_stamp(self.autograded, datetime.fromisoformat(record.timestamp))
         secret = self.folder / RECEIPTS[1]
         if secret.is_file() and not secret.is_symlink():
-            _update(self.autograded / secret.name, secret.read_bytes())
+            write_atomically(self.autograded / secret.name, secret.read_bytes())
 
     def _files(self, folder: Path) -> dict[str, Path]:
         return list_files(folder, self.course.directory.ignore)
@@ -144,20 +138,3 @@ class Submission:
     def _autograded_digest(self) -> str:
         paths = (self.autograded / f"{name}.ipynb" for name in self.blueprint.notebooks)
         return hashlib.sha256(b"".join(p.read_bytes() for p in paths if p.is_file())).hexdigest()
-
-
-def _read_timestamp(folder: Path) -> tuple[str | None, str]:
-    path = folder / TIMESTAMP
-    if not path.is_file() or path.is_symlink():
-        return None, ""
-    with path.open("rb") as file:
-        text = decode(file.read(400))[0].strip()
-    try:
-        return parse_timestamp(text).isoformat(), ""
-    except ValueError as error:
-        return None, f"the timestamp {text[:60]!r} cannot be read ({error}), so lateness is unknown"
-
-
-def _update(path: Path, content: bytes) -> None:
-    if not path.is_file() or path.read_bytes() != content:
-        write_atomically(path, content)

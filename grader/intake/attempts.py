@@ -7,17 +7,17 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from grader.files import TIMESTAMP, write_atomically
+from grader.files import TIMESTAMP
 from grader.gradebook.late_policy import to_utc
 from grader.gradebook.receipts import Receipt, Version
-from grader.gradebook.timestamps import parse_timestamp
+from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.intake.unpacking import digest, has_notebook, move
 
 Outcome = Literal["new", "replaced", "unchanged", "older"]
 
 
 @dataclass
-class Attempt:
+class Arrival:
     """One attempt in a download, unpacked into a scratch folder."""
 
     folder: Path
@@ -35,7 +35,7 @@ class Shelf:
     earlier: Path
     zone: tzinfo
 
-    def file(self, attempts: list[Attempt], receipt: Receipt) -> Outcome:
+    def file(self, attempts: list[Arrival], receipt: Receipt) -> Outcome:
         """File these attempts, and bring the receipt up to date."""
         *older, latest = sorted(
             attempts, key=lambda a: (self._utc(a.version) or datetime.min, a.version.serial)
@@ -80,12 +80,8 @@ class Shelf:
 
     def _found(self) -> Version:
         """Work that has no receipt, such as what came through nbgrader's exchange."""
-        try:
-            text = (self.submitted / TIMESTAMP).read_text()
-            time = f"{parse_timestamp(text).isoformat()}+00:00"
-        except (OSError, ValueError):
-            time = ""
-        return Version(digest(self.submitted), time)
+        time = read_stamp(self.submitted)[0]
+        return Version(digest(self.submitted), f"{time}+00:00" if time else "")
 
     def _is_behind(self, version: Version, known: Version | None, current: Version) -> bool:
         ours, theirs = self._utc(version), self._utc(current)
@@ -117,7 +113,7 @@ class Shelf:
 
     def _stamp(self, folder: Path, version: Version) -> None:
         if time := self._utc(version):
-            write_atomically(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+            write_stamp(folder, time)
 
     def _utc(self, version: Version) -> datetime | None:
         return to_utc(datetime.fromisoformat(version.time), self.zone) if version.time else None

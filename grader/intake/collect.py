@@ -67,7 +67,7 @@ def collect(
         save_receipts(course, assignment, receipts)
         record_students(gradebook, enrolment)
         if sheet:
-            _keep_roster(course, assignment, sheet)
+            write_atomically(kept_roster(course, assignment), sheet.path.read_bytes())
         extensions = Schedule(course, gradebook, assignment).extensions
 
     missing = [
@@ -76,6 +76,7 @@ def collect(
         if not course.submitted_dir(student, assignment).exists()
     ] + enrolment.unplaced
     warnings = [
+        *(sheet.notes if sheet else []),
         *_warnings(students, enrolment, settings),
         *filter(None, (e.problem for e in extensions)),
     ]
@@ -117,12 +118,6 @@ def _context(
         handles.update(person.logins)
     notebooks = frozenset(path.stem for path in course.source_dir(assignment).glob("*.ipynb"))
     return Context(assignment, notebooks, frozenset(handles), frozenset(everyone) - {assignment})
-
-
-def _keep_roster(course: Course, assignment: str, sheet: Sheet) -> None:
-    copy, data = kept_roster(course, assignment), sheet.path.read_bytes()
-    if not copy.exists() or copy.read_bytes() != data:
-        write_atomically(copy, data)
 
 
 def _warnings(

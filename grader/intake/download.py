@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.errors import GraderError
 from grader.gradebook.receipts import Receipt, System, Version
 from grader.intake.archive import Allowance, Member, Refused, is_zip, list_path, list_zip
-from grader.intake.attempts import Attempt
+from grader.intake.attempts import Arrival
 from grader.intake.layouts import recognise
 from grader.intake.layouts.folder import is_work
 from grader.intake.unpacking import digest, unpack, write_member
@@ -22,7 +22,7 @@ MAX_MB = 4_096
 class Download:
     system: System
     students: dict[str, Receipt]  # by handle
-    attempts: dict[str, list[Attempt]]  # by handle
+    attempts: dict[str, list[Arrival]]  # by handle
     strays: list[str]  # files that belong to nobody
     clutter: int
 
@@ -89,7 +89,7 @@ def _members(path: Path, context: Context, scratch: Path, stack: ExitStack) -> l
     return members
 
 
-def _unpack(uploads: list[Upload], scratch: Path) -> dict[str, list[Attempt]]:
+def _unpack(uploads: list[Upload], scratch: Path) -> dict[str, list[Arrival]]:
     together = defaultdict(list)
     for upload in uploads:
         together[upload.handle, upload.attempt].append(upload)
@@ -101,7 +101,7 @@ def _unpack(uploads: list[Upload], scratch: Path) -> dict[str, list[Attempt]]:
         remarks += dict.fromkeys(upload.remark for upload in files if upload.remark)
         version = Version(digest(folder), last.time, last.serial)
         attempts[handle].append(
-            Attempt(folder, version, last.marked_late, last.reply_prefix, remarks)
+            Arrival(folder, version, last.marked_late, last.reply_prefix, remarks)
         )
     for several in attempts.values():
         doubts = [remark for a in several if not a.version.time for remark in a.remarks]

@@ -48,6 +48,7 @@ class Sheet:
     header: Row
     rows: list[Row]  # below the header, and as wide as it
     people: list[Person] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # on how the file was read
 
     def column(self, *titles: str) -> int | None:
         return next(iter(self.columns(*titles)), None)
@@ -77,7 +78,8 @@ def kept_roster(course: Course, assignment: str) -> Path:
 
 
 def read_sheet(path: Path) -> Sheet:
-    found = [sheet for rows in readings(path) if (sheet := _find_header(path, rows))]
+    notes: list[str] = []
+    found = [sheet for rows in readings(path, notes) if (sheet := _find_header(path, rows))]
     if not found:
         raise GraderError(
             f"Found no header row in {path}: give the LMS's own export, or a table with columns "
@@ -85,7 +87,7 @@ def read_sheet(path: Path) -> Sheet:
         )
     sheet = max(found, key=lambda sheet: (sheet.system is not None, _known(sheet.header)))
     _square(sheet)
-    sheet.people = _people(sheet)
+    sheet.people, sheet.notes = _people(sheet), notes
     if not sheet.people:
         raise GraderError(f"{path} lists no students: export it again, with no filter set.")
     return sheet

@@ -1,6 +1,5 @@
 """Reading a table of text from a file, as people and spreadsheets save one."""
 
-import codecs
 import csv
 import io
 import re
@@ -16,6 +15,7 @@ from typing import Any
 
 from grader.errors import GraderError
 from grader.intake.archive import MB, Allowance, Refused, list_zip
+from grader.text import to_text
 
 MAX_TABLE_MB = 100
 
@@ -28,7 +28,7 @@ class Row:
     cells: list[str]
 
 
-def readings(path: Path) -> Iterator[list[Row]]:
+def readings(path: Path, notes: list[str] | None = None) -> Iterator[list[Row]]:
     """Each way to read the file: by each separator, or each sheet of a workbook."""
     if not path.is_file():
         raise GraderError(f"There is no file {path}: give the path of a .csv or .xlsx file.")
@@ -40,7 +40,13 @@ def readings(path: Path) -> Iterator[list[Row]]:
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(path, data)
         return
-    text = decode(data)
+    text, encoding = to_text(data)
+    if notes is not None and (not encoding.startswith("utf") or "\0" in text.rstrip("\0")):
+        sample = re.search(r"\w*[^\t\n\r -~][^\s,;|]{0,30}|$", text)
+        notes.append(
+            f"{path} was read as {encoding.upper()}: if {sample and sample[0]!r} or another name "
+            "looks wrong, save the file as UTF-8 and give it again."
+        )
     for separator in ",;\t|":
         lines = csv.reader(
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
@@ -49,18 +55,6 @@ def readings(path: Path) -> Iterator[list[Row]]:
             yield _rows(list(lines))
         except csv.Error:
             continue
-
-
-def decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", "replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    even, odd = data[0:400:2].count(0), data[1:400:2].count(0)
-    if even + odd > len(data[:400]) // 4:
-        return data.decode("utf-16-be" if even > odd else "utf-16-le", "replace")
-    # Line by line, since rows pasted in from elsewhere may be in another encoding.
-    return "".join(map(_decode_line, data.splitlines(keepends=True))).replace("\ufeff", "")
 
 
 def read_number(text: str) -> float:
@@ -74,13 +68,6 @@ def read_number(text: str) -> float:
     if not match or not re.search(r"\d", text):
         raise ValueError("is not a number")
     return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}")
-
-
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "replace")
 
 
 def _rows(lines: list[list[str]]) -> list[Row]:

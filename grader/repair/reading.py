@@ -7,18 +7,13 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from grader.text import to_text
+
 MAX_MEGABYTES = 64
 MAX_CELLS = 5000
 MAX_NESTING = 100
 MAX_CODE_CHARACTERS = 5_000_000
 
-_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-]
 _SIGNATURES = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a zip archive or an office document",
@@ -39,25 +34,13 @@ def check_size(size: int) -> None:
         raise Unreadable(f"is too large: {size >> 20} MB, and the size limit is {MAX_MEGABYTES} MB")
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text, and the encoding that it was in."""
-    marked = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
-    for encoding in [*marked[:1], json.detect_encoding(data)]:
-        try:
-            return data.decode(encoding), encoding
-        except UnicodeError:
-            if encoding.startswith(("utf-16", "utf-32")):
-                return data.decode(encoding, "replace"), encoding
-    return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "windows-1252"
-
-
 def read_notebook(data: bytes) -> tuple[NotebookNode, list[str]]:
     """The notebook's cells, without outputs, and what had to be mended to read them."""
     check_size(len(data))
-    text, encoding = decode(data)
+    text, encoding = to_text(data)
     document = _parse(data, text)
     notes = []
-    if encoding == "utf-8-sig":
+    if encoding == "utf-8" and data.startswith(codecs.BOM_UTF8):
         notes.append("removed a byte-order mark from the file")
     elif encoding != "utf-8":
         notes.append(f"read the file as {encoding.upper()}")

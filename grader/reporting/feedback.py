@@ -12,13 +12,13 @@ from pathlib import Path
 from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.files import RECEIPTS, write_atomically
 from grader.gradebook.results import load_results
 from grader.marks import StudentResult
 from grader.reporting.pages import render
+from grader.text import short_text
 
-_TIMESTAMP = "timestamp.txt"
-_SECRET = "submission_secret.txt"
+_TIMESTAMP, _SECRET = RECEIPTS
 
 
 def write_feedback(
@@ -77,7 +77,4 @@ def _write(
 
 def _read(path: Path) -> bytes:
     """A small text file's content, as nbgrader can decode it; empty if there is no such file."""
-    if path.is_symlink() or not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.read(4096).decode("ascii", errors="ignore").encode()
+    return (short_text(path) or "").encode("ascii", errors="ignore")

@@ -2,17 +2,25 @@
 
 import hashlib
 import io
-import json
+import re
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from grader.errors import GraderError
 from grader.files import write_atomically
+from grader.gradebook.stored import FileFormat
 
 _MANIFEST = ".bundle.json"
-_FORMAT = 1
+# A path that is absolute, or leads up or into .git, is none of a bundle's.
+_Path = Annotated[str, Field(pattern=re.compile(r"^(?!(.*/)?(\.\.|\.git)(/|$))[^/]", re.S))]
+_FILE = FileFormat(
+    dict[Literal["files"], dict[_Path, str]], "restore it, or bundle into a new folder"
+)
 _ZIP_FOLDER = "gluon-course"
 _ZIP_COMMENT = b"Made by grader bundle"
 
@@ -48,9 +56,7 @@ def write_folder(folder: Path, files: dict[str, bytes]) -> Changes:
         write_atomically(folder / path, files[path])
     for path in changes.removed:
         _remove(folder, path)
-    if before != after:
-        manifest = json.dumps({"format": _FORMAT, "files": after}, indent=1)
-        write_atomically(folder / _MANIFEST, manifest + "\n")
+    _FILE.write(folder / _MANIFEST, {"files": after})
     return changes
 
 
@@ -81,21 +87,7 @@ def write_zip(path: Path, files: dict[str, bytes]) -> Changes:
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:
-    path = folder / _MANIFEST
-    if not path.is_file():
-        return {}
-    with suppress(ValueError, KeyError, TypeError):
-        manifest = json.loads(path.read_bytes())
-        if manifest["format"] == _FORMAT and all(map(_is_bundle_path, manifest["files"])):
-            return dict(manifest["files"])
-    raise GraderError(
-        f"{path} is damaged or from a newer version: restore it, or bundle into a new folder."
-    )
-
-
-def _is_bundle_path(path: str) -> bool:
-    parts = PurePosixPath(path).parts
-    return bool(parts) and not {"/", "..", ".git"} & set(parts)
+    return (_FILE.read(folder / _MANIFEST) or {}).get("files", {})
 
 
 def _digest_on_disk(folder: Path, path: str) -> str | None:

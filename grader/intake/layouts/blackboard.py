@@ -7,9 +7,9 @@ from datetime import datetime
 
 from grader.gradebook.names import squash
 from grader.intake.archive import Member
-from grader.intake.tables import decode
 from grader.intake.unpacking import RECEIPT
 from grader.intake.uploads import Context, Reading, Upload, find
+from grader.text import to_text
 
 _ATTEMPT = "(?i:attempt|versuch|tentativ[eao]|intento|poging|försök|forsø[gk]|yritys)"
 _TIME = r"(?P<time>\d{4}(?:-\d\d){5})"
@@ -22,7 +22,7 @@ def read(members: list[Member], context: Context) -> Reading:
     usernames, names = {}, {}
     for file, match in found:
         if match[0] == f"{match['prefix']}.txt":
-            who = _WHO.match(decode(next(file.chunks(), b"")))
+            who = _WHO.match(to_text(next(file.chunks(), b""))[0])
             if who and match["head"].endswith(f"_{who['username']}"):
                 usernames[match["head"]], names[match["head"]] = who["username"], who["name"]
     heads = {match["head"] for _, match in found}

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from grader.files import TIMESTAMP
 from grader.gradebook.names import words
-from grader.gradebook.timestamps import parse_timestamp
+from grader.gradebook.timestamps import stamp_time
 from grader.intake.archive import Member, is_zip
 from grader.intake.uploads import Context, Reading, Upload
+from grader.text import to_text
 
 _EXTENSION = re.compile(r"\.ipynb(\.json|\.txt)?$|\.zip$", re.IGNORECASE)
 _NO_NAME = re.compile(r"copy of|copy|submissions?|submitted|notebooks|untitled\d*|\(\d+\)|", re.I)
@@ -64,17 +65,14 @@ def _notebook_name(name: str, title: re.Pattern[str], context: Context) -> str:
 
 def _with_timestamps(uploads: list[Upload]) -> list[Upload]:
     """A timestamp.txt directly in a student's folder is taken to be the instructor's."""
-    known: dict[str, dict[str, str]] = {}
-    for upload in uploads:
-        if upload.file.parts == (TIMESTAMP,):
-            text = next(upload.file.chunks(), b"")[:200].decode("utf-8-sig", "replace").strip()
-            try:
-                known[upload.handle] = {"time": f"{parse_timestamp(text).isoformat()}+00:00"}
-            except ValueError:
-                known[upload.handle] = {"remark": f"Cannot read the time {text!r} in {TIMESTAMP}."}
-    return [
-        replace(upload, time=stamp.get("time", ""), remark=stamp.get("remark", ""))
+    stamps = {
+        upload.handle: stamp_time(to_text(next(upload.file.chunks(), b""))[0].strip())
         for upload in uploads
-        if "time" not in (stamp := known.get(upload.handle, {}))
-        or upload.file.parts != (TIMESTAMP,)
-    ]
+        if upload.file.parts == (TIMESTAMP,)
+    }
+    kept = []
+    for upload in uploads:
+        time, problem = stamps.get(upload.handle, (None, ""))
+        if not time or upload.file.parts != (TIMESTAMP,):
+            kept.append(replace(upload, time=f"{time}+00:00" if time else "", remark=problem))
+    return kept

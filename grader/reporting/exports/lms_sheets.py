@@ -53,7 +53,7 @@ def fill_sheet(
     results = [each for each in results if each.status != "missing" or each.student in rows]
     warnings = [*target.warnings, *_fill(table, target, results, rows), *export_warnings(results)]
     write_atomically(output, as_csv(row.cells for row in (table.header, *table.rows)))
-    return warnings
+    return [*table.notes, *warnings]
 
 
 def _kept_sheet(course: Course, assignment: str, lms: str) -> Sheet | None:

@@ -1,0 +1,27 @@
+"""Released functions that the package no longer calls. The table of aliases leads here."""
+
+import json
+from pathlib import Path
+
+from grader.gradebook.stored import FileFormat
+from grader.text import to_text
+
+_STATE = FileFormat(dict, "restore it from a backup")
+
+
+def write_state(path: Path, state: dict) -> None:
+    if state != read_state(path):
+        _STATE.write(path, state)
+
+
+def read_state(path: Path) -> dict:
+    return _STATE.read(path) or {}
+
+
+def decode_table(data: bytes) -> str:
+    return to_text(data)[0]
+
+
+def decode_notebook(data: bytes) -> tuple[str, str]:
+    text, encoding = to_text(data)
+    return text, json.detect_encoding(data) if encoding.startswith("utf") else encoding

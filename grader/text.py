@@ -1,0 +1,23 @@
+"""Bytes to text."""
+
+import json
+from pathlib import Path
+
+from bs4 import UnicodeDammit
+
+
+def to_text(data: bytes) -> tuple[str, str]:
+    """The text, and its encoding. Unless that is a UTF it is a guess, which the user should see."""
+    # A byte-order mark goes first. The one from json finds UTF-16 with no mark; it must not be
+    # given as definite, or it would outrank a big-endian mark. Latin-1 keeps out the guessers.
+    encodings = [json.detect_encoding(data), "utf-8", "windows-1252", "latin-1"]
+    read = UnicodeDammit(data, user_encodings=encodings)
+    return read.unicode_markup or "", read.original_encoding or "utf-8"
+
+
+def short_text(path: Path) -> str | None:
+    """A small file from a student's folder. A link could lead anywhere, so is not followed."""
+    if path.is_symlink() or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return to_text(file.read(4096))[0]
