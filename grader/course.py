@@ -50,13 +50,8 @@ class Course:
         return course
 
     def assignments(self) -> list[str]:
-        prefix, suffix = str(self.source_dir("\0")).split("\0")
-        folders = glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}")
-        return sorted(
-            folder.removeprefix(prefix).removesuffix(suffix)
-            for folder in folders
-            if any(Path(folder).glob("*.ipynb"))
-        )
+        names = _names_that_fit(self.source_dir("\0"))
+        return [name for name in names if any(self.source_dir(name).glob("*.ipynb"))]
 
     def require(self, assignment: str) -> str:
         """The assignment's name, also when it is given as a shell completes it (source/NAME/)."""
@@ -68,13 +63,9 @@ class Course:
 
     def submitters(self, assignment: str) -> list[str]:
         """The students who have a folder for this assignment in submitted/."""
-        prefix, suffix = str(self.submitted_dir("\0", assignment)).split("\0")
-        folders = glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}")
-        students = (
-            f.removeprefix(prefix).removesuffix(suffix) for f in folders if os.path.isdir(f)
-        )
+        students = _names_that_fit(self.submitted_dir("\0", assignment))
         excluded = re.split(r"\s*,\s*", self.directory.student_id_exclude)
-        return sorted(student for student in students if student not in excluded)
+        return [student for student in students if student not in excluded]
 
     def students(self) -> list[str]:
         """The students who have a folder in submitted/, whatever is in it."""
@@ -122,6 +113,13 @@ class Course:
 
     def _path(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))
+
+
+def _names_that_fit(pattern: Path) -> list[str]:
+    """What can stand for the NUL in `pattern` to give a folder."""
+    prefix, suffix = str(pattern).split("\0")
+    folders = filter(os.path.isdir, glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}"))
+    return sorted(folder.removeprefix(prefix).removesuffix(suffix) for folder in folders)
 
 
 def _read_config(path: Path) -> Config:

@@ -2,9 +2,11 @@
 
 import fnmatch
 import hashlib
+import io
 import os
 import shutil
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -59,6 +61,16 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def zipped(files: dict[str, bytes], scripts: Container[str] = (), comment: bytes = b"") -> bytes:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.comment = comment
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)  # dated 1980, so the same files give the same bytes
+            entry.external_attr = (0o100755 if name in scripts else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
 
 
 @contextmanager

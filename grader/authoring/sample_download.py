@@ -1,7 +1,5 @@
 """A sample class's work, zipped as Blackboard would hand it over."""
 
-import io
-import zipfile
 from datetime import datetime, timedelta
 
 import nbformat
@@ -9,6 +7,7 @@ import nbformat
 from grader.assignment.blueprint import Blueprint
 from grader.authoring.samples import sample_notebooks
 from grader.course import Course
+from grader.files import zipped
 
 CLASS_SIZE = 12
 # The students, by number, who stand for what every real class does.
@@ -26,21 +25,20 @@ def sample_download(course: Course, blueprint: Blueprint, truncate: bool) -> byt
     work.append(work[ORIGINAL - 1])
     solved = {name: form.answered(form.solutions()) for name, form in blueprint.notebooks.items()}
     work.append(solved)
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for number, notebooks in enumerate(work, 1):
-            student, time = sample_id(number), _NOON + timedelta(minutes=17 * number)
-            prefix = f"{blueprint.name}_{student}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
-            archive.writestr(f"{prefix}.txt", f"Name: Sample Student {number} ({student})\n")
-            for name, notebook in notebooks.items():
-                text = nbformat.writes(_damaged(notebook) if number == DAMAGES else notebook)
-                if number == COPIES:
-                    text = text.replace(f"submission {ORIGINAL}\\n", f"submission {COPIES}\\n")
-                elif number == TRUNCATES and truncate:
-                    text = text[:300]
-                file = f"Copy of {name} (1)" if number == RENAMES else name
-                archive.writestr(f"{prefix}_{file}.ipynb", text)
-    return buffer.getvalue()
+    files = {}
+    for number, notebooks in enumerate(work, 1):
+        student, time = sample_id(number), _NOON + timedelta(minutes=17 * number)
+        prefix = f"{blueprint.name}_{student}_attempt_{time:%Y-%m-%d-%H-%M-%S}"
+        files[f"{prefix}.txt"] = f"Name: Sample Student {number} ({student})\n".encode()
+        for name, notebook in notebooks.items():
+            text = nbformat.writes(_damaged(notebook) if number == DAMAGES else notebook)
+            if number == COPIES:
+                text = text.replace(f"submission {ORIGINAL}\\n", f"submission {COPIES}\\n")
+            elif number == TRUNCATES and truncate:
+                text = text[:300]
+            file = f"Copy of {name} (1)" if number == RENAMES else name
+            files[f"{prefix}_{file}.ipynb"] = text.encode()
+    return zipped(files)
 
 
 def _damaged(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:

@@ -8,7 +8,7 @@ import typer
 from rich import box
 from rich.table import Column, Table
 
-from grader.cli.console import out, progress_bar, warn
+from grader.cli.console import open_course, out, progress_bar, warn
 from grader.errors import GraderError
 
 if TYPE_CHECKING:
@@ -43,10 +43,9 @@ def audit(
     from grader.authoring.audit.known import audit_answers
     from grader.authoring.audit.mutants import audit_mutants, markdown_table, summary
     from grader.authoring.audit.seeds import audit_seeds
-    from grader.course import Course
     from grader.files import write_atomically
 
-    course = Course.open()
+    course = open_course()
     names = choose_assignments(course, assignment, question)
 
     def run(check: Check) -> dict[str, "Findings"]:
@@ -98,8 +97,7 @@ def demo(
     out.print("These are before the written answers, which a person marks in Formgrader.")
     for student, story in CAST.items():
         out.print(f"{student} {story}.")
-    for warning in outcome.warnings:
-        warn(warning)
+    warn(*outcome.warnings)
     out.print(f"\nMarks as CSV:     {outcome.export}")
     out.print(f"A feedback page:  {outcome.feedback}", style="bold")
     out.print(f"The class report: {outcome.report}", style="bold")
@@ -110,8 +108,7 @@ def demo(
 def _show(assignment: str, findings: "Findings") -> None:
     if findings.rows:
         _print_table([assignment, *findings.columns], findings.rows)
-    for warning in findings.warnings:
-        warn(warning)
+    warn(*findings.warnings)
     for gap in findings.gaps:
         out.print(f"Gap in {assignment}:", style="red", end=" ")
         out.print(gap)

@@ -1,18 +1,37 @@
-"""Printing that the commands share."""
+"""What the commands share: arguments, the course, and printing."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
 
+import typer
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+
+if TYPE_CHECKING:
+    from grader.course import Course
+
+Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
 
 # Users' text stays text: no markup, no emoji codes, and no line breaks inside a path.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
-def warn(message: str) -> None:
-    err.print(f"Warning: {message}", style="yellow")
+def open_course() -> "Course":
+    from grader.course import Course
+
+    return Course.open()
+
+
+def open_assignment(name: str) -> tuple["Course", str]:
+    course = open_course()
+    return course, course.require(name)
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        err.print(f"Warning: {message}", style="yellow")
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.table import Table
 
-from grader.cli.console import out, progress_bar, warn
+from grader.cli.console import open_assignment, open_course, out, progress_bar, warn
 
 if TYPE_CHECKING:
     from grader.marks import StudentResult
@@ -28,12 +28,10 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 def release(assignment: Annotated[str | None, typer.Argument(help="Default: all.")] = None) -> None:
     """Turn the masters in source/ into the students' notebooks in release/."""
     from grader.authoring.release import release_assignments
-    from grader.course import Course
 
-    course = Course.open()
+    course = open_course()
     names = [course.require(assignment)] if assignment else course.assignments()
-    for warning in release_assignments(course, names):
-        warn(warning)
+    warn(*release_assignments(course, names))
     for name in names:
         out.print(f"Released {course.release_dir(name)}")
 
@@ -50,12 +48,10 @@ def grade(
     ] = None,
 ) -> None:
     """Grade submitted/STUDENT/ASSIGNMENT/ into the gradebook."""
-    from grader.course import Course
     from grader.gradebook.results import load_results
     from grader.grading.batch import grade_assignment
 
-    course = Course.open()
-    name = course.require(assignment)
+    course, name = open_assignment(assignment)
     with progress_bar("Grading") as advance:
         summary = grade_assignment(course, name, jobs, force, scheduler, progress=advance)
     if summary.statuses:
@@ -67,8 +63,7 @@ def grade(
         counts = ", ".join(f"{count} {status}" for status, count in summary.statuses.items())
         sandbox = ", ".join(sorted(summary.sandboxes)) or "not needed"
         out.print(f"{name}: {counts} ({summary.unchanged} unchanged). Sandbox: {sandbox}.")
-    for warning in summary.warnings:
-        warn(warning)
+    warn(*summary.warnings)
 
 
 def results_table(results: "list[StudentResult]") -> Table:

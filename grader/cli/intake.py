@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.console import out, warn
+from grader.cli.console import Assignment, open_assignment, out, warn
 
 if TYPE_CHECKING:
     from grader.course import Course
 
 app = typer.Typer()
-
-Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
 
 
 @app.command()
@@ -31,11 +29,10 @@ def collect(
     ] = None,
 ) -> None:
     """Put each student's latest attempt into submitted/."""
-    from grader.course import Course
     from grader.intake import collect as intake
     from grader.intake.layouts import TITLES
 
-    course = Course.open()
+    course, assignment = open_assignment(assignment)
     found = intake.collect(course, assignment, path, roster)
     width = max(len(each.student) for each in found.students)
     for each in found.students:
@@ -45,17 +42,14 @@ def collect(
     tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
     out.print(f"Read {path} as {TITLES[found.system]}: {tally}.")
     if any(each.earlier_attempts for each in found.students):
-        out.print(
-            f"Earlier attempts are in {intake.attempts_dir(course, course.require(assignment))}"
-        )
+        out.print(f"Earlier attempts are in {intake.attempts_dir(course, assignment)}")
     if found.clutter:
         out.print(f"Files left out as clutter (.DS_Store, checkpoints, an index): {found.clutter}")
     if found.missing:
         warn(f"Missing, with nothing handed in: {', '.join(found.missing)}.")
     for name in found.unmatched:
         warn(f"Not collected, as it could not be matched to a student's work: {name}")
-    for warning in found.warnings:
-        warn(warning)
+    warn(*found.warnings)
 
 
 @app.command()
@@ -76,11 +70,9 @@ def deadline(
     ] = None,
 ) -> None:
     """Set or show an assignment's due date and what lateness costs."""
-    from grader.course import Course
     from grader.gradebook.deadline_edits import set_deadline
 
-    course = Course.open()
-    assignment = course.require(assignment)
+    course, assignment = open_assignment(assignment)
     if due or {percent_per_day, cap_percent, grace_minutes} != {None}:
         set_deadline(
             course,
@@ -102,11 +94,9 @@ def extend(
     ],
 ) -> None:
     """Give one student more time, before or after they hand in."""
-    from grader.course import Course
     from grader.gradebook.deadline_edits import set_extension
 
-    course = Course.open()
-    assignment = course.require(assignment)
+    course, assignment = open_assignment(assignment)
     set_extension(course, assignment, student, " ".join(extension))
     _show_deadline(course, assignment)
 
@@ -116,5 +106,4 @@ def _show_deadline(course: "Course", assignment: str) -> None:
 
     lines, warnings = describe_deadline(course, assignment)
     out.print("\n".join(lines))
-    for warning in warnings:
-        warn(warning)
+    warn(*warnings)

@@ -7,12 +7,10 @@ from typing import Annotated
 
 import typer
 
-from grader.cli.console import out, warn
+from grader.cli.console import Assignment, open_assignment, open_course, out, warn
 from grader.errors import GraderError
 
 app = typer.Typer()
-
-Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
 
 
 class Format(StrEnum):
@@ -53,22 +51,19 @@ def feedback(
     ] = False,
 ) -> None:
     """Write each student's feedback page into feedback/."""
-    from grader.course import Course
     from grader.reporting.feedback import write_feedback
     from grader.reporting.wording import counted
 
     if file and not pack:
         raise GraderError(f"Give one assignment; to pack its pages, write `--zip {file}`.")
-    course = Course.open()
-    assignment = course.require(assignment)
+    course, assignment = open_assignment(assignment)
     pages = write_feedback(course, assignment)
     out.print(f"Wrote {counted(len(pages), 'feedback page')}, such as {pages[0]}")
     if pack:
         from grader.reporting.lms_return import pack_feedback
 
         archive = file or Path(f"{assignment}-feedback.zip")
-        for warning in pack_feedback(course, assignment, _file(archive)):
-            warn(warning)
+        warn(*pack_feedback(course, assignment, _file(archive)))
         out.print(f"Packed them into {archive}")
 
 
@@ -90,18 +85,16 @@ def export(
     ] = None,
 ) -> None:
     """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
-    from grader.course import Course
     from grader.reporting.exports.files import export_to_file, export_to_text
 
-    course = Course.open()
+    course = open_course()
     if output and str(output) not in ("-", "/dev/stdout"):
         warnings = export_to_file(course, assignment, format, _file(output), sheet, column)
         out.print(f"Wrote {output}")
     else:
         text, warnings = export_to_text(course, assignment, format, sheet, column)
         sys.stdout.write(text)
-    for warning in warnings:
-        warn(warning)
+    warn(*warnings)
 
 
 @app.command()
@@ -110,10 +103,9 @@ def report(
     output: Annotated[Path | None, _output("In place of reports/ASSIGNMENT.html.")] = None,
 ) -> None:
     """Write one page on the class: scores, common mistakes, and who needs a look."""
-    from grader.course import Course
     from grader.reporting.report import write_report
 
-    out.print(f"Wrote {write_report(Course.open(), assignment, output and _file(output))}")
+    out.print(f"Wrote {write_report(open_course(), assignment, output and _file(output))}")
 
 
 @app.command()
@@ -126,11 +118,9 @@ def gradescope(
 ) -> None:
     """Pack an assignment as an autograder for Gradescope."""
     from grader.authoring.gradescope import pack_autograder
-    from grader.course import Course
     from grader.reporting.wording import points
 
-    course = Course.open()
-    assignment = course.require(assignment)
+    course, assignment = open_assignment(assignment)
     archive = output or Path(f"{assignment}-gradescope.zip")
     automatic, by_hand = pack_autograder(course, assignment, _file(archive), visibility.value)
     out.print(f"Wrote {archive}. It holds the solutions: give it to Gradescope only.")

@@ -1,4 +1,4 @@
-"""The commands that prepare for students: their bundle, and the machine's health."""
+"""The commands that prepare for students: their bundle, data sets, and the machine's health."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from grader.cli.console import out, warn
+from grader.cli.console import open_course, out, warn
+from grader.errors import GraderError
 
 app = typer.Typer()
 
@@ -28,10 +29,9 @@ def bundle(
 ) -> None:
     """Make or update the students' copy of the course, checked to hold no solution."""
     from grader.authoring.bundle import write_bundle
-    from grader.course import Course
 
     names = [name.strip() for group in only or [] for name in group.split(",")]
-    changes = write_bundle(Course.open(), destination, names)
+    changes = write_bundle(open_course(), destination, names)
     for path in changes.kept:
         warn(f"{destination / path} was edited after it was bundled, and is left as it is.")
     if changes.written or changes.removed:
@@ -55,3 +55,30 @@ def doctor() -> None:
             out.print(" " * 19 + finding.remedy)
         failed = failed or finding.state == "failed"
     raise typer.Exit(int(failed))
+
+
+@app.command("data")
+def fetch_data(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="mnist or fashion-mnist. Default: both."),
+    ] = None,
+    sources: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--from",
+            metavar="PLACE",
+            help="A mirror's address or a local folder, instead of the public mirrors. "
+            "Repeat it to try several in order.",
+        ),
+    ] = None,
+) -> None:
+    """Fetch full MNIST and Fashion-MNIST for lessons. Marks always use the shipped digits."""
+    from grader.kit import data, download
+
+    try:
+        data.verify()
+        for line in download.fetch(names or (), sources or ()):
+            out.print(line)
+    except data.DataError as error:
+        raise GraderError(str(error)) from error

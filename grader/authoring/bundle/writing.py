@@ -1,9 +1,7 @@
 """Putting a bundle on disk. A manifest tells its files from the ones that it must leave alone."""
 
 import hashlib
-import io
 import re
-import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -12,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.files import write_atomically, zipped
 from grader.gradebook.stored import FileFormat
 
 _MANIFEST = ".bundle.json"
@@ -70,20 +68,13 @@ def edited_files(folder: Path) -> dict[str, bytes]:
 
 
 def write_zip(path: Path, files: dict[str, bytes]) -> Changes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = _ZIP_COMMENT
-        for name, content in files.items():
-            entry = zipfile.ZipInfo(f"{_ZIP_FOLDER}/{name}")  # dated 1980, so the bytes are stable
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    inside = {f"{_ZIP_FOLDER}/{name}": content for name, content in files.items()}
+    archive = zipped(inside, comment=_ZIP_COMMENT)
     earlier = path.read_bytes() if path.exists() else b""
     if earlier and not earlier.endswith(_ZIP_COMMENT):
         raise GraderError(f"{path} is not a bundle and would be lost: choose another name.")
-    if earlier == buffer.getvalue():
-        return Changes()
-    write_atomically(path, buffer.getvalue())
-    return Changes(written=list(files))
+    write_atomically(path, archive)
+    return Changes(written=[] if earlier == archive else list(files))
 
 
 def _read_manifest(folder: Path) -> dict[str, str]:

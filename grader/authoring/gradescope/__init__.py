@@ -1,8 +1,5 @@
 """An autograder zip for Gradescope: two scripts, this package's code, and one assignment."""
 
-import io
-import stat
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +7,7 @@ from grader.assignment.blueprint import load_blueprint
 from grader.authoring.gradescope.assignment import FOLDER, assignment_files
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
+from grader.files import write_atomically, zipped
 from grader.installed import PACKAGE, installed_course
 
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -30,22 +27,13 @@ def pack_autograder(
     if not any(slot.kind == "test" for form in blueprint.notebooks.values() for slot in form.slots):
         raise GraderError(f"{blueprint.name} has no test cell: mark it by hand in Gradescope.")
 
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-
-        def add(name: str, data: bytes, mode: int = 0o644) -> None:
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = (stat.S_IFREG | mode) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-
-        for script in ("setup.sh", "run_autograder"):
-            add(script, (_SCRIPTS / script).read_text().encode(), 0o755)
-        add("requirements.txt", (installed_course() / "requirements.txt").read_bytes())
-        for file in _package_files():
-            add(f"lib/{file.relative_to(PACKAGE.parent).as_posix()}", file.read_bytes())
-        for name, data in assignment_files(course, blueprint, visibility).items():
-            add(f"{FOLDER}/{name}", data)
-    write_atomically(path, content.getvalue())
+    scripts = {n: (_SCRIPTS / n).read_text().encode() for n in ("setup.sh", "run_autograder")}
+    files = scripts | {"requirements.txt": (installed_course() / "requirements.txt").read_bytes()}
+    for file in _package_files():
+        files[f"lib/{file.relative_to(PACKAGE.parent).as_posix()}"] = file.read_bytes()
+    for name, data in assignment_files(course, blueprint, visibility).items():
+        files[f"{FOLDER}/{name}"] = data
+    write_atomically(path, zipped(files, scripts))
     return blueprint.max_score - sum(by_hand.values()), by_hand
 
 
