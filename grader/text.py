@@ -1,9 +1,12 @@
 """Bytes to text."""
 
 import json
+import logging
 from pathlib import Path
 
 from bs4 import UnicodeDammit
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it takes an empty file for a damaged one
 
 
 def to_text(data: bytes) -> tuple[str, str]:
