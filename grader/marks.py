@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.kit.diagnosis import Diagnosis, NotAnswered
+
 Status = Literal["graded", "unreadable", "missing", "error"]
 
 # Why a person should look at a submission.
@@ -32,7 +34,12 @@ class CellMark:
     name: str
     score: float | None  # None until a person has marked it
     max_score: float
-    message: str = ""  # the diagnosis; safe to show to the student
+    message: str = ""  # the diagnosis as a sentence; safe to show to the student
+    diagnosis: NotAnswered | Diagnosis | None = None
+
+    def __post_init__(self) -> None:
+        self.diagnosis = self.diagnosis or (Diagnosis.of(self.message) if self.message else None)
+        self.message = self.message or str(self.diagnosis or "")
 
 
 @dataclass

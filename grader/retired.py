@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from grader.assignment.form import Question
 from grader.gradebook.stored import FileFormat
 from grader.text import to_text
 
@@ -25,3 +26,8 @@ def decode_table(data: bytes) -> str:
 def decode_notebook(data: bytes) -> tuple[str, str]:
     text, encoding = to_text(data)
     return text, json.detect_encoding(data) if encoding.startswith("utf") else encoding
+
+
+class Target(Question):
+    def __init__(self, key: str, name: str, notebook: str, points: float, solution: str) -> None:
+        super().__init__(name, key, False, [], points, notebook, solution)

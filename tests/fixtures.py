@@ -3,7 +3,8 @@
 import pytest
 
 from grader.assignment.blueprint import load_blueprint
-from grader.grading.pipeline import Attempt, Marker
+from grader.grading.batch import Batch
+from grader.grading.jobs import Attempt
 from tests.courses import make_course
 
 
@@ -25,7 +26,7 @@ def make_bench(tmp_path_factory):
     def make(cells=None, config=""):
         course = make_course(tmp_path_factory.mktemp("course"), cells, config=config)
         blueprint = load_blueprint(course, "tiny")
-        markers.append(Marker(course, blueprint, jobs=1))
+        markers.append(Batch(course, blueprint, jobs=1))
         return Bench(course, markers[-1], blueprint)
 
     yield make

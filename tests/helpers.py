@@ -5,9 +5,9 @@ from pathlib import Path
 
 from nbformat.v4 import new_code_cell
 
-from grader.assignment.form import grade_id
 from grader.gradebook.results import load_results
 from grader.grading.batch import grade_assignment
+from grader.kit.cells import grade_id
 
 GRADER = [sys.executable, "-m", "grader"]
 NBGRADER = [str(Path(sys.executable).with_name("nbgrader"))]

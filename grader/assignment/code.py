@@ -3,17 +3,15 @@
 import ast
 import functools
 import re
-import textwrap
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from grader.kit.syntax import parse_cell
+
 LONGEST_PARSED = 200_000  # characters; a longer cell is pasted data, and slow to parse
-_MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 _DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_parsing = threading.Lock()  # Python 3.11 builds syntax trees with state that threads share
 
 
 @dataclass(frozen=True)
@@ -25,19 +23,13 @@ class Statement:
 
 
 def parse(source: str) -> ast.Module | SyntaxError | None:
-    """The tree, with IPython's magics left out; or why there is none, if the cell is at fault."""
-    if len(source) > LONGEST_PARSED:
+    """The tree; or why there is none, if the cell is at fault."""
+    try:
+        return parse_cell(source) if len(source) <= LONGEST_PARSED else None
+    except SyntaxError as error:
+        return error
+    except (ValueError, RuntimeError, MemoryError):
         return None
-    problem = None
-    for text in (source, textwrap.dedent(_MAGIC.sub(r"\1pass", source))):
-        try:
-            with _parsing:
-                return ast.parse(text)
-        except SyntaxError as error:
-            problem = error
-        except (ValueError, RecursionError, MemoryError):
-            return None
-    return problem
 
 
 def statements(source: str) -> tuple[Statement, ...]:

@@ -5,15 +5,12 @@ import copy
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 from nbformat import NotebookNode
 from nbgrader import utils
 
 from grader.assignment import code
-
-# "plain" cells have no nbgrader id and the student may edit them; "given" ones are locked.
-SlotKind = Literal["answer", "test", "task", "given", "plain"]
+from grader.kit.cells import Cell, Kind, grade_id, owners
 
 
 @dataclass
@@ -23,11 +20,13 @@ class Question:
     by_hand: bool
     cells: list[str] = field(default_factory=list)
     points: float = 0.0
+    notebook: str = ""
+    solution: str = ""  # the master's code; empty for tests that have no answer cell
 
 
 @dataclass
 class Slot:
-    kind: SlotKind
+    kind: Kind
     name: str  # the grade_id
     cell: NotebookNode  # with its hidden tests
     released: str  # the source that students were given
@@ -40,7 +39,7 @@ class Slot:
 
     @property
     def is_demo(self) -> bool:
-        return self.kind in ("given", "plain") and "demo" in self.cell.metadata.get("tags", [])
+        return Cell(self.cell).is_demo
 
     @property
     def points(self) -> float | None:
@@ -68,9 +67,10 @@ class Form:
     ) -> None:
         self.name, self.master, self.graded, self.release = name, master, graded, release
         solutions = self.solutions()
+        cells = list(map(Cell, graded.cells))
         self.slots = [
-            Slot(_kind(cell), grade_id(cell), cell, given.source, solutions.get(grade_id(cell), ""))
-            for cell, given in zip(graded.cells, release.cells, strict=True)
+            Slot(cell.kind, cell.name, cell.node, given.source, solutions.get(cell.name, ""), owner)
+            for cell, given, owner in zip(cells, release.cells, owners(cells), strict=True)
         ]
         self.questions = self._group_into_questions()
 
@@ -78,6 +78,9 @@ class Form:
         return {
             grade_id(cell): cell.source for cell in self.master.cells if utils.is_solution(cell)
         }
+
+    def tests(self, question: str) -> list[Slot]:
+        return [slot for slot in self.slots if slot.kind == "test" and slot.question == question]
 
     def answered(self, answers: dict[str, str]) -> NotebookNode:
         """The release as a student would hand it in with these answers."""
@@ -111,36 +114,13 @@ class Form:
         return {line.strip() for source in tests for line in source.splitlines()} - released
 
     def _group_into_questions(self) -> list[Question]:
-        answers = [slot.name for slot in self.slots if slot.kind == "answer"]
         questions: dict[str, Question] = {}
-        above = ""
-        for slot in self.slots:
-            if slot.kind == "test":
-                owners = [name for name in answers if slot.name.startswith(f"{name}-")]
-                slot.question = max(owners, key=len, default=above or slot.name)
-            elif slot.kind in ("answer", "task"):
-                slot.question = slot.name
-                above = slot.name if slot.is_code else above
-            else:
-                continue
+        for slot in (slot for slot in self.slots if slot.question):
             name = slot.question
-            question = questions.setdefault(name, Question(name, name, by_hand=False))
+            question = questions.setdefault(name, Question(name, name, False, notebook=self.name))
+            question.solution += slot.solution if slot.is_code else ""
             if slot.points is not None:
                 question.cells.append(slot.name)
                 question.points += slot.points
                 question.by_hand |= slot.kind != "test"
         return list(questions.values())
-
-
-def grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
-
-
-def _kind(cell: NotebookNode) -> SlotKind:
-    if utils.is_solution(cell):
-        return "answer"
-    if utils.is_task(cell):
-        return "task"
-    if utils.is_grade(cell):
-        return "test"
-    return "given" if utils.is_locked(cell) else "plain"

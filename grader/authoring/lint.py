@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from nbgrader.nbgraderformat import SCHEMA_VERSION
 
 from grader.assignment.regions import CourseMarkers
 from grader.authoring import likeness
-from grader.authoring.syntax import Definition, is_docstring, parse_cell, solution_lines
+from grader.authoring.syntax import Definition, is_docstring, solution_lines
 from grader.course import Course
+from grader.kit.cells import Cell
+from grader.kit.syntax import parse_cell
 
 STARTER_TAG = "starter-code"
 _IF_MEANT = f"or tag the cell `{STARTER_TAG}` if students are meant to have it"
@@ -31,31 +32,6 @@ class Problem:
 
     def __str__(self) -> str:
         return f"{', '.join(filter(None, [self.notebook, self.cell]))}: {self.text}"
-
-
-@dataclass(frozen=True)
-class _Cell:
-    number: int
-    id: str
-    type: str
-    source: str
-    tags: list[str]
-    nbgrader: dict[str, Any]
-
-    def is_(self, kind: str) -> bool:
-        return bool(self.nbgrader.get(kind))
-
-    @property
-    def name(self) -> str:
-        return str(self.nbgrader.get("grade_id") or "")
-
-    @property
-    def label(self) -> str:
-        return f"cell {self.number}" + (f" ({self.name})" if self.name else "")
-
-    @property
-    def needs_name(self) -> bool:
-        return any(map(self.is_, ["grade", "solution", "locked", "task"]))
 
 
 # What is wrong, and whether it stops the release also where `c.Grader.strict` is off.
@@ -76,11 +52,11 @@ def lint_master(course: Course, assignment: str) -> list[Problem]:
             continue
         for cell in cells:
             for text, always in _faults(cell, cells, markers, python):
-                problems.append(Problem(name, cell.label, text, always or course.settings.strict))
+                problems.append(Problem(name, _label(cell), text, always or course.settings.strict))
     return problems
 
 
-def _read(path: Path) -> tuple[list[_Cell], bool]:
+def _read(path: Path) -> tuple[list[Cell], bool]:
     """The cells as they are in the file (nbformat would mend ids), and whether they are Python."""
     try:
         notebook = json.loads(path.read_bytes())
@@ -89,17 +65,8 @@ def _read(path: Path) -> tuple[list[_Cell], bool]:
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text") from None
     try:
-        cells = [
-            _Cell(
-                number,
-                str(cell.get("id", "")),
-                cell["cell_type"],
-                "".join(cell["source"]),
-                list(cell.get("metadata", {}).get("tags", [])),
-                dict(cell.get("metadata", {}).get("nbgrader", {})),
-            )
-            for number, cell in enumerate(notebook["cells"], 1)
-        ]
+        cells = [Cell(node, number) for number, node in enumerate(notebook["cells"], 1)]
+        _ = [(cell.type, cell.source, cell.tags) for cell in cells]  # each must have them
         language = notebook.get("metadata", {}).get("kernelspec", {}).get("language", "python")
         return cells, language.lower() == "python"
     except (AttributeError, KeyError, TypeError, ValueError):
@@ -107,7 +74,7 @@ def _read(path: Path) -> tuple[list[_Cell], bool]:
 
 
 def _faults(
-    cell: _Cell, cells: list[_Cell], markers: CourseMarkers, python: bool
+    cell: Cell, cells: list[Cell], markers: CourseMarkers, python: bool
 ) -> Iterator[_Fault]:
     yield from _identity(cell, cells[: cell.number - 1])
     yield from _schema(cell)
@@ -127,21 +94,22 @@ def _faults(
         return
     if cell.is_("solution"):
         yield from _outside_markers(cell, tree, markers)
-    elif cell.needs_name:
+    elif cell.kind != "plain":
         yield from _asserts(tree)
 
 
-def _identity(cell: _Cell, earlier: list[_Cell]) -> Iterator[_Fault]:
-    namesake = next((c for c in earlier if c.needs_name and c.name == cell.name), None)
-    if cell.needs_name and not re.fullmatch(r"[\w-]+", cell.name, re.ASCII):
+def _identity(cell: Cell, earlier: list[Cell]) -> Iterator[_Fault]:
+    own_id = cell.node.get("id")
+    namesake = next((c for c in earlier if c.kind != "plain" and c.name == cell.name), None)
+    if cell.kind != "plain" and not re.fullmatch(r"[\w-]+", cell.name, re.ASCII):
         yield "it has no usable id: give it a grade_id of letters, digits, - and _.", True
-    elif cell.needs_name and namesake:
+    elif cell.kind != "plain" and namesake:
         yield f"duplicate id, which cell {namesake.number} has too: rename one of them.", True
-    elif cell.id and (twin := next((c for c in earlier if c.id == cell.id), None)):
-        yield f"duplicate cell id {cell.id!r}, which {twin.label} has too: change one.", False
+    elif own_id and (twin := next((c for c in earlier if c.node.get("id") == own_id), None)):
+        yield f"duplicate cell id {own_id!r}, which {_label(twin)} has too: change one.", False
 
 
-def _schema(cell: _Cell) -> Iterator[_Fault]:
+def _schema(cell: Cell) -> Iterator[_Fault]:
     if not cell.nbgrader:
         return
     if cell.nbgrader.get("schema_version") != SCHEMA_VERSION:
@@ -150,7 +118,7 @@ def _schema(cell: _Cell) -> Iterator[_Fault]:
         yield "its nbgrader metadata is incomplete: choose the cell's type again.", True
 
 
-def _points(cell: _Cell) -> Iterator[_Fault]:
+def _points(cell: Cell) -> Iterator[_Fault]:
     points, task = cell.nbgrader.get("points"), cell.is_("task")
     if cell.is_("grade") or task:
         what = "answer" if cell.is_("solution") else "task" if task else "test"
@@ -166,7 +134,7 @@ def _points(cell: _Cell) -> Iterator[_Fault]:
         yield "a markdown cell cannot be autograded: make it a manually graded answer.", True
 
 
-def _marker_places(cell: _Cell, markers: CourseMarkers) -> Iterator[_Fault]:
+def _marker_places(cell: Cell, markers: CourseMarkers) -> Iterator[_Fault]:
     if markers.solution.occur_in(cell.source) and not cell.is_("solution"):
         yield "solution markers outside an answer cell: make it one, or move the solution.", True
     if markers.hidden.occur_in(cell.source) and not cell.is_("grade"):
@@ -180,7 +148,7 @@ def _marker_places(cell: _Cell, markers: CourseMarkers) -> Iterator[_Fault]:
             yield f"line {number} is a misspelt marker, which hides nothing: write {marker}.", False
 
 
-def _unbalanced(cell: _Cell, markers: CourseMarkers) -> str:
+def _unbalanced(cell: Cell, markers: CourseMarkers) -> str:
     opened, since = None, 0
     for number, line in enumerate(cell.source.split("\n"), 1):
         for kind in markers.kinds:
@@ -214,7 +182,7 @@ def _asserts(tree: ast.Module) -> Iterator[_Fault]:
         yield f"an assert without a message on {_lines(bare)}: name the likely mistake.", False
 
 
-def _outside_markers(cell: _Cell, tree: ast.Module, markers: CourseMarkers) -> Iterator[_Fault]:
+def _outside_markers(cell: Cell, tree: ast.Module, markers: CourseMarkers) -> Iterator[_Fault]:
     if not markers.solution.occur_in(cell.source):
         # nbgrader then clears the whole cell, which suits all but a definition that tests call.
         if not cell.is_("grade") and any(isinstance(node, Definition) for node in tree.body):
@@ -242,7 +210,7 @@ def _working_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
-def _copies(cell: _Cell, cells: list[_Cell], markers: CourseMarkers) -> Iterator[_Fault]:
+def _copies(cell: Cell, cells: list[Cell], markers: CourseMarkers) -> Iterator[_Fault]:
     """Solutions that stand again in the part of this cell that students get."""
     if cell.is_("solution") and not markers.solution.occur_in(cell.source):
         return
@@ -258,12 +226,16 @@ def _copies(cell: _Cell, cells: list[_Cell], markers: CourseMarkers) -> Iterator
             yield f"{text} is here, outside its markers: remove it, {_IF_MEANT}.", whole
 
 
-def _squashed_solution(cell: _Cell, markers: CourseMarkers) -> list[str]:
+def _squashed_solution(cell: Cell, markers: CourseMarkers) -> list[str]:
     if not cell.is_("solution"):
         return []
     lines = cell.source.split("\n")
     lines = [lines[number - 1] for number in sorted(solution_lines(cell.source, markers.solution))]
     return likeness.squashed_lines(lines, code=cell.type == "code")
+
+
+def _label(cell: Cell) -> str:
+    return f"cell {cell.number}" + (f" ({cell.name})" if cell.name else "")
 
 
 def _lines(numbers: list[int]) -> str:

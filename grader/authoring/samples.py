@@ -12,6 +12,7 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.regions import CourseMarkers
 from grader.authoring.answers import Answer, load_answers
 from grader.course import Course
+from grader.kit.cells import grade_id
 from grader.reporting.report.similarity import largest_rare_group
 
 _BLANK_SHARE = 0.15  # of the questions that a student cannot do
@@ -34,7 +35,7 @@ def sample_notebooks(
     abilities = [random.Random(f"{seed} {n}").triangular(0.15, 1.0, 0.85) for n in range(count)]
     samples: list[dict[str, NotebookNode]] = [{} for _ in abilities]
     for name, form in blueprint.notebooks.items():
-        released = {c.metadata.get("nbgrader", {}).get("grade_id"): c for c in form.release.cells}
+        released = {grade_id(c): c for c in form.release.cells}
         keys = {question.name: question.key for question in form.questions}
         cells: list[dict[str, str]] = [{} for _ in abilities]
         for question, source in form.solutions().items():

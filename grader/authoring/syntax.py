@@ -1,25 +1,10 @@
-"""Reading a cell's code, which may use IPython's syntax."""
+"""The parts of a master's answer cell."""
 
 import ast
-import warnings
-
-from IPython.core.inputtransformer2 import TransformerManager
 
 from grader.assignment.regions import Markers
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-
-
-def parse_cell(source: str) -> ast.Module:
-    """The cell's syntax tree, with the cell's own line numbers. Raises SyntaxError."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(source)
-        except SyntaxError:
-            lines = source.split("\n")
-            dropped = next(index for index, line in enumerate(lines) if line.strip())
-            return ast.parse("\n" * dropped + TransformerManager().transform_cell(source))
 
 
 def is_docstring(node: ast.AST) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import json
 import secrets
 import select
 import signal
@@ -10,13 +11,16 @@ import time
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from grader.execution import watch, wire
-from grader.execution.job import Ending, ExecutionError, Failure, Job, Step, StepResult
+from grader.execution.job import Ending, ExecutionError, Job, Step, StepResult
 
 TICK = 0.1
 START_SECONDS = 120
 # On a busy machine a cell gets back the time that it waited for a core, up to this many limits.
 PATIENCE = 3
+_RESULT = TypeAdapter(StepResult)
 
 
 class Connection:
@@ -89,27 +93,13 @@ class Connection:
 def _as_result(reply: Any, ticket: str) -> StepResult:
     if reply["ticket"] != ticket or reply["ending"] not in ("done", "error", "memory", "disk"):
         raise ValueError("not the reply to this cell")
-    failure = None
-    if reply["ending"] != "done":
-        fields = reply["failure"]
-        places = (int(fields.get(key, 0)) for key in ("student_line", "own_line"))
-        failure = Failure(
-            _text(fields["kind"]),
-            _text(fields["text"]),
-            fields["is_diagnosis"] is True,
-            int(fields.get("student_step", -1)),
-            *places,
-        )
-    return StepResult(
-        reply["ending"],
-        failure,
-        value=None if reply.get("value") is None else _text(reply["value"]),
-        outputs=[_as_output(output) for output in reply["outputs"]],
-        patched=tuple(map(_text, reply["patched"])),
-        left_behind=tuple(map(_text, reply["left_behind"])),
-        tried_install=bool(reply["tried_install"]),
-        seconds=float(reply["seconds"]),
-    )
+    outputs = [_as_output(output) for output in reply["outputs"]]
+    # Through JSON once more, so that no text holds what cannot be written as UTF-8.
+    fields = _text(json.dumps({**reply, "outputs": outputs, "detail": ""}, ensure_ascii=False))
+    result = _RESULT.validate_json(fields)
+    if (result.failure is None) != (result.ending == "done"):
+        raise ValueError("the ending and the failure disagree")
+    return result
 
 
 def _as_output(output: Any) -> dict[str, Any]:

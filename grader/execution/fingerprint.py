@@ -12,7 +12,7 @@ from grader.installed import PACKAGE
 def code_digest(parts: Iterable[str]) -> str:
     digest = hashlib.sha256(sys.version.split()[0].rpartition(".")[0].encode())
     for part in parts:
-        for path in [PACKAGE / part, *sorted((PACKAGE / part).rglob("*"))]:
+        for path in [PACKAGE / part, *[PACKAGE / part, *sorted((PACKAGE / part).rglob("*"))]]:
             if path.is_file() and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from grader.kit.diagnosis import Diagnosis, NotAnswered
+
 # "given" and "test" are the instructor's cells; "answer" and "own" are the student's.
 Role = Literal["given", "test", "answer", "own"]
 Ending = Literal["done", "error", "timeout", "crash", "memory", "processes", "disk", "not-run"]
@@ -57,6 +59,7 @@ class Failure:
     student_step: int = -1  # the innermost place in the student's cells
     student_line: int = 0
     own_line: int = 0  # the innermost line of the cell that was running
+    diagnosis: NotAnswered | Diagnosis | None = None  # what that assert said
 
 
 @dataclass(frozen=True)

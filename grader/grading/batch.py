@@ -6,22 +6,30 @@ a run is cut short, the next finds no matching record and grades that submission
 
 import dataclasses
 import logging
-from collections import Counter
-from collections.abc import Callable, Collection
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-from grader.assignment.blueprint import load_blueprint
+from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import ExecutionError
+from grader.execution.pools import open_pool
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record, save_record
 from grader.gradebook.schema import sync_assignment
-from grader.grading.pipeline import Marker
+from grader.grading.jobs import Attempt, environment_of, require_gradable
+from grader.grading.pipeline import Pipeline
 from grader.grading.submission import Submission
-from grader.marks import Status
+from grader.marks import Marks, Status
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+AHEAD = 16  # attempts queued for each job, so that one slow attempt leaves no core idle
 NO_SANDBOX = (
     "Students' code ran with NO SANDBOX, so it could read the solutions and your files. Grade on "
     "Linux with user namespaces or Landlock; c.Grader.sandbox = 'required' refuses to do without."
@@ -37,6 +45,65 @@ class Summary:
     warnings: list[str] = field(default_factory=list)
 
 
+class Batch(Pipeline):
+    """The pipeline with a pool of kernels to run in, and the threads that keep it busy."""
+
+    def __init__(
+        self,
+        course: Course,
+        blueprint: Blueprint,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> None:
+        require_gradable(blueprint)
+        environment = environment_of(course, blueprint)
+        try:
+            self._pool = open_pool(environment, jobs, scheduler)
+        except ExecutionError as error:
+            raise GraderError(str(error)) from error
+        super().__init__(course, blueprint, environment, lambda job: self._pool.run(job))
+        self.sandbox = self._pool.sandbox
+        self._threads = ThreadPoolExecutor(self._pool.width)
+
+    def __enter__(self) -> "Batch":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        self._pool.close()
+        self._threads.shutdown()
+
+    def warm_up(self) -> None:
+        try:
+            self._pool.warm_up()
+        except ExecutionError as error:
+            raise GraderError(f"{error}: `grader doctor` says how to mend it.") from error
+
+    def mark_all(self, attempts: Iterable[Attempt]) -> Iterator[Marks]:
+        """Mark in parallel, and yield in the order given."""
+        running: deque[Future[Marks]] = deque()
+        for attempt in attempts:
+            running.append(self._threads.submit(self.mark, attempt))
+            if len(running) >= AHEAD * self._pool.width:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+    def in_parallel(
+        self, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
+        """Yield results as they come, holding no more of them than keeps the pool busy."""
+        running: set[Future[Result]] = set()
+        for item in items:
+            running.add(self._threads.submit(work, item))
+            if len(running) >= 2 * self._pool.width:
+                done, running = wait(running, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        while running:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+
+
 def grade_assignment(
     course: Course,
     assignment: str,
@@ -50,7 +117,7 @@ def grade_assignment(
     name = blueprint.name
     chosen = [s for s in course.submitters(name) if students is None or s in students]
     summary = Summary()
-    with course.lock(), Marker(course, blueprint, jobs, scheduler) as marker:
+    with course.lock(), Batch(course, blueprint, jobs, scheduler) as marker:
         if backup := sync_assignment(course, blueprint):
             summary.warnings.append(
                 f"Removed cells had manual marks or comments; {backup} has them."
@@ -95,9 +162,9 @@ def grade_assignment(
     return summary
 
 
-def _grade(submission: Submission, marker: Marker) -> tuple[Submission, Record, dict[str, bytes]]:
+def _grade(submission: Submission, marker: Batch) -> tuple[Submission, Record, dict[str, bytes]]:
     try:
-        return submission, *submission.grade(marker)
+        return submission, *marker.grade(submission)
     except GraderError:
         raise
     except (ExecutionError, OSError) as error:

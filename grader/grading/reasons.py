@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from grader.assignment import code
 from grader.execution.frameworks import FRAMEWORKS
 from grader.execution.job import Failure, Limits, Step, StepResult
+from grader.kit.diagnosis import Diagnosis
 
 KNOWN_ERRORS = {name for framework in FRAMEWORKS for name in framework.errors}
 HINTS = [
@@ -58,10 +59,14 @@ def why_stopped(result: StepResult, limits: Limits) -> str:
 
 
 def why_raised(failure: Failure, steps: Sequence[Step]) -> str:
-    """What error a cell met, and where in the student's code; it completes 'Your code ...'."""
+    return str(diagnose_error(failure, steps)).strip()
+
+
+def diagnose_error(failure: Failure, steps: Sequence[Step], who: str = "") -> Diagnosis:
+    """What error a cell met, and where in the student's code. `who` is such as 'Your code'."""
     known = failure.kind in KNOWN_ERRORS or isinstance(getattr(builtins, failure.kind, 0), type)
     text = f"raised {failure.kind if known else 'an error'}"
-    source = ""
+    source = line = ""
     if 0 <= failure.student_step < len(steps) and steps[failure.student_step].role in (
         "answer",
         "own",
@@ -69,11 +74,11 @@ def why_raised(failure: Failure, steps: Sequence[Step]) -> str:
         source = steps[failure.student_step].source
         lines = source.splitlines()
         if 0 < failure.student_line <= len(lines):
-            text += f" at `{lines[failure.student_line - 1].strip()[:100]}`"
+            line = lines[failure.student_line - 1].strip()[:100]
     elif "argument" not in failure.text and failure.kind != "NameError":
-        return f"gave a result that the check could not use (it {text}): is it of the right type?"
-    hint = _hint(failure, source, steps)
-    return f"{text}: {hint}" if hint else text
+        got = f"{who} gave a result that the check could not use (it {text})"
+        return Diagnosis(got, hint="is it of the right type?")
+    return Diagnosis(f"{who} {text}", hint=_hint(failure, source, steps), line=line)
 
 
 def _hint(failure: Failure, source: str, steps: Sequence[Step]) -> str:

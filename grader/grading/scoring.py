@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from grader.assignment.form import Form, Question, Slot
 from grader.execution.job import FATAL, Job, Run, StepResult
 from grader.grading import tampering
-from grader.grading.reasons import why_raised, why_stopped
+from grader.grading.reasons import diagnose_error, why_raised, why_stopped
+from grader.kit.diagnosis import Diagnosis, NotAnswered
 from grader.marks import CellMark, Flag, Marks, QuestionMark
 from grader.repair.rebuilding import Piece
 
 MOST_NOTES_ON_OWN_CELLS = 10
+REPLACED = Diagnosis("Your code replaced a function that this check relies on while it ran.")
 SHORTEST_SECRET_LINE = 20  # shorter lines, such as a closing bracket, are anybody's
 
 
@@ -62,16 +64,15 @@ class Scorer:
         for index, slot in slots.items():
             if slot.points is None:
                 continue
-            if slot.kind != "test":
-                cells.append(CellMark(slot.name, None if answered else 0.0, slot.points))
-                cells[-1].message = "" if answered else f"{question.name} is not answered yet"
-                continue
-            score, message = self._mark_test(index, slot, slot.points, results[index])
-            if message and not answered:
-                message = f"{question.name} is not answered yet"
-            elif message and at is not None:
-                message = self._blame_answer_cell(results[at], results[index]) or message
-            cells.append(CellMark(slot.name, score, slot.points, message))
+            score: float | None = None if answered else 0.0
+            said = None
+            if slot.kind == "test":
+                score, said = self._mark_test(index, slot, slot.points, results[index])
+            if not answered and (said or slot.kind != "test"):
+                said = NotAnswered(question=question.name)
+            elif said and at is not None:
+                said = self._blame_answer_cell(results[at], results[index]) or said
+            cells.append(CellMark(slot.name, score, slot.points, diagnosis=said))
         kind = "code" if at is None else self.pieces[at].cell_type
         return QuestionMark(
             question.name, self.form.name, answer, answered, kind, question.by_hand, cells
@@ -79,44 +80,43 @@ class Scorer:
 
     def _mark_test(
         self, index: int, slot: Slot, points: float, result: StepResult
-    ) -> tuple[float, str]:
+    ) -> tuple[float, Diagnosis | None]:
         if result.ending != "done":
             return 0.0, self._why_failed(slot, result)
         if tampering.patches(self.job.steps[index], result):
-            return 0.0, "Your code replaced a function that this check relies on while it ran."
+            return 0.0, REPLACED
         score = partial_credit(result.value, points)
-        if score == points:
-            return score, ""
-        return score, f"This check gave {score:g} of {points:g} points."
+        short = Diagnosis(f"This check gave {score:g} of {points:g} points.")
+        return score, None if score == points else short
 
-    def _why_failed(self, slot: Slot, result: StepResult) -> str:
+    def _why_failed(self, slot: Slot, result: StepResult) -> Diagnosis:
         failure = result.failure
         if result.ending != "error" or failure is None:
-            return f"Your code {why_stopped(result, self.job.limits)}"
-        if (
-            failure.is_diagnosis
-            and failure.text.strip()
-            and not self._quotes_a_secret(failure.text)
-        ):
-            return failure.text.strip()
+            return Diagnosis(f"Your code {why_stopped(result, self.job.limits)}")
+        if failure.diagnosis and not self._quotes_a_secret(str(failure.diagnosis)):
+            return failure.diagnosis
         if failure.kind == "NotImplementedError":
-            return f"{slot.question} is not answered yet: it still raises NotImplementedError"
+            return NotAnswered(question=slot.question, hint="it still raises NotImplementedError")
         if failure.kind == "AssertionError" and failure.student_step < 0:
             lines = slot.cell.source.splitlines()
             line = lines[failure.own_line - 1].strip() if 0 < failure.own_line <= len(lines) else ""
             visible = line and line not in self.form.hidden_lines
-            return f"This check failed: `{line}`" if visible else "A hidden check failed."
-        return f"Your code {why_raised(failure, self.job.steps)}"
+            return Diagnosis(
+                f"This check failed: `{line}`" if visible else "A hidden check failed."
+            )
+        return diagnose_error(failure, self.job.steps, "Your code")
 
-    def _blame_answer_cell(self, answer: StepResult, test: StepResult) -> str:
+    def _blame_answer_cell(self, answer: StepResult, test: StepResult) -> Diagnosis | None:
         """A test that finds no function says less than the cell that failed to define it."""
         if answer.ending in FATAL:
-            return f"Your answer's cell {why_stopped(answer, self.job.limits)}"
+            return Diagnosis(f"Your answer's cell {why_stopped(answer, self.job.limits)}")
         cause = test.failure
-        finds_nothing = cause and (cause.kind == "NameError" or cause.text.endswith("answered yet"))
+        finds_nothing = cause and (
+            cause.kind == "NameError" or type(cause.diagnosis) is NotAnswered
+        )
         if answer.failure and finds_nothing and answer.failure.kind != "NotImplementedError":
-            return f"Your answer's cell {why_raised(answer.failure, self.job.steps)}"
-        return ""
+            return diagnose_error(answer.failure, self.job.steps, "Your answer's cell")
+        return None
 
     def _quotes_a_secret(self, text: str) -> bool:
         return any(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from grader.assignment.blueprint import Blueprint
 from grader.course import Course
@@ -20,7 +21,6 @@ from grader.files import (
 )
 from grader.gradebook.records import Record, load_record
 from grader.gradebook.timestamps import read_stamp, write_stamp
-from grader.grading.pipeline import Attempt, Marker
 from grader.marks import Flag, Marks
 from grader.repair.finding import Found, find_notebooks
 
@@ -46,7 +46,7 @@ class Submission:
     def digest(self) -> str:
         return content_digest(self._files(self.folder))
 
-    def reusable_record(self, marker: Marker) -> Record | None:
+    def reusable_record(self, marker: Any) -> Record | None:
         """The earlier record, if grading again could only give the same."""
         record = self.earlier
         recover_folder(self.autograded)
@@ -62,14 +62,15 @@ class Submission:
         except OSError:
             return None
 
-    def grade(self, marker: Marker) -> tuple[Record, dict[str, bytes]]:
+    def grade(self, marker: Any) -> tuple[Record, dict[str, bytes]]:
+        return marker.grade(self)
+
+    def find(self, marker: str) -> tuple[Found, Record]:
+        """The notebooks to grade, and the record so far. `marker` is the pipeline's digest."""
         earlier = self.earlier or Record("missing")
         files = self._files(self.folder)
         record = dataclasses.replace(
-            earlier,
-            submitted=content_digest(files),
-            tests=self.blueprint.digest,
-            marker=marker.digest,
+            earlier, submitted=content_digest(files), tests=self.blueprint.digest, marker=marker
         )
         found = find_notebooks(self.blueprint, self.folder, files)
         found.flags += [Flag("repaired", note) for note in found.notes if found.notebooks]
@@ -84,15 +85,13 @@ class Submission:
             record.marks = Marks(
                 notes=found.notes, flags=[Flag("unreadable", n) for n in found.notes]
             )
-            return record, {}
-        record.status = "graded"
-        record.marks, outputs = marker.mark_and_keep(Attempt(found.notebooks, found.files))
-        record.marks.notes[:0] = found.notes
-        reported = {
-            flag.text: flag for flag in reversed(found.flags)
-        }  # its first kind is its gravest
-        record.marks.flags[:0] = reversed(reported.values())
-        return self._stamped(record), outputs
+        return found, record
+
+    def record(self, record: Record, found: Found, marks: Marks) -> Record:
+        gravest = {flag.text: flag for flag in reversed(found.flags)}  # of a text, the first kind
+        marks.flags[:0] = reversed(gravest.values())
+        marks.notes[:0] = found.notes
+        return self._stamped(dataclasses.replace(record, status="graded", marks=marks))
 
     def failed(self, cause: str) -> Record:
         note = "this submission could not be graded, through no fault of the student"

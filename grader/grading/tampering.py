@@ -1,4 +1,6 @@
-"""Signs that an answer interferes with the checks. They flag it for a person; they cost no mark.
+"""Signs that an answer interferes with the checks, which flag it for a person.
+
+A sign in the source costs no mark. A test during which a function was replaced earns nothing.
 
 Tests share a process with the student's code, so this finds the plain attempts, not every one.
 """

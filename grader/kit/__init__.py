@@ -10,6 +10,7 @@ from typing import Any
 _HELPERS = {
     "checking.checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
     "checking.difference": ["show_difference"],
+    "diagnosis": ["Diagnosis"],
     "hand_in": ["before_you_hand_in"],
     "checking.values": ["array", "close", "describe", "diagnose", "number", "parts"],
 }

@@ -20,7 +20,9 @@ MOVED = {
     "authoring.regions": "assignment.regions",
     "authoring.seeds": "authoring.audit.seeds",
     "authoring.survivors": "authoring.audit.survivors",
+    "authoring.syntax:parse_cell": "kit.syntax:parse_cell",
     "authoring.trials": "authoring.audit.trials",
+    "authoring.trials:Target": "retired:Target",
     "database": "gradebook.database",
     "execution.probe": "execution.sandbox.choice",
     "grading.blueprint": "assignment.blueprint",
@@ -34,9 +36,16 @@ MOVED = {
     "grading.finding:content_digest": "files:content_digest",
     "grading.finding:list_files": "files:list_files",
     "grading.form": "assignment.form",
+    "grading.form:SlotKind": "kit.cells:Kind",
     "grading.late_policy": "gradebook.late_policy",
     "grading.ledger": "gradebook.ledger",
     "grading.marker": "grading.pipeline",
+    "grading.marker:AHEAD": "grading.batch:AHEAD",
+    "grading.marker:Attempt": "grading.jobs:Attempt",
+    "grading.marker:DEFAULT_EXCHANGES": "grading.jobs:DEFAULT_EXCHANGES",
+    "grading.marker:Item": "grading.batch:Item",
+    "grading.marker:Marker": "grading.batch:Batch",
+    "grading.marker:Result": "grading.batch:Result",
     "grading.marks": "marks",
     "grading.matching": "repair.matching",
     "grading.names": "gradebook.names",
@@ -63,10 +72,13 @@ MOVED = {
     "kit.names": "kit.hand_in.names",
     "kit.outline": "kit.hand_in.outline",
     "kit.rehearsal": "kit.hand_in.rehearsal",
+    "kit.rehearsal:Failure": "kit.hand_in.rehearsal:CellError",
     "kit.review": "kit.hand_in.review",
     "kit.shares": "kit.weeks.devices.shares",
     "kit.spies": "kit.weeks.spies",
+    "kit.spies:Run": "kit.weeks.spies:SpiedRun",
     "kit.steps": "kit.weeks.devices.steps",
+    "kit.steps:Step": "kit.weeks.devices.steps:TrainingStep",
     "kit.tracebacks": "kit.checking.tracebacks",
     "kit.values": "kit.checking.values",
     "kit.verdicts": "kit.checking.verdicts",
@@ -129,3 +141,6 @@ class _WithOldNames(SourceFileLoader):
 
         vars(module)["__getattr__"] = moved
         super().exec_module(module)
+        # Bound now, since the kernel guards only the names that a module holds.
+        renamed = (old for old, new in _NAMES[self.name].items() if new.startswith(f"{self.name}:"))
+        vars(module).update({name: moved(name) for name in renamed})

@@ -7,7 +7,8 @@ from nbformat import NotebookNode
 from rapidfuzz import fuzz
 
 from grader.assignment import code
-from grader.assignment.form import Form, Slot, grade_id
+from grader.assignment.form import Form, Slot
+from grader.kit.cells import grade_id
 
 ALIKE = 70  # per cent of the text, for an edited copy of one of the release's cells
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from grader.assignment import code
-from grader.assignment.form import Form, Slot, grade_id
+from grader.assignment.form import Form, Slot
+from grader.kit.cells import grade_id
 from grader.marks import Flag
 from grader.repair.matching import Matching, match
 

@@ -6,7 +6,7 @@ import pytest
 
 from grader.errors import GraderError
 from grader.execution.pools import LocalPool
-from grader.grading.pipeline import Attempt
+from grader.grading.jobs import Attempt
 from tests.courses import RIGHT, WRONG, answer, default_cells, given, test_cell
 from tests.helpers import FULL, add_before, kinds, said, scores
 

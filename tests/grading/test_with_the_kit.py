@@ -4,7 +4,8 @@ import pytest
 
 from grader.assignment.blueprint import load_blueprint
 from grader.authoring.scaffold import init_course
-from grader.grading.pipeline import Attempt, Marker
+from grader.grading.batch import Batch
+from grader.grading.jobs import Attempt
 from tests.helpers import kinds, said
 
 WRONG = "def global_norm(arrays):\n    return 1.0\n"
@@ -23,7 +24,7 @@ def mark(tmp_path_factory):
         assert (lost, marks.questions["global_norm"].score) == (["global_norm"], 0)
         return marks
 
-    with Marker(course, blueprint, jobs=1) as marker:
+    with Batch(course, blueprint, jobs=1) as marker:
         yield mark
 
 

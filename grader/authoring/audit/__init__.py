@@ -11,7 +11,7 @@ from grader.authoring.lint import lint_master
 from grader.authoring.release import stale_files
 from grader.course import Course
 from grader.errors import GraderError
-from grader.grading.pipeline import Marker
+from grader.grading.batch import Batch
 
 Check = Callable[[Course, Bench, Findings], None]
 
@@ -45,7 +45,7 @@ def audit_assignment(
     if findings.gaps:
         return findings
     blueprint = load_blueprint(course, assignment)
-    with Marker(course, blueprint, jobs=jobs) as marker:
+    with Batch(course, blueprint, jobs=jobs) as marker:
         bench = Bench(blueprint, marker, question, progress)
         (master,) = bench.mark(iter([bench.together([])]), 1)
         if fault := right_faults(bench, master):

@@ -3,7 +3,8 @@
 import ast
 
 from grader.assignment.regions import Markers
-from grader.authoring.syntax import parse_cell, solution_lines
+from grader.authoring.syntax import solution_lines
+from grader.kit.syntax import parse_cell
 
 IDLE_BODIES = {"does nothing": "pass", "returns 0": "return 0", "returns its input": "return {}"}
 

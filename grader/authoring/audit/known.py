@@ -7,7 +7,7 @@ from grader.authoring.answers import Answer, answers_dir, load_answers
 from grader.authoring.audit.idle import IDLE_BODIES, idle_answer
 from grader.authoring.audit.trials import Bench, Findings, full, packed
 from grader.course import Course
-from grader.grading.pipeline import Attempt
+from grader.grading.jobs import Attempt
 from grader.marks import Marks
 
 FEWEST_RIGHT, FEWEST_WRONG = 3, 5

@@ -7,8 +7,8 @@ from grader.assignment.regions import CourseMarkers
 from grader.authoring.audit.mutations import mutations
 from grader.authoring.audit.survivors import load_survivors, survivor_entry, survivors_file
 from grader.authoring.audit.trials import Bench, Findings, describe_loss, full
-from grader.authoring.syntax import parse_cell
 from grader.course import Course
+from grader.kit.syntax import parse_cell
 
 COLUMNS = ["mutants", "killed", "explained", "unexplained"]
 # Some mutants never end. The margin is wide, or a busy machine would kill mutants by itself.

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.assignment.regions import Markers
-from grader.authoring.syntax import Definition, is_docstring, parse_cell, solution_lines
+from grader.authoring.syntax import Definition, is_docstring, solution_lines
+from grader.kit.syntax import parse_cell
 
 DROPPED = "(dropped)"
 

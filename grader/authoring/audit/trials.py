@@ -7,8 +7,10 @@ from itertools import zip_longest
 from nbformat import NotebookNode
 
 from grader.assignment.blueprint import Blueprint
+from grader.assignment.form import Question
 from grader.authoring.answers import Answer
-from grader.grading.pipeline import Attempt, Marker
+from grader.grading.batch import Batch
+from grader.grading.jobs import Attempt
 from grader.marks import Marks, QuestionMark
 
 Progress = Callable[[int, int], None]
@@ -24,24 +26,13 @@ class Findings:
     rows: list[list[str]] = field(default_factory=list)  # a question, then its columns
 
 
-@dataclass(frozen=True)
-class Target:
-    """A question that tests mark."""
-
-    key: str
-    name: str
-    notebook: str
-    points: float
-    solution: str  # empty for tests that have no answer cell
-
-
 class Bench:
     """Marks trial answers to one assignment's questions, through the real grading path."""
 
     def __init__(
         self,
         blueprint: Blueprint,
-        marker: Marker,
+        marker: Batch,
         question: str | None = None,
         progress: Progress | None = None,
     ) -> None:
@@ -89,15 +80,14 @@ class Bench:
         return [describe_loss(key, mark) for key, mark in questions if not full(mark)]
 
 
-def marked_questions(blueprint: Blueprint) -> list[Target]:
-    targets = []
-    for name, form in blueprint.notebooks.items():
-        for question in form.questions:
-            own = [s for s in form.slots if s.question == question.name and s.is_code]
-            if points := sum(slot.points or 0 for slot in own if slot.kind == "test"):
-                solution = "".join(slot.solution for slot in own)
-                targets.append(Target(question.key, question.name, name, points, solution))
-    return targets
+def marked_questions(blueprint: Blueprint) -> list[Question]:
+    """The questions that tests mark, with the points that tests give."""
+    return [
+        replace(question, points=points)
+        for form in blueprint.notebooks.values()
+        for question in form.questions
+        if (points := sum(slot.points or 0 for slot in form.tests(question.name)))
+    ]
 
 
 def packed(answers: Sequence[Answer]) -> list[list[Answer]]:

@@ -16,7 +16,8 @@ from grader.execution.job import ExecutionError
 from grader.execution.sandbox import linux
 from grader.execution.sandbox.choice import choose_sandbox
 from grader.files import list_files
-from grader.grading.pipeline import Attempt, Marker
+from grader.grading.batch import Batch
+from grader.grading.jobs import Attempt
 from grader.marks import Marks
 from grader.repair.finding import find_notebooks
 
@@ -49,7 +50,7 @@ def _grade(root: Path) -> Entry:
         give_up_root([course.root, root / "submission_metadata.json"])
 
     def mark(version: Blueprint) -> Marks:
-        with Marker(course, version, jobs=1) as marker:
+        with Batch(course, version, jobs=1) as marker:
             marks = marker.mark(Attempt(found.notebooks, found.files))
         marks.notes[:0], marks.flags[:0] = found.notes, found.flags
         return marks

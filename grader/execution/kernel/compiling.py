@@ -8,10 +8,9 @@ import linecache
 from collections.abc import Collection
 from typing import Any
 
-from IPython.core.inputtransformer2 import TransformerManager
+from grader.kit.syntax import to_python
 
 PROVIDED = "_grader_provided"
-_transform = TransformerManager().transform_cell
 
 
 class Provided(dict[str, Any]):
@@ -29,9 +28,7 @@ def cell_filename(index: int) -> str:
 
 
 def parse_cell(source: str, filename: str, show_source: bool) -> ast.Module:
-    python = _transform(source)
-    # The transformer drops blank lines at the top; line numbers should be those on the screen.
-    python = "\n" * source[: len(source) - len(source.lstrip())].count("\n") + python
+    python = to_python(source)
     if show_source:
         linecache.cache[filename] = (len(python), None, python.splitlines(True), filename)
     return ast.parse(python, filename)

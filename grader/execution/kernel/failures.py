@@ -1,5 +1,6 @@
 """Describing an exception: what kind it is, whose it is, and where it happened."""
 
+import contextlib
 import errno
 import re
 import sys
@@ -9,6 +10,7 @@ from urllib.error import URLError
 
 from grader.execution.frameworks import FRAMEWORKS
 from grader.installed import PACKAGE
+from grader.kit.diagnosis import Diagnosis
 
 KIT = str(PACKAGE / "kit")
 LIBRARIES = (sys.prefix, sys.base_prefix, str(PACKAGE), "<frozen ")
@@ -38,6 +40,9 @@ def describe_failure(error: BaseException, step: int, instructors: set[int]) -> 
         library = filename.startswith(LIBRARIES) or "site-packages" in filename
         passed_student = passed_student or not (trusted or library)
     failure["is_diagnosis"] = isinstance(error, AssertionError) and trusted and not passed_student
+    if failure["is_diagnosis"] and failure["text"].strip():
+        with contextlib.suppress(Exception):
+            failure["diagnosis"] = {k: str(v)[:4000] for k, v in vars(Diagnosis.of(error)).items()}
     return failure
 
 

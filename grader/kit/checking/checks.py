@@ -14,6 +14,7 @@ import mxnet as mx
 import numpy as np
 
 from grader.kit.checking import tracebacks, verdicts
+from grader.kit.diagnosis import Diagnosis, NotAnswered
 
 
 def seed(offset: int = 0) -> None:
@@ -44,7 +45,7 @@ def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
                 mx.nd.waitall()
         except Exception as error:
             if gap := _missing_answer(question, error):
-                unanswered = AssertionError(f"{question} is not answered yet")
+                unanswered = AssertionError(NotAnswered(question=question))
                 _render(unanswered, verdicts.unanswered, question, gap)
                 raise unanswered from None
             _render(error, verdicts.failed, title, error, sys._getframe(1).f_code.co_filename)
@@ -95,7 +96,9 @@ def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
 
 
 @contextmanager
-def explain(message: str, *kinds: type[Exception], matching: str = "") -> Iterator[None]:
+def explain(
+    message: str | Diagnosis, *kinds: type[Exception], matching: str = ""
+) -> Iterator[None]:
     """Turn an error of the block (of these kinds, with this in its text) into a diagnosis."""
     try:
         yield
@@ -111,7 +114,7 @@ def explain(message: str, *kinds: type[Exception], matching: str = "") -> Iterat
 
 
 @contextmanager
-def forbid(message: str, *functions: Callable[..., Any]) -> Iterator[None]:
+def forbid(message: str | Diagnosis, *functions: Callable[..., Any]) -> Iterator[None]:
     """Fail if the block calls one of these Python functions, under whatever name."""
     codes = {function.__code__ for function in functions}
     used = False

@@ -12,6 +12,8 @@ from typing import Any
 import mxnet as mx
 import numpy as np
 
+from grader.kit.diagnosis import Diagnosis
+
 
 def describe(value: object) -> str:
     """A few words for any value: '0.58', 'None', 'an NDArray of shape (2, 3)', 'a list of 2'."""
@@ -38,28 +40,28 @@ def number(value: object, what: str = "the result") -> float:
         value = value[()]
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return float(value)
-    hint = ""
-    if value is None:
-        hint = ": is a return missing?"
-    elif isinstance(value, mx.nd.NDArray | np.ndarray):
-        hint = ": has the value been taken out of its array?"
-    raise AssertionError(f"{what} is {describe(value)}, expected a plain number{hint}")
+    in_array = isinstance(value, mx.nd.NDArray | np.ndarray)
+    hint = "has the value been taken out of its array?" if in_array else ""
+    raise _wrong_kind(value, what, "a plain number", hint)
 
 
 def array(value: object, what: str = "the result") -> np.ndarray:
     """A NumPy copy of `value`, if it is an NDArray."""
     if isinstance(value, mx.nd.NDArray):
         return value.asnumpy()
-    hint = ": is a return missing?" if value is None else ""
-    raise AssertionError(f"{what} is {describe(value)}, expected an NDArray{hint}")
+    raise _wrong_kind(value, what, "an NDArray")
 
 
 def parts(value: object, *names: str) -> tuple[Any, ...]:
     """The items of `value`, if it is a tuple or list with one for each name."""
     if isinstance(value, tuple | list) and len(value) == len(names):
         return tuple(value)
-    hint = ": is a return missing?" if value is None else ""
-    raise AssertionError(f"the result is {describe(value)}, expected ({', '.join(names)}){hint}")
+    raise _wrong_kind(value, "the result", f"({', '.join(names)})")
+
+
+def _wrong_kind(value: object, what: str, expected: str, hint: str = "") -> AssertionError:
+    hint = "is a return missing?" if value is None else hint
+    return AssertionError(Diagnosis(f"{what} is {describe(value)}", expected, hint))
 
 
 def close(got: Any, expected: Any, rtol: float = 1e-4, atol: float = 1e-6) -> bool:

@@ -4,13 +4,12 @@ Only the rendering is made here. The errors stay as they are, since their text g
 """
 
 import os
-import re
 import textwrap
 
 from grader.kit.checking import tracebacks
 from grader.kit.checking.tracebacks import bold
+from grader.kit.diagnosis import Diagnosis, NotAnswered
 
-_DIAGNOSIS = re.compile(r"(?P<got>.+?), expected (?P<expected>.+?)(: (?P<hint>.+))?", re.S)
 # Validate cuts longer lines short.
 _WIDTH = 78
 
@@ -29,7 +28,7 @@ def unanswered(question: str, error: BaseException) -> list[str]:
     else:
         advice = f"Nothing is called {question} so far. Run the cell that defines it"
     return [
-        bold(f"○ {question} is not answered yet"),
+        bold(f"○ {NotAnswered(question=question)}"),
         *_row("Next", f"{advice}, then run this one again."),
     ]
 
@@ -40,10 +39,9 @@ def failed(title: str, error: BaseException, check_file: str) -> list[str]:
     heading = f"{bold('✗ Failed:')} {title}"
     if not _is_diagnosis(error, check_file):
         return [heading, *_crash(error, check_file)]
-    if parts := _DIAGNOSIS.fullmatch(str(error)):
-        rows = [("Result", parts["got"]), ("Expected", parts["expected"]), ("Hint", parts["hint"])]
-    else:
-        rows = [("Hint", str(error))]
+    said = Diagnosis.of(error)
+    rows = [("Result", said.got), ("Expected", said.expected), ("Hint", said.hint)]
+    rows = rows if said.expected else [("Hint", str(said))]
     lines = [line for label, text in rows if text for line in _row(label, text)]
     return [heading, *lines, *(_crash(error.__cause__, check_file) if error.__cause__ else [])]
 
@@ -56,7 +54,7 @@ def _is_diagnosis(error: BaseException, check_file: str) -> bool:
         return module.startswith("grader.kit")
     # A given helper's assert stands in another cell, as the student's own does: its form tells.
     in_check = tracebacks.own_frames(error)[-1].filename == check_file
-    return in_check or bool(_DIAGNOSIS.fullmatch(str(error)))
+    return in_check or bool(Diagnosis.of(error).expected)
 
 
 def _crash(error: BaseException, check_file: str) -> list[str]:

@@ -2,10 +2,9 @@
 
 import ast
 import symtable
-import warnings
 from collections.abc import Iterable, Iterator
 
-from IPython.core.inputtransformer2 import TransformerManager
+from grader.kit.syntax import parse_cell
 
 
 def needed(source: str, helpers: Iterable[str]) -> set[str]:
@@ -33,9 +32,8 @@ def defined(source: str) -> set[str]:
 def _parse(source: str) -> ast.Module:
     """The cell as Python; an empty one if it has a syntax error, which running it will report."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(TransformerManager().transform_cell(source))
-    except (SyntaxError, ValueError, RecursionError):
+        return parse_cell(source)
+    except (SyntaxError, ValueError, RuntimeError):
         return ast.parse("")
 
 

@@ -1,13 +1,19 @@
 """An assignment's nbgrader cells: which it was released with, and what has become of them."""
 
+import re
 from collections import Counter
 from typing import Any
 
+from grader.kit.cells import Cell as View
+from grader.kit.cells import grade_id, owners
+
 _KEY = "gluon_course"
 _FORMAT = 1
+_CHECK = re.compile(r'kit\.check\("(\w+)"')
 _CALL = "kit.before_you_hand_in("
+_ROLES = {"answer": "answer", "test": "check"}  # as stored, and as students know them
 
-Cell = Any
+Cell = Any  # as nbformat holds it
 
 
 def stamp(notebook: Any) -> None:
@@ -17,27 +23,20 @@ def stamp(notebook: Any) -> None:
         notebook["metadata"][_KEY] = {"format": _FORMAT, "cells": cells}
 
 
-def grade_id(cell: Cell) -> str:
-    return str(_marks(cell).get("grade_id", ""))
-
-
 def role(cell: Cell) -> str:
     """'answer', 'check', 'given', or 'own' for a cell that nbgrader does not know."""
-    marks = _marks(cell)
-    if not grade_id(cell):
-        return "own"
-    return "answer" if marks.get("solution") else "check" if marks.get("grade") else "given"
+    return _ROLES.get(View(cell).kind, "given") if grade_id(cell) else "own"
 
 
 def is_demo(cell: Cell) -> bool:
-    return role(cell) in ("given", "own") and "demo" in (cell["metadata"].get("tags") or [])
+    return View(cell).is_demo
 
 
 def is_untouched(cell: Cell) -> bool:
     from nbgrader.utils import compute_checksum
 
     try:
-        return bool(_marks(cell).get("checksum") == compute_checksum(cell))
+        return bool(View(cell).nbgrader.get("checksum") == compute_checksum(cell))
     except (KeyError, TypeError, ValueError):
         return False
 
@@ -46,14 +45,11 @@ def questions(notebook: Any) -> dict[str, list[int]]:
     """Each question's name, in order, with the positions of its check cells."""
     listed = _released(notebook) + [(role(cell), grade_id(cell)) for cell in notebook.cells]
     found: dict[str, list[int]] = {name: [] for kind, name in listed if kind == "answer"}
-    above = ""
-    for index, cell in enumerate(notebook.cells):
-        if role(cell) == "answer":
-            above = grade_id(cell)
-        elif role(cell) == "check":
-            named = grade_id(cell).partition("-")[0]
-            by_name = named in found or f'kit.check("{named}"' in cell.source
-            found.setdefault(named if by_name or not above else above, []).append(index)
+    cells = list(map(View, notebook.cells))
+    called = [name for cell in cells for name in _CHECK.findall(cell.source) if cell.kind == "test"]
+    for index, owner in enumerate(owners(cells, [*found, *called])):
+        if role(notebook.cells[index]) == "check":
+            found.setdefault(owner, []).append(index)
     return found
 
 
@@ -64,7 +60,10 @@ def damage(notebook: Any) -> list[str]:
         return ["No cell is marked as an answer or a check any more."]
     present = Counter((role(cell), grade_id(cell)) for cell in cells)
     asked = questions(notebook)
-    expected = dict.fromkeys(_released(notebook) + [("answer", name) for name in asked])
+    tests = {name for kind, name in present if kind == "check"}  # may be questions by themselves
+    expected = dict.fromkeys(
+        _released(notebook) + [("answer", name) for name in asked if name not in tests]
+    )
     problems = [
         f"The {kind} cell {name} is missing."
         for kind, name in expected
@@ -75,7 +74,7 @@ def damage(notebook: Any) -> list[str]:
             winner = ", and the last one counts" if kind == "answer" else ""
             problems.append(f"The {kind} cell {name} is there {count} times{winner}.")
     for cell in cells:
-        marks, label = _marks(cell), f"The {role(cell)} cell {grade_id(cell)}"
+        marks, label = View(cell).nbgrader, f"The {role(cell)} cell {grade_id(cell)}"
         if marks.get("cell_type", cell.cell_type) != cell.cell_type:
             problems.append(f"{label} is now a {cell.cell_type} cell, not {marks['cell_type']}.")
         elif role(cell) != "answer" and "checksum" in marks and not is_untouched(cell):
@@ -90,7 +89,9 @@ def damage(notebook: Any) -> list[str]:
 
 
 def _needs_checks(notebook: Any, name: str) -> bool:
-    return any(grade_id(cell) == name and not _marks(cell).get("grade") for cell in notebook.cells)
+    return any(
+        grade_id(cell) == name and not View(cell).nbgrader.get("grade") for cell in notebook.cells
+    )
 
 
 def _released(notebook: Any) -> list[tuple[str, str]]:
@@ -98,8 +99,3 @@ def _released(notebook: Any) -> list[tuple[str, str]]:
     if not isinstance(record, dict) or record.get("format") != _FORMAT:
         return []
     return [str(entry).partition(" ")[::2] for entry in record.get("cells", [])]
-
-
-def _marks(cell: Cell) -> dict[str, Any]:
-    marks = cell["metadata"].get("nbgrader")
-    return marks if isinstance(marks, dict) else {}

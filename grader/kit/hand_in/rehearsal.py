@@ -13,6 +13,7 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
 
 from grader.kit.checking.tracebacks import cause
+from grader.kit.diagnosis import Diagnosis, NotAnswered
 
 # Marking has MXNet loaded already, so its import counts against no cell.
 _WARM_UP = "__import__('mxnet')"
@@ -23,9 +24,13 @@ _NAMES = "' '.join([*get_ipython().user_ns, *__import__('builtins').__dict__])"
 
 
 @dataclass(frozen=True)
-class Failure:
+class CellError:
     kind: str  # the exception's name; empty if the kernel was lost
     message: str
+
+    @property
+    def is_unanswered(self) -> bool:
+        return isinstance(Diagnosis.of(self.message), NotAnswered)
 
     def __str__(self) -> str:
         plain = self.kind in ("", "AssertionError") and self.message
@@ -47,18 +52,18 @@ class Rehearsal:
         self._client: Any = None
         self._replay: list[str] = []
 
-    def run(self, source: str, replay: bool) -> Failure | None:
+    def run(self, source: str, replay: bool) -> CellError | None:
         """Run a cell. With `replay`, a kernel that replaces this one runs it too."""
         self._ensure_kernel()
         try:
             replies = [self._ask(source, self._seconds), self._ask(_WAIT, self._seconds)]
         except KernelLost as lost:
             self.close()
-            return Failure("", str(lost))
+            return CellError("", str(lost))
         if replay:
             self._replay.append(source)
         errors = (reply for reply in replies if reply["status"] == "error")
-        return next((Failure(error["ename"], cause(error["evalue"])) for error in errors), None)
+        return next((CellError(error["ename"], cause(error["evalue"])) for error in errors), None)
 
     def names(self) -> set[str] | None:
         """Every name that is defined now, or None if the kernel cannot tell."""

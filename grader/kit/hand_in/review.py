@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from grader.kit.hand_in import names, outline
-from grader.kit.hand_in.rehearsal import Failure, Rehearsal
+from grader.kit.hand_in.rehearsal import CellError, Rehearsal
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def review(notebook: Any, folder: Path, seconds: float) -> Review:
     """Run the notebook from top to bottom, without its demonstrations, for `seconds` a cell."""
     questions = outline.questions(notebook)
     first_checks = {checks[0]: name for name, checks in questions.items() if checks}
-    failures: dict[int, Failure] = {}
+    failures: dict[int, CellError] = {}
     warnings: list[str] = []
     with closing(Rehearsal(folder, seconds)) as kernel:
         for index, cell in enumerate(notebook.cells):
@@ -50,27 +50,27 @@ def review(notebook: Any, folder: Path, seconds: float) -> Review:
     return Review(results, outline.damage(notebook), warnings)
 
 
-def _result(notebook: Any, name: str, checks: list[int], failures: dict[int, Failure]) -> Result:
+def _result(notebook: Any, name: str, checks: list[int], failures: dict[int, CellError]) -> Result:
     answers = _answer_cells(notebook, name)
     visible = [index for index in checks if _has_code(notebook.cells[index])]
-    failed = [str(failures[index]) for index in visible if index in failures]
+    failed = [failures[index] for index in visible if index in failures]
     crashes = [f"its cell failed: {failures[index]}" for index in answers if index in failures]
     cells = [notebook.cells[index] for index in answers]
     blank = all(outline.is_untouched(cell) or not cell.source.strip() for cell in cells)
     if visible:
         # A "find the bug" cell is untouched but defined; an answer may stand in another cell.
-        no_answer = failed.count(f"{name} is not answered yet") == len(visible)
+        no_answer = sum(error.is_unanswered for error in failed) == len(visible)
         blank = bool(failed) and (blank or (no_answer and not crashes))
     if blank:
         return Result(name, "unanswered", "not answered yet")
     if crashes:
-        failed = [message for message in failed if not message.endswith("is not answered yet")]
+        failed = [error for error in failed if not error.is_unanswered]
     if not visible:
         summary = "answered; only hidden checks" if checks else "answered; marked by hand"
     else:
         passed = sum(index not in failures for index in visible)
         summary = f"{passed} of {len(visible)} check cells passed"
-    details = tuple(dict.fromkeys(crashes + failed))
+    details = tuple(dict.fromkeys([*crashes, *map(str, failed)]))
     return Result(name, "failed" if details else "done", summary, details)
 
 

@@ -193,7 +193,7 @@ class Classifier(gluon.nn.HybridSequential):
 
 
 @dataclass(frozen=True)
-class Run:
+class SpiedRun:
     """What an answer returned, and the classifier that it was given."""
 
     result: Any
@@ -226,10 +226,10 @@ def run(
     *arguments: Any,
     script: Sequence[Sequence[bool]] = (),
     shuffle: bool = False,
-) -> Run:
+) -> SpiedRun:
     """Call `loop(network, loader, *arguments)` on a new Classifier and its `size` images."""
 
-    def attempt(dtype: str) -> Run:
+    def attempt(dtype: str) -> SpiedRun:
         network = Classifier(size, script)
         batches = loader(network.images, network.labels, batch_size, dtype, shuffle)
         with network.watching_updates():
@@ -237,6 +237,6 @@ def run(
         nd.waitall()
         if network.met_strangers and not network.passes:
             raise ValueError(_UNKNOWN_IMAGES)
-        return Run(result, network)
+        return SpiedRun(result, network)
 
     return with_either_labels(attempt)

@@ -3,8 +3,9 @@
 import ast
 import keyword
 import re
-import warnings
 from collections.abc import Iterator
+
+from grader.kit.syntax import parse_cell
 
 Token = tuple[str, int]  # its text, and its line
 Fingerprints = dict[int, set[int]]  # the hash of a run, and the lines on which it stands
@@ -13,7 +14,6 @@ _CODE_RUN = 8
 _PROSE_RUN = 4
 _LONGEST = 20_000
 
-_MAGIC = re.compile(r"^([ \t]*)[%!][A-Za-z%].*$", re.MULTILINE)
 _LEXEME = re.compile(r"\.?\w+|\S")
 _NO_MEANING = (ast.expr_context, ast.Import, ast.ImportFrom, ast.Pass)
 _ANNOTATIONS = ("annotation", "returns")
@@ -40,10 +40,9 @@ def _words(source: str) -> list[Token]:
 
 def _code_tokens(source: str) -> list[Token]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(_MAGIC.sub(r"\1pass", source))
+        tree = parse_cell(source)
         return list(_syntax_tokens(tree, 1, _own_names(tree)))[1:]  # all start with Module
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except (SyntaxError, ValueError, RuntimeError, MemoryError):
         return list(_lexical_tokens(source))
 
 
@@ -69,6 +68,8 @@ def _own_names(tree: ast.AST) -> set[str]:
 def _syntax_tokens(node: ast.AST, line: int, own: set[str]) -> Iterator[Token]:
     match node:
         case ast.Expr(value=ast.Constant()):  # a docstring
+            return
+        case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython"))))):  # a magic
             return
         case ast.Name(id=name):
             text = "name" if name in own else name

@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from grader.kit.diagnosis import Diagnosis
 from grader.marks import StudentResult
 
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*(?:e[-+]?\d+)?|\.\d+|nan\b|inf\b)")
 _NUMBERS = re.compile(r"[(\[]#(?:,? +#)*,?[)\]]|#(?:, ?#)+")  # shapes and lists, of any length
-_HINT = re.compile(r"(.*?, expected .*?): (.+)", re.DOTALL)
-_OWN_LINE = re.compile(r" at (`.*?`)(?=: |$)")  # an error is reported with the student's line
 
 
 @dataclass
@@ -19,16 +18,17 @@ class Mistake:
     diagnosis: str  # as one of the students got it
     students: dict[str, StudentResult] = field(default_factory=dict)
     also: list[str] = field(default_factory=list)  # other hints that just these students drew
+    said: Diagnosis | None = None  # the diagnosis as data
 
     @property
     def hint(self) -> str:
-        parts = _HINT.fullmatch(self.diagnosis)
-        return parts[2] if parts else _OWN_LINE.sub("", self.diagnosis)
+        said = self.said or Diagnosis.of(self.diagnosis)
+        return said.hint if said.expected and said.hint else str(replace(said, line=""))
 
     @property
     def symptom(self) -> str:
-        parts = _HINT.fullmatch(self.diagnosis) or _OWN_LINE.search(self.diagnosis)
-        return parts[1] if parts else ""
+        said = self.said or Diagnosis.of(self.diagnosis)
+        return said.symptom if said.expected and said.hint else said.line and f"`{said.line}`"
 
 
 def common_mistakes(results: Sequence[StudentResult]) -> list[Mistake]:
@@ -37,8 +37,9 @@ def common_mistakes(results: Sequence[StudentResult]) -> list[Mistake]:
     for result in results:
         for key, question in result.questions.items():
             if result.status == "graded" and question.answered:
-                for message in question.messages:
-                    mistake = found[key].setdefault(_pattern(message), Mistake(key, message))
+                for said in filter(None, (cell.diagnosis for cell in question.cells)):
+                    pattern = _pattern(str(replace(said, line="")))
+                    mistake = found[key].setdefault(pattern, Mistake(key, str(said), said=said))
                     mistake.students[result.student] = result
     return _by_count([m for group in found.values() for m in _folded(list(group.values()))])
 
@@ -62,4 +63,4 @@ def _by_count(mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def _pattern(message: str) -> str:
-    return _NUMBERS.sub("#", _NUMBER.sub("#", _OWN_LINE.sub("", message)))
+    return _NUMBERS.sub("#", _NUMBER.sub("#", message))

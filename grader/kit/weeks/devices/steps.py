@@ -139,7 +139,7 @@ _APART = (
 )
 
 
-class Step:
+class TrainingStep:
     """One batch for a model: the arguments for a step, and a verdict once it is taken."""
 
     def __init__(self, model: Regression, batch_size: int, max_norm: float) -> None:

@@ -1,0 +1,96 @@
+"""Turning a rebuilt notebook into a job for a kernel, and saying where such jobs can run."""
+
+import dataclasses
+from dataclasses import dataclass, field
+
+from nbformat import NotebookNode
+
+from grader.assignment import code
+from grader.assignment.blueprint import Blueprint
+from grader.assignment.form import Form
+from grader.course import Course
+from grader.errors import GraderError
+from grader.execution.job import Environment, ExecutionError, Job, Limits, Role, Run, Step
+from grader.gradebook.database import sqlite_file
+from grader.kit import data
+from grader.repair.rebuilding import Piece
+
+DEFAULT_EXCHANGES = ("/usr/local/share/nbgrader/exchange", "/srv/nbgrader/exchange")
+
+
+@dataclass
+class Attempt:
+    notebooks: dict[str, NotebookNode]
+    files: dict[str, bytes] = field(default_factory=dict)
+    seed: int = 0
+    only: set[str] | None = None  # run the tests of these questions alone
+    cell_seconds: float | None = None
+
+    def leaves_out(self, question: str) -> bool:
+        return self.only is not None and question not in self.only
+
+
+def make_job(form: Form, pieces: list[Piece], attempt: Attempt, limits: Limits) -> Job:
+    seconds = attempt.cell_seconds or limits.cell_seconds
+    room = limits.file_mb + (sum(map(len, attempt.files.values())) >> 20)
+    limits = dataclasses.replace(limits, cell_seconds=seconds, file_mb=room)
+    steps = tuple(_step(piece, attempt) for piece in pieces)
+    return Job(steps, form.provided, attempt.files, limits, attempt.seed)
+
+
+def _step(piece: Piece, attempt: Attempt) -> Step:
+    slot = piece.slot
+    if slot and slot.kind != "answer":
+        role: Role = "test" if slot.kind == "test" else "given"
+    else:
+        role = "answer" if piece.question else "own"
+    skipped = (slot and slot.is_demo) or (role == "test" and attempt.leaves_out(piece.question))
+    source = "" if skipped or piece.cell_type != "code" else piece.source
+    fallback = code.definitions_only(source) if role == "own" else ""
+    defines = tuple(sorted(slot.asks_for)) if slot and slot.name in slot.asks_for else ()
+    return Step(source, role, piece.question, defines, fallback)
+
+
+def require_working_setup(pieces: list[Piece], job: Job, run: Run) -> None:
+    """If the instructor's cells fail before any of the student's has run, a 0 would be ours."""
+    ran = [
+        each for each in zip(pieces, job.steps, run.results, strict=True) if each[1].source.strip()
+    ]
+    if any(step.role == "test" and result.ending == "done" for _, step, result in ran):
+        return
+    for piece, step, result in ran:
+        if step.role != "given" or piece.slot is None:
+            return
+        if result.ending != "done":
+            failure = result.failure
+            cause = f"{failure.kind}: {failure.text}".splitlines()[0] if failure else result.ending
+            cell = piece.slot.name or piece.source.strip().splitlines()[0]
+            raise ExecutionError(f"the assignment's own cell {cell!r} failed ({cause})")
+
+
+def require_gradable(blueprint: Blueprint) -> None:
+    for form in blueprint.notebooks.values():
+        language = form.master.metadata.get("kernelspec", {}).get("language", "python")
+        if language.lower() != "python":
+            raise GraderError(f"{form.name}.ipynb is in {language}, and only Python can be graded.")
+    if "grader" in blueprint.imports:
+        try:
+            data.verify()
+        except data.DataError as error:
+            raise GraderError(str(error)) from error
+
+
+def environment_of(course: Course, blueprint: Blueprint) -> Environment:
+    directory = course.directory
+    steps = ("source", "submitted", "autograded", "feedback", "solution")
+    hidden = [course.root, *DEFAULT_EXCHANGES, course.config.Exchange.get("root", course.root)]
+    hidden += [course.root / getattr(directory, f"{step}_directory") for step in steps]
+    hidden += [
+        course.root / "answers",
+        course.state_dir,
+        sqlite_file(directory.db_url) or course.root,
+    ]
+    readable = tuple(str(course.root / path) for path in course.settings.readable)
+    return Environment(
+        blueprint.imports, course.settings.sandbox, tuple(map(str, hidden)), readable
+    )

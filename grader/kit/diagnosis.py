@@ -1,0 +1,49 @@
+"""What a failed check says, as data: the same from the kit through the record to the pages."""
+
+import re
+from dataclasses import dataclass
+
+# How a plain assert's message may be written. This is the only place that reads one.
+_UNANSWERED = re.compile(r"(?P<question>\S+) is not answered yet(: (?P<hint>.+))?", re.S)
+_MISMATCH = re.compile(r"(?P<got>.+?), expected (?P<expected>.+?)(: (?P<hint>.+))?", re.S)
+_AT_A_LINE = re.compile(r"(?P<got>.+?) at `(?P<line>.+?)`(: (?P<hint>.+))?", re.S)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """Give it as an assert's message: `assert ok, Diagnosis("it is 7", "5", "is it squared?")`."""
+
+    got: str = ""
+    expected: str = ""
+    hint: str = ""
+    line: str = ""  # the student's own, where it raised an error
+
+    @property
+    def symptom(self) -> str:
+        at = f" at `{self.line}`" if self.line else ""
+        return self.got + at + (f", expected {self.expected}" if self.expected else "")
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, [self.symptom, self.hint]))
+
+    @staticmethod
+    def of(message: object) -> "Diagnosis":
+        """From an AssertionError, or a message such as "it is 7, expected 5: is it squared?"."""
+        if isinstance(message, BaseException) and len(message.args) == 1:
+            message = message.args[0] if isinstance(message.args[0], Diagnosis) else message
+        if isinstance(message, Diagnosis):
+            return message
+        text = str(message).strip()
+        if parts := _UNANSWERED.fullmatch(text):
+            return NotAnswered(**parts.groupdict(""))
+        parts = _MISMATCH.fullmatch(text) or _AT_A_LINE.fullmatch(text)
+        return Diagnosis(**parts.groupdict("")) if parts else Diagnosis(hint=text)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotAnswered(Diagnosis):
+    question: str
+
+    @property
+    def symptom(self) -> str:
+        return f"{self.question} is not answered yet"

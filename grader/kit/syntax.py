@@ -1,0 +1,31 @@
+"""A cell's source as Python: IPython's own transformer reads its magics and shell lines."""
+
+import ast
+import threading
+import warnings
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+_RUN_THEIR_BODY = ("%%time", "%%timeit", "%%capture", "%%prun")
+_MOST_WORK = 20_000_000  # the transformer reads the whole cell again for each magic
+_transform = TransformerManager().transform_cell
+_parsing = threading.Lock()  # Python 3.11 builds syntax trees with state that threads share
+
+
+def to_python(source: str) -> str:
+    """What IPython would run, with the line numbers that stand on the screen."""
+    return "\n" * source[: len(source) - len(source.lstrip())].count("\n") + _transform(source)
+
+
+def parse_cell(source: str) -> ast.Module:
+    """The tree to study a cell by, which shows the code under `%%time` too. Raises SyntaxError."""
+    while (words := source.split(None, 1)) and words[0] in _RUN_THEIR_BODY:
+        source = source.replace(source.lstrip().partition("\n")[0], "", 1)
+    with _parsing, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return ast.parse(source)
+        except SyntaxError:
+            if sum(map(source.count, "%!?")) * len(source) > _MOST_WORK:
+                raise
+            return ast.parse(to_python(source))
