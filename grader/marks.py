@@ -9,16 +9,9 @@ Status = Literal["graded", "unreadable", "missing", "error"]
 
 # Why a person should look at a submission.
 FlagKind = Literal[
-    "unreadable",
-    "repaired",
-    "ambiguous",
-    "timeout",
-    "crash",
-    "tampering",
-    "timestamp",
-    "manual-mark",
-    "error",
-]
+    "unreadable", "repaired", "ambiguous", "timeout", "crash", "tampering", "timestamp",
+    "manual-mark", "error",
+]  # fmt: skip
 
 
 @dataclass(frozen=True)

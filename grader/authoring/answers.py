@@ -56,14 +56,7 @@ def _parse(text: str, question: str, file: str) -> list[Answer]:
         preamble = "\n".join(lines[: starts[0]]).strip()
         code = "\n".join(line for line in body if not _DIAGNOSIS.match(line)).strip()
         diagnoses = (match[1].strip() for match in map(_DIAGNOSIS.match, body) if match)
-        answers.append(
-            Answer(
-                question,
-                right=heading[1].lower() == "right",
-                title=heading[2].strip(),
-                source=f"{preamble}\n\n\n{code}".strip(),
-                diagnoses=tuple(filter(None, diagnoses)),
-                place=place,
-            )
-        )
+        right, title = heading[1].lower() == "right", heading[2].strip()
+        source = f"{preamble}\n\n\n{code}".strip()
+        answers.append(Answer(question, right, title, source, (*filter(None, diagnoses),), place))
     return answers

@@ -48,11 +48,8 @@ def stale_files(course: Course, blueprint: Blueprint) -> list[str]:
     """The files of release/ASSIGNMENT that are missing, extra or not what the masters give."""
     wanted = release_files(blueprint)
     present = list_files(course.release_dir(blueprint.name), course.directory.ignore)
-    return sorted(
-        name
-        for name in wanted.keys() | present.keys()
-        if name not in wanted or name not in present or not _same(name, wanted[name], present[name])
-    )
+    same = {n for n in wanted.keys() & present.keys() if _same(n, wanted[n], present[n])}
+    return sorted((wanted.keys() | present.keys()) - same)
 
 
 def _write(course: Course, blueprint: Blueprint, folder: Path) -> None:

@@ -116,14 +116,8 @@ def _show(assignment: str, findings: "Findings") -> None:
 
 def _print_table(columns: list[str], rows: list[list[str]]) -> None:
     first, *numbers = columns
-    right_aligned = (Column(name, justify="right") for name in numbers)
-    table = Table(
-        Column(first, overflow="fold"),
-        *right_aligned,
-        box=box.SIMPLE_HEAD,
-        collapse_padding=True,
-        pad_edge=False,
-    )
+    heads = [Column(first, overflow="fold"), *(Column(name, justify="right") for name in numbers)]
+    table = Table(*heads, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
     for row in rows:
         table.add_row(*row)
     out.print(table)

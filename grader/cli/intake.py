@@ -73,15 +73,10 @@ def deadline(
     from grader.gradebook.deadline_edits import set_deadline
 
     course, assignment = open_assignment(assignment)
-    if due or {percent_per_day, cap_percent, grace_minutes} != {None}:
-        set_deadline(
-            course,
-            assignment,
-            " ".join(due) if due else None,
-            percent_per_day=percent_per_day,
-            cap_percent=cap_percent,
-            grace_minutes=grace_minutes,
-        )
+    policy = {"percent_per_day": percent_per_day, "cap_percent": cap_percent}
+    policy["grace_minutes"] = grace_minutes
+    if due or set(policy.values()) != {None}:
+        set_deadline(course, assignment, " ".join(due) if due else None, **policy)
     _show_deadline(course, assignment)
 
 

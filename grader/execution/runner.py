@@ -14,15 +14,8 @@ from grader.execution.warm import WarmKernels
 
 NOT_RUN, NOTHING_TO_RUN = StepResult("not-run"), StepResult("done")
 # A cell that fails so may have run through on the student's machine, and defined a helper there.
-NOT_AS_AT_HOME = [
-    "ModuleNotFoundError",
-    "ImportError",
-    "OSError",
-    "FileNotFoundError",
-    "PermissionError",
-    "EOFError",
-    *(name for framework in FRAMEWORKS for name in framework.not_as_at_home),
-]
+NOT_AS_AT_HOME = ["ModuleNotFoundError", "ImportError", "OSError", "FileNotFoundError", "EOFError"]
+NOT_AS_AT_HOME += ["PermissionError", *(n for each in FRAMEWORKS for n in each.not_as_at_home)]
 
 
 def run_job(kernels: WarmKernels, job: Job) -> Run:

@@ -19,19 +19,9 @@ from grader.execution.sandbox.choice import choose_sandbox, python_command
 
 # Only these pass from the instructor's environment, where any other could hold a secret.
 INHERITED = [
-    "HOME",
-    "LANG",
-    "LC_ALL",
-    "TZ",
-    "TMPDIR",
-    "LD_LIBRARY_PATH",
-    "PYTHONPATH",
-    "PYTHONUSERBASE",
-    "XDG_CACHE_HOME",
-    "MPLCONFIGDIR",
-    "OPENBLAS_CORETYPE",
-    "OPENBLAS_L2_SIZE",
-]
+    "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE",
+    "XDG_CACHE_HOME", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE",
+]  # fmt: skip
 FIXED = {
     "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
     "USER": "student",

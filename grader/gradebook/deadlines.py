@@ -177,11 +177,8 @@ class Schedule:
             *((alias, s) for s, r in receipts.items() for alias in (r.handle, *r.logins)),
         ]
         names = ((f"{s.first_name or ''} {s.last_name or ''}", s.id) for s in students)
-        return (
-            ids,
-            index((id_key(alias), student) for alias, student in aliases),
-            index((name_key(name), student) for name, student in names),
-        )
+        by_alias = index((id_key(alias), student) for alias, student in aliases)
+        return ids, by_alias, index((name_key(name), student) for name, student in names)
 
 
 def apply_deadlines(course: Course, assignment: str) -> None:

@@ -47,10 +47,8 @@ class Ledger:
             submission = self._row(SUBMISSIONS, assignment_id=self._assignment, student_id=student)
             stamp = datetime.fromisoformat(record.timestamp) if record.timestamp else None
             self._change(SUBMISSIONS, [(submission, {"timestamp": stamp})])
-            review = is_new and (
-                bool(record.timestamp_problem)
-                or any(f.kind in FOR_REVIEW for f in record.marks.flags)
-            )
+            doubts = any(flag.kind in FOR_REVIEW for flag in record.marks.flags)
+            review = is_new and (doubts or bool(record.timestamp_problem))
             for name, (notebook_id, _, _) in self._notebooks.items():
                 notebook = self._row(
                     NOTEBOOKS, assignment_id=submission.id, notebook_id=notebook_id
@@ -66,10 +64,8 @@ class Ledger:
         self, name: str, row_id: str, record: Record, is_new_attempt: bool
     ) -> list[str]:
         _, graded, commented = self._notebooks[name]
-        grades, comments = (
-            self._rows(GRADES, row_id, graded),
-            self._rows(COMMENTS, row_id, commented),
-        )
+        grades = self._rows(GRADES, row_id, graded)
+        comments = self._rows(COMMENTS, row_id, commented)
         grade_changes, comment_changes, manual = [], [], []
         for question in record.marks.questions.values():
             if question.notebook != name:
@@ -80,9 +76,8 @@ class Ledger:
                 if row.manual_score is not None or row.extra_credit:
                     manual.append(f"{name}/{cell.name}")
                     pending = is_new_attempt or row.needs_manual_grade
-                grade_changes.append(
-                    (row, {"auto_score": cell.score, "needs_manual_grade": pending})
-                )
+                values = {"auto_score": cell.score, "needs_manual_grade": pending}
+                grade_changes.append((row, values))
             if question.name in comments:
                 text = None if question.answered else "No response."
                 comment_changes.append((comments[question.name], {"auto_comment": text}))

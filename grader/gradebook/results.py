@@ -29,8 +29,7 @@ def load_results(course: Course, assignment: str) -> list[StudentResult]:
     results = []
     for student in sorted({*submitters, *people, *course.students()}):
         result = StudentResult(student=student, max_score=blueprint.max_score)
-        for detail in ("first_name", "last_name", "email", "lms_user_id"):
-            setattr(result, detail, getattr(people.get(student), detail, None) or "")
+        fill_in_name(result, people.get(student))
         record = load_record(course, name, student)
         in_gradebook = student in grades or not blueprint.max_score
         if record and (in_gradebook if record.status == "graded" else student in submitters):
@@ -44,6 +43,11 @@ def load_results(course: Course, assignment: str) -> list[StudentResult]:
         result.flags += late_flags.get(student, [])
         results.append(result)
     return results
+
+
+def fill_in_name(result: StudentResult, row: Any) -> None:
+    for detail in ("first_name", "last_name", "email", "lms_user_id"):
+        setattr(result, detail, getattr(row, detail, None) or "")
 
 
 def _fill_in(

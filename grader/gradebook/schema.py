@@ -88,12 +88,8 @@ def _wanted_cells(form: Form) -> dict[tuple[type, str], dict[str, object]]:
 
 def _marks_of(kind: type) -> list[tuple[type, str]]:
     """The tables that hold a row for each submission of such a cell."""
-    grades, comments = (api.Grade, "grades"), (api.Comment, "comments")
-    tables = {
-        api.GradeCell: [grades],
-        api.SolutionCell: [comments],
-        api.TaskCell: [grades, comments],
-    }
+    grades, comments = [(api.Grade, "grades")], [(api.Comment, "comments")]
+    tables = {api.GradeCell: grades, api.SolutionCell: comments, api.TaskCell: grades + comments}
     return tables.get(kind, [])
 
 

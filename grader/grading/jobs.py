@@ -85,11 +85,8 @@ def environment_of(course: Course, blueprint: Blueprint) -> Environment:
     steps = ("source", "submitted", "autograded", "feedback", "solution")
     hidden = [course.root, *DEFAULT_EXCHANGES, course.config.Exchange.get("root", course.root)]
     hidden += [course.root / getattr(directory, f"{step}_directory") for step in steps]
-    hidden += [
-        course.root / "answers",
-        course.state_dir,
-        sqlite_file(directory.db_url) or course.root,
-    ]
+    hidden += [course.root / "answers", course.state_dir]
+    hidden += filter(None, [sqlite_file(directory.db_url)])
     readable = tuple(str(course.root / path) for path in course.settings.readable)
     return Environment(
         blueprint.imports, course.settings.sandbox, tuple(map(str, hidden)), readable

@@ -28,10 +28,8 @@ class Scorer:
         rescued = []
         for question in self.form.questions:
             mark = self._mark_question(question, run.results)
-            if (
-                run.tidied
-                and (second := self._mark_question(question, run.tidied)).score > mark.score
-            ):
+            second = self._mark_question(question, run.tidied) if run.tidied else mark
+            if run.tidied and second.score > mark.score:
                 mark = second
                 rescued.append(question.name)
                 for index in self._steps_of(question):
@@ -137,31 +135,23 @@ class Scorer:
                 own_notes.append(text)
             elif result.failure and step.role == "own":
                 own_notes.append(f"{who} {why_raised(result.failure, self.job.steps)}")
-            elif step.role == "test" and _number(result.value) > (
-                piece.slot and piece.slot.points or 0
-            ):
-                marks.flags.append(
-                    Flag("ambiguous", f"a test of {who} ends in more than its points")
-                )
+            elif piece.slot and _number(result.value) > (piece.slot.points or 0):
+                text = f"a test of {who} ends in more than its points"
+                marks.flags.append(Flag("ambiguous", text))
         marks.notes += list(dict.fromkeys(own_notes))[:MOST_NOTES_ON_OWN_CELLS]
         marks.flags = list(dict.fromkeys(marks.flags))[:MOST_NOTES_ON_OWN_CELLS]
 
 
 def partial_credit(value: str | None, points: float) -> float:
     """nbgrader's rule, that a test may end in its score; but False, -1 and NaN are no pass."""
-    if value is None:
-        return points
     if value in ("False", "np.False_", "array(False)"):
         return 0.0
-    try:
-        number = float(value)
-    except ValueError:
-        return points
+    number = _number(value, otherwise=points)
     return number if 0 <= number <= points else 0.0
 
 
-def _number(value: str | None) -> float:
+def _number(value: str | None, otherwise: float = 0.0) -> float:
     try:
-        return float(value or 0)
+        return float(value or "")
     except ValueError:
-        return 0.0
+        return otherwise

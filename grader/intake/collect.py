@@ -56,11 +56,8 @@ def collect(
         # From here on each step can be repeated, so a run that is cut short is mended by the next.
         students = []
         for handle, student in sorted(enrolment.ids.items(), key=lambda pair: pair[1]):
-            shelf = Shelf(
-                course.submitted_dir(student, assignment),
-                attempts_dir(course, assignment) / student,
-                settings.zone,
-            )
+            archive = attempts_dir(course, assignment) / student
+            shelf = Shelf(course.submitted_dir(student, assignment), archive, settings.zone)
             outcome = shelf.file(download.attempts[handle], receipts[student])
             earlier = len(list(shelf.earlier.glob("*")))
             students.append(Collected(student, receipts[student].name, outcome, earlier))
@@ -75,11 +72,8 @@ def collect(
         for student in sorted(enrolment.people)
         if not course.submitted_dir(student, assignment).exists()
     ] + enrolment.unplaced
-    warnings = [
-        *(sheet.notes if sheet else []),
-        *_warnings(students, enrolment, settings),
-        *filter(None, (e.problem for e in extensions)),
-    ]
+    warnings = [*(sheet.notes if sheet else []), *_warnings(students, enrolment, settings)]
+    warnings += [e.problem for e in extensions if e.problem]
     return Collection(
         download.system, students, missing, download.strays, download.clutter, warnings
     )

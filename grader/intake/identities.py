@@ -34,13 +34,10 @@ class Registry:
         self._emails = index((r.email.casefold(), s) for s, r in met if r.system == "moodle")
         self._addressed = {student for student, receipt in met if receipt.email}
         ids = {student.id for student in students} | {student for student, _ in met}
-        self._aliases = index(
-            chain(
-                ((slug(student), student) for student in ids),
-                ((slug(alias), s) for s, r in met for alias in (*r.logins, r.email)),
-                ((slug(r.handle), s) for s, r in met if _lasting(r)),
-            )
-        )
+        aliases = [(student, student) for student in ids]
+        aliases += [(alias, s) for s, r in met for alias in (*r.logins, r.email)]
+        aliases += [(r.handle, s) for s, r in met if _lasting(r)]
+        self._aliases = index(((slug(alias), student) for alias, student in aliases))
         self._ids = ids
         # Entered by the instructor, with nbgrader's own field for the LMS's id.
         entered = ids - {student for student, _ in met}

@@ -49,22 +49,16 @@ class File:
 
 
 def _files(held_out: str, *sums: str) -> tuple[File, ...]:
-    names = [
-        f"{split}-{part}-ubyte.gz"
-        for split in ("train", held_out)
-        for part in ("images-idx3", "labels-idx1")
-    ]
+    parts = ("images-idx3", "labels-idx1")
+    names = [f"{split}-{part}-ubyte.gz" for split in ("train", held_out) for part in parts]
     return tuple(File(name, md5) for name, md5 in zip(names, sums, strict=True))
 
 
 # Each set: training images, training labels, held-out images, held-out labels.
 SHIPPED = _files(
-    "held-out",
-    "7f0b5eff1c7c03792a65f73f42d8ee83",
-    "3d06fa095ddc49662ca5cd0d905bb833",
-    "2f5e76b16be990029c2b1813c89161a1",
-    "0f9bd30f86dfa22d4b370db38057a137",
-)
+    "held-out", "7f0b5eff1c7c03792a65f73f42d8ee83", "3d06fa095ddc49662ca5cd0d905bb833",
+    "2f5e76b16be990029c2b1813c89161a1", "0f9bd30f86dfa22d4b370db38057a137",
+)  # fmt: skip
 FULL = {
     "mnist": _files(
         "t10k",

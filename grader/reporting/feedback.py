@@ -27,11 +27,8 @@ def write_feedback(
     """Write the pages of everyone who handed work in, or of these students, and list them."""
     assignment = course.require(assignment)
     with course.lock():
-        results = [
-            result
-            for result in load_results(course, assignment)
-            if result.status != "missing" and (students is None or result.student in students)
-        ]
+        results = [r for r in load_results(course, assignment) if r.status != "missing"]
+        results = [r for r in results if students is None or r.student in students]
         if all(result.status == "error" for result in results):
             raise GraderError(
                 f"There is no graded work to give feedback on: run `grader grade {assignment}`."
@@ -45,14 +42,9 @@ def write_feedback(
 def feedback_page(assignment: str, notebook: str, result: StudentResult) -> bytes:
     questions = [q for q in result.questions.values() if q.notebook == notebook]
     cells = [cell for question in result.questions.values() for cell in question.cells]
-    return render(
-        "feedback.html",
-        assignment=assignment,
-        notebook=notebook,
-        result=replace(result, flags=[]),
-        questions=questions,
-        unmarked=sum(cell.max_score for cell in cells if cell.score is None),
-    )
+    unmarked = sum(cell.max_score for cell in cells if cell.score is None)
+    shown = {"result": replace(result, flags=[]), "questions": questions, "unmarked": unmarked}
+    return render("feedback.html", assignment=assignment, notebook=notebook, **shown)
 
 
 def _write(

@@ -78,13 +78,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(
-        code_lines=code_lines,
-        prose=prose,
-        points=wording.points,
-        counted=wording.counted,
-        percent="{:.0%}".format,
-        name_and_id=wording.name_and_id,
-        full_name=wording.full_name,
-    )
+    helpers = (wording.points, wording.counted, wording.name_and_id, wording.full_name)
+    environment.filters.update({each.__name__: each for each in (code_lines, prose, *helpers)})
+    environment.filters["percent"] = "{:.0%}".format
     return environment

@@ -81,10 +81,6 @@ def summary(rows: list[list[str]]) -> str:
 
 def markdown_table(findings: dict[str, Findings]) -> str:
     rows = [[name, f"`{key}`", *rest] for name, f in findings.items() for key, *rest in f.rows]
-    table = [
-        ["assignment", "question", *COLUMNS],
-        ["---", "---", *["---:"] * 4],
-        *rows,
-        ["**all**", "", *map(str, totals(rows))],
-    ]
+    heading = [["assignment", "question", *COLUMNS], ["---", "---", *["---:"] * 4]]
+    table = [*heading, *rows, ["**all**", "", *map(str, totals(rows))]]
     return "".join(f"| {' | '.join(row)} |\n" for row in table) + f"\n{summary(rows)}\n"

@@ -15,42 +15,18 @@ from grader.kit.syntax import parse_cell
 DROPPED = "(dropped)"
 
 _OPERATORS: dict[type, list[type]] = {
-    ast.Add: [ast.Sub],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Div, ast.Add],
-    ast.Div: [ast.Mult, ast.FloorDiv],
-    ast.FloorDiv: [ast.Div, ast.Mod],
-    ast.Mod: [ast.FloorDiv],
-    ast.Pow: [ast.Mult],
-    ast.MatMult: [ast.Mult],
-    ast.BitAnd: [ast.BitOr],
-    ast.BitOr: [ast.BitAnd],
-    ast.BitXor: [ast.BitOr],
-    ast.LShift: [ast.RShift],
-    ast.RShift: [ast.LShift],
-    ast.And: [ast.Or],
-    ast.Or: [ast.And],
-    ast.Lt: [ast.LtE, ast.Gt],
-    ast.LtE: [ast.Lt, ast.GtE],
-    ast.Gt: [ast.GtE, ast.Lt],
-    ast.GtE: [ast.Gt, ast.LtE],
-    ast.Eq: [ast.NotEq],
-    ast.NotEq: [ast.Eq],
-    ast.Is: [ast.IsNot],
-    ast.IsNot: [ast.Is],
-    ast.In: [ast.NotIn],
-    ast.NotIn: [ast.In],
-}
+    ast.Add: [ast.Sub], ast.Sub: [ast.Add], ast.Mult: [ast.Div, ast.Add],
+    ast.Div: [ast.Mult, ast.FloorDiv], ast.FloorDiv: [ast.Div, ast.Mod], ast.Mod: [ast.FloorDiv],
+    ast.Pow: [ast.Mult], ast.MatMult: [ast.Mult], ast.BitAnd: [ast.BitOr], ast.BitOr: [ast.BitAnd],
+    ast.BitXor: [ast.BitOr], ast.LShift: [ast.RShift], ast.RShift: [ast.LShift], ast.And: [ast.Or],
+    ast.Or: [ast.And], ast.Lt: [ast.LtE, ast.Gt], ast.LtE: [ast.Lt, ast.GtE],
+    ast.Gt: [ast.GtE, ast.Lt], ast.GtE: [ast.Gt, ast.LtE], ast.Eq: [ast.NotEq], ast.NotEq: [ast.Eq],
+    ast.Is: [ast.IsNot], ast.IsNot: [ast.Is], ast.In: [ast.NotIn], ast.NotIn: [ast.In],
+}  # fmt: skip
 _PAIRS = {
-    "min": "max",
-    "minimum": "maximum",
-    "argmin": "argmax",
-    "any": "all",
-    "floor": "ceil",
-    "zeros": "ones",
-    "zeros_like": "ones_like",
-    "sum": "mean",
-}
+    "min": "max", "minimum": "maximum", "argmin": "argmax", "any": "all", "floor": "ceil",
+    "zeros": "ones", "zeros_like": "ones_like", "sum": "mean",
+}  # fmt: skip
 _OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
 _FORGETTABLE = {"abs", "sqrt", "square", "exp", "log", "sorted", "reversed"}
 _AXIS_KEYWORDS = {"axis", "axes", "dim", "batch_axis"}

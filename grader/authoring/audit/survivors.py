@@ -39,14 +39,9 @@ def load_survivors(path: Path) -> dict[tuple[str, Mutation], str]:
 
 def survivor_entry(question: str, mutation: Mutation) -> str:
     """The entry to paste. It counts once its reason is filled in."""
-    fields: dict[str, str | int] = {
-        "question": question,
-        "original": mutation.original,
-        "mutant": mutation.mutant,
-    }
-    if mutation.occurrence > 1:
-        fields["occurrence"] = mutation.occurrence
-    fields["reason"] = ""
+    fields = {"question": question, "original": mutation.original, "mutant": mutation.mutant}
+    repeat = {"occurrence": mutation.occurrence} if mutation.occurrence > 1 else {}
+    entry = {**fields, **repeat, "reason": ""}
     # JSON's strings and integers are also TOML's.
-    lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in fields.items())
+    lines = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in entry.items())
     return "\n".join(["[[survivor]]", *lines])

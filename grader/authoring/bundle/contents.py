@@ -15,16 +15,9 @@ from grader.installed import PACKAGE, installed_course
 
 # What the kit and the lessons import. requirements.txt gives these, and all that they need, a pin.
 _NEEDED = {
-    "ipykernel",
-    "ipywidgets",
-    "jupyterlab",
-    "matplotlib",
-    "mxnet",
-    "nbgrader",
-    "numpy",
-    "pooch",
+    "ipykernel", "ipywidgets", "jupyterlab", "matplotlib", "mxnet", "nbgrader", "numpy", "pooch",
     "tqdm",
-}
+}  # fmt: skip
 # What `ldd libmxnet.so` lists, and a slim Debian or Ubuntu image lacks.
 _SYSTEM_PACKAGES = ["libgomp1", "libquadmath0"]
 _TEMPLATES = {

@@ -60,11 +60,9 @@ def write_folder(folder: Path, files: dict[str, bytes]) -> Changes:
 
 def edited_files(folder: Path) -> dict[str, bytes]:
     """The files of an earlier bundle that somebody has changed since."""
-    return {
-        path: (folder / path).read_bytes()
-        for path, digest in _read_manifest(folder).items()
-        if _digest_on_disk(folder, path) not in (None, digest)
-    }
+    manifest = _read_manifest(folder)
+    edited = (p for p in manifest if _digest_on_disk(folder, p) not in (None, manifest[p]))
+    return {path: (folder / path).read_bytes() for path in edited}
 
 
 def write_zip(path: Path, files: dict[str, bytes]) -> Changes:

@@ -26,28 +26,12 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
 }  # fmt: skip
 
 _ALWAYS_REFUSED = [
-    "io_uring_setup",
-    "ptrace",
-    "process_vm_readv",
-    "process_vm_writev",
-    "add_key",
-    "request_key",
-    "keyctl",
-    "bpf",
-    "perf_event_open",
-    "unshare",
-    "setns",
-]
+    "io_uring_setup", "ptrace", "process_vm_readv", "process_vm_writev", "add_key", "request_key",
+    "keyctl", "bpf", "perf_event_open", "unshare", "setns",
+]  # fmt: skip
 _SHARED_WITH_HOST = [
-    "socket",
-    "shmget",
-    "shmat",
-    "shmctl",
-    "msgget",
-    "semget",
-    "mq_open",
-    "truncate",
-]
+    "socket", "shmget", "shmat", "shmctl", "msgget", "semget", "mq_open", "truncate",
+]  # fmt: skip
 _SIGNALS = ["kill", "tkill", "pidfd_open", "rt_sigqueueinfo"]
 # Landlock does not guard files' attributes, and one process group is what lets all be ended.
 # These report success and do nothing, so that shutil.copy and the like still work.

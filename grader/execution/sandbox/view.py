@@ -9,25 +9,11 @@ from pathlib import Path
 from grader.installed import PACKAGE, installed_course
 
 SYSTEM = [
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib64",
-    "/usr/bin",
-    "/usr/sbin",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/libexec",
-    "/usr/share",
-    "/usr/local/bin",
-    "/usr/local/lib",
-    "/etc/alternatives",
-    "/etc/fonts",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/etc/mime.types",
+    "/bin", "/sbin", "/lib", "/lib64", "/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64",
+    "/usr/libexec", "/usr/share", "/usr/local/bin", "/usr/local/lib", "/etc/alternatives",
+    "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types",
     "/sys/devices/system/cpu",
-]
+]  # fmt: skip
 DEVICES = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"]
 PYTHON_PARTS = ["bin", "lib", "lib64", "pyvenv.cfg"]
 

@@ -40,17 +40,16 @@ def read(members: list[Member], context: Context) -> Reading:
             time, remark = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S").isoformat(), ""
         except ValueError:
             time, remark = "", f"Cannot read the time {match['time']!r}: there is no such date."
-        uploads.append(
-            Upload(
-                file,
-                handle=usernames[match["head"]],
-                name=names.get(match["head"], ""),
-                attempt=match["time"],
-                time=time,
-                reply_prefix=f"{match['prefix']}_",
-                remark=remark,
-            )
+        upload = Upload(
+            file,
+            handle=usernames[match["head"]],
+            name=names.get(match["head"], ""),
+            attempt=match["time"],
+            time=time,
+            reply_prefix=f"{match['prefix']}_",
+            remark=remark,
         )
+        uploads.append(upload)
     return uploads, strays
 
 

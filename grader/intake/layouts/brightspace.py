@@ -24,15 +24,14 @@ def read(members: list[Member]) -> Reading:
             time, remark = read_time(match["time"]).isoformat(), ""
         except ValueError as reason:
             time, remark = "", f"Cannot read the time {match['time']!r}: {reason}."
-        uploads.append(
-            Upload(
-                file,
-                handle=match["folder" if swapped else "user"],
-                name=match["name"].strip(),
-                attempt=match["time"],
-                time=time,
-                reply_prefix=match["student"] + (" - " if match["file"] else "/"),
-                remark=remark,
-            )
+        upload = Upload(
+            file,
+            handle=match["folder" if swapped else "user"],
+            name=match["name"].strip(),
+            attempt=match["time"],
+            time=time,
+            reply_prefix=match["student"] + (" - " if match["file"] else "/"),
+            remark=remark,
         )
+        uploads.append(upload)
     return uploads, strays

@@ -17,13 +17,12 @@ def read(members: list[Member]) -> Reading:
     for file, match in found:
         student, name, number, _, underscore, flat = match.groups()
         anonymous = bool(_BLIND.fullmatch(squash(name)))
-        uploads.append(
-            Upload(
-                file,
-                handle=number,
-                name="" if anonymous else name.replace("_", " ").strip(),
-                anonymous=anonymous,
-                reply_prefix=f"{student}_assignsubmission_file{underscore}{'' if flat else '/'}",
-            )
+        upload = Upload(
+            file,
+            handle=number,
+            name="" if anonymous else name.replace("_", " ").strip(),
+            anonymous=anonymous,
+            reply_prefix=f"{student}_assignsubmission_file{underscore}{'' if flat else '/'}",
         )
+        uploads.append(upload)
     return uploads, strays

@@ -27,10 +27,8 @@ def unanswered(question: str, error: BaseException) -> list[str]:
         advice = f"Replace `raise NotImplementedError()` in {name} with your code, run that cell"
     else:
         advice = f"Nothing is called {question} so far. Run the cell that defines it"
-    return [
-        bold(f"○ {NotAnswered(question=question)}"),
-        *_row("Next", f"{advice}, then run this one again."),
-    ]
+    heading = bold(f"○ {NotAnswered(question=question)}")
+    return [heading, *_row("Next", f"{advice}, then run this one again.")]
 
 
 def failed(title: str, error: BaseException, check_file: str) -> list[str]:

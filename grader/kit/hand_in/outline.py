@@ -64,11 +64,8 @@ def damage(notebook: Any) -> list[str]:
     expected = dict.fromkeys(
         _released(notebook) + [("answer", name) for name in asked if name not in tests]
     )
-    problems = [
-        f"The {kind} cell {name} is missing."
-        for kind, name in expected
-        if (kind, name) not in present
-    ]
+    missing = (entry for entry in expected if entry not in present)
+    problems = [f"The {kind} cell {name} is missing." for kind, name in missing]
     for (kind, name), count in present.items():
         if count > 1:
             winner = ", and the last one counts" if kind == "answer" else ""

@@ -132,15 +132,9 @@ class Case:
         return f"the arrays were multiplied by {came}, expected {max_norm / self.norm:.6g}: {hint}"
 
     def _scaled_by(self, factor: float) -> bool:
-        return (
-            self._same_list()
-            and not self._weights_changed()
-            and all(
-                close(copy, before * factor, TOLERANCE, 0)
-                for copies, before in zip(self._copies, self._before, strict=True)
-                for copy in copies
-            )
-        )
+        pairs = zip(self._copies, self._before, strict=True)
+        scaled = (close(now, old * factor, TOLERANCE, 0) for copies, old in pairs for now in copies)
+        return self._same_list() and not self._weights_changed() and all(scaled)
 
     def _same_list(self) -> bool:
         return sorted(map(id, self.arrays)) == sorted(map(id, self._handed_out))

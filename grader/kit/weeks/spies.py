@@ -16,62 +16,46 @@ _IMAGE = (1, 28, 28)
 _CERTAIN = 20.0  # a logit that no few updates can outweigh
 _UNKNOWN_IMAGES = "these are not the loader's images"
 
-_CRASHES: list[tuple[type[Exception], str, str]] = [
-    (
-        ValueError,
-        _UNKNOWN_IMAGES,
+_CRASHES: dict[tuple[type[Exception], str], str] = {
+    (ValueError, _UNKNOWN_IMAGES): (
         "the network got other images, expected the loader's: are the batches taken from the "
-        "loader that was passed in, and used as they come, with no more scaling?",
+        "loader that was passed in, and used as they come, with no more scaling?"
     ),
-    (
-        UserWarning,
-        "has not been updated by backward",
+    (UserWarning, "has not been updated by backward"): (
         "the trainer found no fresh gradients: is it built on the network that was passed in, "
-        "and does backward run before each step?",
+        "and does backward run before each step?"
     ),
-    (
-        RuntimeError,
-        "has not been initialized",
+    (RuntimeError, "has not been initialized"): (
         "a parameter in use was never initialised: is everything built on the network that was "
-        "passed in?",
+        "passed in?"
     ),
-    (
-        mx.MXNetError,
-        "has not been initialized",
+    (mx.MXNetError, "has not been initialized"): (
         "the trainer's parameters have never seen a batch: is it built on the network that was "
-        "passed in?",
+        "passed in?"
     ),
-    (
-        NameError,
-        "name 'net' is not defined",
+    (NameError, "name 'net' is not defined"): (
         "the answer uses `net`, which is not one of its arguments: is a global network used "
-        "instead of the network that was passed in?",
+        "instead of the network that was passed in?"
     ),
-    (
-        mx.MXNetError,
-        "not in a computational graph",
-        "backward found nothing recorded: are both the network and the loss run while recording?",
+    (mx.MXNetError, "not in a computational graph"): (
+        "backward found nothing recorded: are both the network and the loss run while recording?"
     ),
-    (
-        mx.MXNetError,
-        "Inplace operations",
+    (mx.MXNetError, "Inplace operations"): (
         "an array was changed in place while recording: is the step, or a running sum, inside "
-        "the recorded block?",
+        "the recorded block?"
     ),
-    (
-        mx.MXNetError,
-        "axis 1 exceeds the input dimension of 1",
+    (mx.MXNetError, "axis 1 exceeds the input dimension of 1"): (
         "a flat array was searched for its best class: does the metric get the labels first, "
-        "then the logits?",
+        "then the logits?"
     ),
-]
+}
 
 
 @contextmanager
 def common_crashes() -> Iterator[None]:
     """Turn the errors that training loops usually die of into diagnoses."""
     with ExitStack() as stack:
-        for kind, text, diagnosis in _CRASHES:
+        for (kind, text), diagnosis in _CRASHES.items():
             stack.enter_context(explain(diagnosis, kind, matching=text))
         yield
 

@@ -23,14 +23,8 @@ def as_table(results: Sequence[StudentResult], questions: Sequence[str]) -> str:
     rows: list[list[object]] = [[*identity, *totals, *titles, "notes"]]
     for result in results:
         marks = result.questions if result.status == "graded" else {}
-        rows.append(
-            [
-                *(getattr(result, column) for column in identity),
-                *(_rounded(getattr(result, column)) for column in totals),
-                *(_given_mark(marks.get(name)) for name in questions),
-                "; ".join(result.notes),
-            ]
-        )
+        record, given = _record(result), (_given_mark(marks.get(name)) for name in questions)
+        rows.append([*map(record.get, identity + totals), *given, "; ".join(result.notes)])
     return as_csv(rows)
 
 
@@ -50,11 +44,10 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
             lambda r: _is_flagged(r, "ambiguous", "tampering", "timestamp", "manual-mark", "error")
         ),
     }
-    groups = {reason: list(filter(applies, results)) for reason, applies in reasons.items()}
     return [
         f"{reason}, for {counted(len(group), 'student')}: {', '.join(map(name_and_id, group))}."
-        for reason, group in groups.items()
-        if group
+        for reason, applies in reasons.items()
+        if (group := list(filter(applies, results)))
     ]
 
 

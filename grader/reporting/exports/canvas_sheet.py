@@ -114,11 +114,8 @@ def _choose(
         note = f"The marks went into the column {header[likely[0]]!r}: --column chooses another."
         return GradeColumn(likely[0], warnings=[note])
     choices = ", ".join(repr(header[i]) for i in likely or titled)
-    remedy = (
-        f"give --column with one of {choices}"
-        if choices
-        else (f"publish the assignment, then {HOW_TO_DOWNLOAD}")
-    )
+    publish = f"publish the assignment, then {HOW_TO_DOWNLOAD}"
+    remedy = f"give --column with one of {choices}" if choices else publish
     raise GraderError(f"Cannot tell which column of {sheet.path} is for {wanted!r}: {remedy}.")
 
 

@@ -14,13 +14,9 @@ HOW_TO_DOWNLOAD = (
 
 _REQUIRED = ["Identifier", "Full name", "Grade", "Last modified (grade)"]
 _OTHERS = [
-    "Email address",
-    "Status",
-    "Maximum Grade",
-    "Grade can be changed",
-    "Last modified (submission)",
-    "Feedback comments",
-]
+    "Email address", "Status", "Maximum Grade", "Grade can be changed",
+    "Last modified (submission)", "Feedback comments",
+]  # fmt: skip
 
 
 def prepare(

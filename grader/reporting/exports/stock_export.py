@@ -10,7 +10,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.records import load_record
-from grader.gradebook.results import load_results
+from grader.gradebook.results import fill_in_name, load_results
 from grader.marks import StudentResult
 from grader.reporting.exports import export_warnings
 from grader.reporting.exports.spreadsheet import as_csv
@@ -42,20 +42,16 @@ class HonestCsvExport(ExportPlugin):
         self, course: Course, gradebook: Gradebook, assignment: Assignment
     ) -> Iterator[list[object]]:
         wanted = set(map(str, self.student))
-        results = [
-            result
-            for result in _results(course, gradebook, assignment)
-            if not wanted or result.student in wanted
-        ]
+        results = _results(course, gradebook, assignment)
+        results = [result for result in results if not wanted or result.student in wanted]
         for warning in export_warnings(results):
             self.log.warning("%s: %s", assignment.name, warning)
         submissions = {entry.student_id: entry for entry in assignment.submissions}
         max_score = assignment.max_score
         for result in results:
-            timestamp, submission = None, submissions.get(result.student)
+            submission = submissions.get(result.student)
+            timestamp = submission.timestamp if submission else None
             scores: list[float | None] = [None, None, None]
-            if submission:
-                timestamp = submission.timestamp
             if submission and result.status == "graded":
                 raw, penalty = submission.score, submission.late_submission_penalty
                 scores = [raw, penalty, max(0.0, raw - penalty)]
@@ -70,15 +66,9 @@ def _results(course: Course, gradebook: Gradebook, assignment: Assignment) -> li
     if name in course.assignments():
         results = load_results(course, name)
     else:  # its master has left source/, or is yet to be written
-        results = [
-            StudentResult(
-                student=student.id,
-                first_name=student.first_name or "",
-                last_name=student.last_name or "",
-                email=student.email or "",
-            )
-            for student in gradebook.students
-        ]
+        results = [StudentResult(student=student.id) for student in gradebook.students]
+        for result in results:
+            fill_in_name(result, gradebook.find_student(result.student))
     in_gradebook = {submission.student_id for submission in assignment.submissions}
     for result in results:
         if result.status in ("missing", "error") and result.student in in_gradebook:

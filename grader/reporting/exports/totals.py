@@ -36,10 +36,8 @@ def export_totals(course: Course, format: str, output: Path) -> list[str]:
     receipts = {name: load_receipts(course, name) for name in results}
     terms = _join(results, receipts)
     records = sorted(map(_record, terms), key=lambda record: record["student"])
-    text = (
-        json.dumps(records, indent=2) + "\n" if format == "json" else _table(records, list(results))
-    )
-    write_atomically(output, text)
+    as_json = json.dumps(records, indent=2) + "\n"
+    write_atomically(output, as_json if format == "json" else _table(records, list(results)))
 
     warnings = [
         f"{name}: {warning}"
@@ -118,17 +116,9 @@ def _table(records: list[dict[str, Any]], assignments: list[str]) -> str:
     rows: list[list[object]] = [[*_IDENTITY, *assignments, *_TOTALS, "notes"]]
     for record in records:
         parts = record["assignments"]
-        gaps = (
-            f"{name}: {part['status']}" for name, part in parts.items() if part["score"] is None
-        )
-        rows.append(
-            [
-                *(record[column] for column in _IDENTITY),
-                *(part["score"] for part in parts.values()),
-                *(record[column] for column in _TOTALS),
-                "; ".join(gaps),
-            ]
-        )
+        gaps = [f"{name}: {p['status']}" for name, p in parts.items() if p["score"] is None]
+        who, totals = ([record[column] for column in group] for group in (_IDENTITY, _TOTALS))
+        rows.append([*who, *(part["score"] for part in parts.values()), *totals, "; ".join(gaps)])
     return as_csv(rows)
 
 
@@ -136,13 +126,12 @@ def _unsure(terms: list[Term], receipts: dict[str, dict[str, Receipt]]) -> list[
     if len(receipts) == 1:
         return []
     names = index((name_key(full_name(_who(term))), _who(term).student) for term in terms)
-    return sorted(
-        {
-            result.student
-            for term in terms
-            for name, result in term.items()
-            if (receipt := receipts[name].get(result.student)) and not receipt.email
-            if receipt.anonymous
-            or (receipt.system == "moodle" and len(names.get(name_key(receipt.name), ())) > 1)
-        }
-    )
+    shared = {name for name, students in names.items() if len(students) > 1}
+    unsure = {
+        result.student
+        for term in terms
+        for name, result in term.items()
+        if (receipt := receipts[name].get(result.student)) and not receipt.email
+        if receipt.anonymous or (receipt.system == "moodle" and name_key(receipt.name) in shared)
+    }
+    return sorted(unsure)

@@ -38,11 +38,8 @@ def concerns(results: Sequence[StudentResult]) -> list[Concern]:
     for result in results:
         for kind, text in dict.fromkeys(_reasons(result)):
             found.setdefault(kind, defaultdict(list))[text].append(result)
-    return [
-        Concern(*_KINDS.get(kind, (f"Flagged: {kind}", "part")), dict(cases))
-        for kind, cases in found.items()
-        if cases
-    ]
+    styles = {kind: _KINDS.get(kind, (f"Flagged: {kind}", "part")) for kind in found}
+    return [Concern(*styles[kind], dict(cases)) for kind, cases in found.items() if cases]
 
 
 def _reasons(result: StudentResult) -> Iterator[tuple[str, str]]:

@@ -53,11 +53,8 @@ def similar_pairs(results: Sequence[StudentResult], given: Iterable[tuple[str, s
     graded = [result for result in results if result.status == "graded"]
     matches: dict[tuple[int, int], list[Match]] = defaultdict(list)
     for question in dict.fromkeys(key for result in graded for key in result.questions):
-        answers = {
-            number: answer
-            for number, result in enumerate(graded)
-            if (answer := result.questions.get(question)) and answer.answered
-        }
+        marks = enumerate(result.questions.get(question) for result in graded)
+        answers = {number: answer for number, answer in marks if answer and answer.answered}
         for numbers, match in _matches(question, answers, discounted):
             matches[numbers].append(match)
     pairs = [

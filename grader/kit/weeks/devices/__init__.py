@@ -60,14 +60,11 @@ class Watched:
 
 def few_rows() -> Any:
     """Name the error that comes of an empty share."""
-    return explain(
+    message = (
         "a batch with fewer rows than devices caused an error, expected it to be handled: "
-        "are the devices that would get nothing left out?",
-        mx.MXNetError,
-        IndexError,
-        ValueError,
-        ZeroDivisionError,
+        "are the devices that would get nothing left out?"
     )
+    return explain(message, mx.MXNetError, IndexError, ValueError, ZeroDivisionError)
 
 
 _CRASHES = {
