@@ -1,10 +1,10 @@
-# `make demo` and `make test` set up .venv by themselves. They need only Python 3.11 and make.
-PYTHON ?= $(shell for name in python3.11 python3 python; do \
-	$$name -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11))' 2>/dev/null \
-	&& echo $$name && break; done)
+# `make demo` and `make test` set up .venv by themselves. They need only make and Python 3.11 to 3.14.
+SUITABLE := -c 'import sys, ensurepip; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14))'
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$name $(SUITABLE) 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint setup lock
 
 demo: setup
 	$(BIN)/grader demo
@@ -17,6 +17,13 @@ test: .venv/.dev
 test-%: .venv/.dev
 	$(BIN)/pytest -m 'suite(name="$*")'
 
+# The oldest and the newest; any others with PYTHONS="3.12 3.13".
+export PYTHONS ?= 3.11 3.14
+test-pythons: $(PYTHONS:%=python-%)
+	$(BIN)/pytest -n 2 -m 'suite(name="pythons")' tests/pythons
+python-%: .venv/.dev
+	tests/pythons/set_up.sh $*
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -26,18 +33,27 @@ lint: .venv/.dev
 setup: .venv/.installed
 
 $(BIN)/uv:
-	@$(or $(PYTHON),false) -c 'import sys; sys.exit(sys.version_info[:2] != (3, 11))' 2>/dev/null \
-	|| { echo "MXNet 1.9.1 needs Python 3.11: install it, then run make PYTHON=/path/to/python3.11" >&2; exit 1; }
+	@$(or $(PYTHON),false) $(SUITABLE) 2>/dev/null || { \
+	echo "This needs Python 3.11 to 3.14 with its venv module (on Debian or Ubuntu: python3-venv)." \
+	"Install one, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv==0.13.15
 
 # Compiled ahead, because the sandbox cannot write bytecode.
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -c requirements.txt
 
-.venv/.installed: pyproject.toml requirements.txt | $(BIN)/uv
+.venv/.installed: pyproject.toml requirements.txt grader/kit/mxnet_support.py | $(BIN)/uv
 	$(INSTALL) --reinstall-package gluon-course --editable .
+	@[ "$$(uname -m)" = x86_64 ] && $(INSTALL) mxnet==1.9.1 || \
+	echo "Set up without MXNet, so only other courses can be graded: see $(BIN)/grader doctor" >&2
 	@touch $@
 
 .venv/.dev: .venv/.installed
 	$(INSTALL) --editable '.[dev]'
 	@touch $@
+
+# Pins what pyproject.toml newly asks for, and moves no other pin, unless UPGRADE="NAME ..." says so.
+lock: | $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group lock \
+	--no-annotate --custom-compile-command "make lock" $(UPGRADE:%=--upgrade-package %) \
+	pyproject.toml --output-file requirements.txt

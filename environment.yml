@@ -5,8 +5,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.11
+  - python>=3.11,<3.13  # on later ones, pip takes MXNet only in a step of its own
   - pip
   - pip:
-      - -r requirements.txt
+      - -c requirements.txt
       - -e .

@@ -5,9 +5,9 @@ import sys
 
 
 def main() -> None:
-    if sys.version_info[:2] != (3, 11):
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036 - for those who run a checkout
         found = ".".join(map(str, sys.version_info[:2]))
-        sys.exit("gluon-course needs Python 3.11 for MXNet 1.9.1, not " + found + ": install 3.11.")
+        sys.exit("gluon-course needs Python 3.11 or later, not " + found + ": install one.")
     # In another encoding, a student's name may be one that no file can have.
     if sys.getfilesystemencoding() != "utf-8" and os.environ.get("PYTHONUTF8") != "1":
         command = [sys.executable, *sys.orig_argv[1:]]

@@ -5,6 +5,7 @@ Each examination imports what it needs, so that a broken package fails one line,
 
 import os
 import platform
+import re
 import shlex
 import stat
 import subprocess
@@ -12,7 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from importlib import metadata
+from importlib import metadata, util
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -20,9 +21,11 @@ from grader.errors import GraderError
 from grader.installed import installed_course
 
 if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
+
     from grader.course import Course
 
-_REINSTALL = "Install gluon-course again, into a new Python 3.11 environment."
+_REINSTALL = "Install gluon-course again, into a new environment of Python 3.11 to 3.14."
 _SECONDS = 120
 
 
@@ -49,7 +52,7 @@ def examine(folder: Path) -> Iterator[tuple[str, Finding]]:
     examinations: dict[str, Callable[[], Finding]] = {
         "Python": python,
         "NumPy": numpy,
-        "MXNet": mxnet,
+        "MXNet": lambda: mxnet(folder),
         "kernel": kernel,
         "data": data,
         "course": find_course,
@@ -69,20 +72,51 @@ def examine(folder: Path) -> Iterator[tuple[str, Finding]]:
 
 def python() -> Finding:
     found = f"{platform.python_version()} at {sys.executable}"
-    if sys.version_info[:2] != (3, 11):
-        return Finding("failed", f"{found}, but MXNet 1.9.1 needs 3.11", _REINSTALL)
+    if sys.version_info[:2] > (3, 14):
+        return Finding("warning", f"{found}, which is newer than any that we test", _REINSTALL)
     return Finding("ok", found)
 
 
 def numpy() -> Finding:
+    from packaging.specifiers import SpecifierSet
+
     found = metadata.version("numpy")
-    if [int(part) for part in found.split(".")[:2]] >= [1, 24]:
-        remedy = _install("numpy==1.23.5")
-        return Finding("failed", f"{found}, but MXNet needs a version below 1.24", remedy)
-    return Finding("ok", found)
+    wishes = {"gluon-course": SpecifierSet(">=1.23.5,<3"), **dict(_wishes_for_numpy())}
+    unmet = [
+        f"{name} needs {wish}"
+        for name, wish in wishes.items()
+        if not wish.contains(found, prereleases=True)
+    ]
+    if not unmet:
+        return Finding("ok", found)
+    together = SpecifierSet(",".join(map(str, wishes.values())))
+    remedy = f"{_install(f'numpy{together}')} (MXNet works all the same, whatever pip says)"
+    return Finding("failed", f"{found}, but {' and '.join(unmet)}", remedy)
 
 
-def mxnet() -> Finding:
+def _wishes_for_numpy() -> Iterator[tuple[str, "SpecifierSet"]]:
+    """To suit MXNet, pip lowers NumPy, even beneath a SciPy that needs the newer one."""
+    from packaging.requirements import Requirement
+
+    for package in metadata.distributions():
+        for line in package.requires or []:
+            if re.match(r"numpy(?![\w.-])", line) and not package.name.startswith("mxnet"):
+                wish = Requirement(line)
+                if not wish.marker or wish.marker.evaluate({"extra": ""}):
+                    yield package.name, wish.specifier
+
+
+def mxnet(folder: Path | None = None) -> Finding:
+    """Its absence is a failure only if a master in `folder` imports it."""
+    has_wheel = platform.system() != "Windows" and platform.machine() == "x86_64"
+    elsewhere = "MXNet has no build for this machine: use x86-64 Linux, a container or WSL 2."
+    # Without --no-deps, pip would want NumPy 1.
+    install = _install("--no-deps", "mxnet==1.9.1", "graphviz<0.9")
+    if not util.find_spec("mxnet"):
+        remedy = install if has_wheel else elsewhere
+        if folder and _imports_mxnet(folder):
+            return Finding("failed", "is not installed, and this course imports it", remedy)
+        return Finding("warning", "is not installed; courses without it are graded as ever", remedy)
     # In a process of its own, since a library that does not suit the processor kills its host.
     code = "import mxnet as mx; mx.nd.ones(2).sum().asscalar(); print(mx.__version__)"
     command = [sys.executable, "-P", "-c", code]
@@ -91,16 +125,21 @@ def mxnet() -> Finding:
         found = run.stdout.split()[-1]
         if found == "1.9.1":
             return Finding("ok", f"{found} imports and computes")
-        return Finding("failed", f"{found}, but the course needs 1.9.1", _install("mxnet==1.9.1"))
+        return Finding("failed", f"{found}, but the course needs 1.9.1", install)
     lines = run.stderr.strip().splitlines() or [f"it ended with status {run.returncode}"]
     cause = next((line for line in reversed(lines) if "Error: " in line), lines[-1])
-    if platform.system() == "Windows" or platform.machine() != "x86_64" or run.returncode < 0:
-        remedy = "Use an x86-64 Linux machine, container or WSL 2."
+    if not has_wheel or run.returncode < 0:
+        remedy = elsewhere
     elif "cannot open shared object" in cause:
         remedy = "Install the library. On Debian or Ubuntu: apt install libgomp1 libquadmath0"
     else:
-        remedy = _install("mxnet==1.9.1", "numpy==1.23.5")
+        remedy = _REINSTALL
     return Finding("failed", f"does not import: {cause}", remedy)
+
+
+def _imports_mxnet(folder: Path) -> bool:
+    masters = (path.read_bytes() for path in folder.glob("source/*/*.ipynb"))
+    return any(re.search(rb"(import|from) mxnet\b", master) for master in masters)
 
 
 def kernel() -> Finding:
@@ -109,17 +148,19 @@ def kernel() -> Finding:
     from grader.kit.hand_in.rehearsal import KernelLost, Rehearsal
 
     remedy = f"Run: {shlex.quote(sys.executable)} -m ipykernel install --user"
+    wanted = {"mxnet": "MXNet"} if util.find_spec("mxnet") else {}
+    wanted["grader.kit"] = "the kit"
     specs = KernelSpecManager()
     try:
         place = specs.get_kernel_spec("python3").resource_dir
         with closing(Rehearsal(Path("/"), _SECONDS, specs)) as rehearsal:
-            failure = rehearsal.run("import mxnet, grader.kit", replay=False)
+            failure = rehearsal.run(f"import {', '.join(wanted)}", replay=False)
     except (NoSuchKernel, KernelLost, OSError, ValueError):
         return Finding("failed", "Jupyter's python3 kernel is missing or does not start", remedy)
     if failure:
-        text = f"the python3 kernel of {place} lacks MXNet or the kit ({failure})"
+        text = f"the python3 kernel of {place} lacks {' or '.join(wanted.values())} ({failure})"
         return Finding("failed", text.splitlines()[0], f"If MXNet is ok above: {remedy}")
-    return Finding("ok", "python3 starts, and imports MXNet and the kit")
+    return Finding("ok", f"python3 starts, and imports {' and '.join(wanted.values())}")
 
 
 def data() -> Finding:
@@ -240,5 +281,7 @@ def _is_shared(status: os.stat_result) -> bool:
     return any(user.pw_uid not in (status.st_uid, 0) for user in members)
 
 
-def _install(*pins: str) -> str:
-    return f"In this environment, run: pip install {' '.join(pins)}"
+def _install(*arguments: str) -> str:
+    if any(metadata.distributions(name="pip")):
+        return f"Run: {shlex.join([sys.executable, '-m', 'pip', 'install', *arguments])}"
+    return f"Run: {shlex.join(['uv', 'pip', 'install', '--python', sys.executable, *arguments])}"

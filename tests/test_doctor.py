@@ -49,7 +49,7 @@ def test_each_failure_gets_its_remedy_and_the_rest_goes_on(public, monkeypatch):
     shutil.copytree(data._SHIPPED_FOLDER, public / "digits")
     next((public / "digits").glob("*.gz")).write_bytes(b"cut short")
     monkeypatch.setattr(data, "_SHIPPED_FOLDER", public / "digits")
-    monkeypatch.setattr(doctor.metadata, "version", lambda name: "2.1.0")
+    monkeypatch.setattr(doctor.metadata, "version", lambda name: "1.21.0")
     monkeypatch.setenv("PYTHONPATH", str(public))
     monkeypatch.setenv("JUPYTER_PATH", str(public))
     monkeypatch.chdir(public / "course")
@@ -57,8 +57,28 @@ def test_each_failure_gets_its_remedy_and_the_rest_goes_on(public, monkeypatch):
     result = CliRunner().invoke(app, ["doctor"])
     failed = [line.split()[1] for line in result.output.splitlines() if line.startswith("failed")]
     assert (result.exit_code, failed) == (1, ["NumPy", "MXNet", "kernel", "data", "course"])
-    for remedy in ("numpy==1.23.5", "apt install libgomp1", f"{sys.executable} -m ipykernel"):
+    for remedy in (">=1.23.5", "apt install libgomp1", f"{sys.executable} -m ipykernel"):
         assert remedy in result.output
+
+
+def test_without_mxnet_only_a_course_that_imports_it_fails(public, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mxnet", None)
+    monkeypatch.setattr(doctor.platform, "machine", lambda: "x86_64")
+    finding = doctor.mxnet(public / "course")
+    assert finding.state == "warning" and "--no-deps mxnet==1.9.1" in finding.remedy
+    (public / "course/source/week/week.ipynb").write_text('["from mxnet import nd"]')
+    monkeypatch.setattr(doctor.platform, "machine", lambda: "arm64")
+    finding = doctor.mxnet(public / "course")
+    assert finding.state == "failed" and "use x86-64 Linux" in finding.remedy
+
+
+def test_a_numpy_that_does_not_suit_another_package_is_named(public, monkeypatch):
+    for name, wish in {"sci": "numpy>=2.99", "plot": "numpy<1; extra == 'old'"}.items():
+        (public / f"{name}-1.dist-info").mkdir()
+        (public / f"{name}-1.dist-info/METADATA").write_text(f"Name: {name}\nRequires-Dist: {wish}")
+    monkeypatch.syspath_prepend(public)
+    finding = doctor.numpy()
+    assert finding.text.endswith(", but sci needs >=2.99") and ">=2.99" in finding.remedy
 
 
 def test_the_exchange_must_exist_and_be_open_to_all(public):

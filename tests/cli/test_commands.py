@@ -55,8 +55,8 @@ def test_a_missing_or_corrupt_data_file(tmp_path, monkeypatch, refusal, damage):
 
 
 def test_an_unsupported_python(monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 13, 0))
-    with pytest.raises(SystemExit, match="needs Python 3.11 .* not 3.13"):
+    monkeypatch.setattr(sys, "version_info", (3, 10, 0))
+    with pytest.raises(SystemExit, match="needs Python 3.11 .* not 3.10"):
         __main__.main()
 
 

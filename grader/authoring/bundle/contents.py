@@ -1,4 +1,4 @@
-"""What goes into the students' bundle. The same course always gives the same bytes."""
+"""What goes into the students' bundle. One course and Python always give the same bytes."""
 
 import json
 import posixpath
@@ -9,11 +9,12 @@ from pathlib import Path
 
 import jinja2
 
+from grader.authoring import dependencies
 from grader.course import Course
 from grader.errors import GraderError
 from grader.installed import PACKAGE, installed_course
 
-# What the kit and the lessons import. requirements.txt gives these, and all that they need, a pin.
+# What the kit and the lessons import.
 _NEEDED = {
     "ipykernel", "ipywidgets", "jupyterlab", "matplotlib", "mxnet", "nbgrader", "numpy", "pooch",
     "tqdm",
@@ -41,6 +42,7 @@ def gather(course: Course, assignments: list[str]) -> dict[str, bytes]:
     """Each file's path in the bundle, and its content."""
     files = {"grader/__init__.py": (PACKAGE / "__init__.py").read_bytes()}
     files.update(_read_folder(PACKAGE / "kit", "grader/kit"))
+    files.update(dependencies.startup_files())
     for name in assignments:
         files.update(_read_folder(course.release_dir(name), f"release/{name}"))
     files.update(_lessons(course, set(course.assignments()) - set(assignments)))
@@ -94,8 +96,6 @@ def _unlink(path: str, content: bytes, later: set[str]) -> bytes:
 
 
 def _rendered(assignments: list[str], has_index: bool) -> Iterator[tuple[str, bytes]]:
-    lines = (installed_course() / "requirements.txt").read_text().splitlines()
-    pins = [line for line in lines if line and not line.startswith("#")]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=jinja2.StrictUndefined,
@@ -105,8 +105,11 @@ def _rendered(assignments: list[str], has_index: bool) -> Iterator[tuple[str, by
     environment.filters["quoted"] = json.dumps
     values = {
         "version": version("gluon-course"),
-        "pins": pins,
-        "needed": [pin for pin in pins if pin.partition("==")[0] in _NEEDED],
+        "pins": dependencies.pins(),
+        "needed": [line for name, line in dependencies.ranges().items() if name in _NEEDED],
+        "mxnet": dependencies.MXNET,
+        "marking_python": dependencies.python_version(),
+        "pip_python": dependencies.python_version(dependencies.LAST_PYTHON_FOR_PIP),
         "system_packages": _SYSTEM_PACKAGES,
         "example": assignments[0] if assignments else "NAME",
         "first_page": "notebooks/index.ipynb" if has_index else "release",

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.assignment.blueprint import load_blueprint
+from grader.authoring import dependencies
 from grader.authoring.gradescope.assignment import FOLDER, assignment_files
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically, zipped
-from grader.installed import PACKAGE, installed_course
+from grader.installed import PACKAGE
 
 _SCRIPTS = Path(__file__).with_name("scripts")
 
@@ -28,7 +29,13 @@ def pack_autograder(
         raise GraderError(f"{blueprint.name} has no test cell: mark it by hand in Gradescope.")
 
     scripts = {n: (_SCRIPTS / n).read_text().encode() for n in ("setup.sh", "run_autograder")}
-    files = scripts | {"requirements.txt": (installed_course() / "requirements.txt").read_bytes()}
+    files = scripts | dependencies.startup_files()
+    for name, lines in {
+        "requirements.txt": list(dependencies.ranges().values()),
+        "constraints.txt": dependencies.pins(),
+        "python-version.txt": [dependencies.python_version()],
+    }.items():
+        files[name] = "".join(f"{line}\n" for line in lines).encode()
     for file in _package_files():
         files[f"lib/{file.relative_to(PACKAGE.parent).as_posix()}"] = file.read_bytes()
     for name, data in assignment_files(course, blueprint, visibility).items():

@@ -6,6 +6,7 @@ import zipfile
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from packaging.requirements import Requirement
 from typer.testing import CliRunner
 
 from grader.assignment.blueprint import load_blueprint
@@ -70,6 +71,7 @@ def test_it_holds_the_kit_and_no_other_code(bundled):
     assert {path for path in code if not path.startswith("grader/kit/")} == {
         "grader/__init__.py",
         "start.py",
+        "startup/_gluon_course_mxnet.py",
     }
     assert not {"source", "answers", "nbgrader_config.py"} & {p.name for p in bundled.iterdir()}
 
@@ -77,7 +79,10 @@ def test_it_holds_the_kit_and_no_other_code(bundled):
 def test_every_route_has_the_pins_of_marking(bundled):
     pins = set((installed_course() / "requirements.txt").read_text().splitlines())
     project = tomllib.loads((bundled / "pyproject.toml").read_text())
-    assert {"mxnet==1.9.1", "numpy==1.23.5"} <= set(project["project"]["dependencies"]) <= pins
+    requirements = (bundled / "requirements.txt").read_text().splitlines()
+    needed = project["project"]["dependencies"]
+    assert {"mxnet", "numpy"} <= {Requirement(line).name for line in needed}
+    assert {"-c constraints.txt", *needed} <= set(requirements)
     constraints = (bundled / "constraints.txt").read_text().splitlines()[1:]
     assert project["tool"]["uv"]["constraint-dependencies"] == constraints
     assert set(constraints) == {pin for pin in pins if not pin.startswith("#")}

@@ -11,15 +11,21 @@ apt-get update
 DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-upgrade --no-install-recommends \
     ca-certificates python3-pip libgomp1 libquadmath0
 
-# MXNet also needs Python 3.11, which no Ubuntu LTS comes with: uv fetches it if it finds none.
 python3 -m pip install --quiet --upgrade --target "$environment/uv" uv==0.13.15
 uv="$environment/uv/bin/uv"
 # Not in root's home, since students' code may have to run as another user.
 export UV_PYTHON_INSTALL_DIR="$environment/python"
-"$uv" venv --no-project --clear --python 3.11 "$environment/venv"
-"$uv" pip install --no-cache --compile-bytecode --python "$environment/venv/bin/python" \
-    --requirement "$source_dir/requirements.txt"
+# The Python that made the zip, which uv fetches if need be; failing that, any that will do.
+create=("$uv" venv --no-project --clear "$environment/venv" --python)
+"${create[@]}" "$(cat "$source_dir/python-version.txt")" || "${create[@]}" '>=3.11,<3.15'
+
+python="$environment/venv/bin/python"
+install=("$uv" pip install --no-cache --compile-bytecode --python "$python")
+"${install[@]}" --requirement "$source_dir/requirements.txt" \
+    --constraint "$source_dir/constraints.txt"
+# MXNet asks for NumPy 1, which ends at Python 3.12; the files in startup/ let it run on NumPy 2.
+"${install[@]}" --no-deps mxnet==1.9.1 'graphviz<0.9'
+cp "$source_dir"/startup/* "$("$python" -c 'import site; print(site.getsitepackages()[0])')"
 
 # Let a broken image fail now, not at the first submission.
-PYTHONPATH="$source_dir/lib" "$environment/venv/bin/python" -P -c \
-    "import mxnet, grader.authoring.gradescope.run"
+PYTHONPATH="$source_dir/lib" "$python" -P -c "import mxnet, grader.authoring.gradescope.run"
