@@ -8,17 +8,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from jupyter_core.paths import jupyter_config_path
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
 from traitlets import TraitError
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config
 
+from grader.configuration.loading import CONFIG_FILE, load_config
+from grader.configuration.sharing import group_may_write, share, share_tree
 from grader.errors import GraderError
 from grader.gradebook.database import open_gradebook
 from grader.settings import Grader
-
-CONFIG_FILE = "nbgrader_config.py"
 
 
 class Course:
@@ -26,7 +25,9 @@ class Course:
         self.config = config
         self.directory = directory or CourseDirectory(config=config)
         self.root = Path(self.directory.root)
+        self.working_dir = self.root  # of the course's own code: hooks and preprocessors
         self.settings = Grader(config=config)
+        self.settings.follow_execute_timeout()
         self.state_dir = self.root / ".grader"
         self._lock = FileLock(self.state_dir / "lock", timeout=0)
 
@@ -34,15 +35,14 @@ class Course:
     def open(cls, folder: Path | str = ".") -> "Course":
         """The course in `folder`, configured as nbgrader would be if it ran there."""
         root = Path(folder).resolve()
-        config = Config()
-        for place in [*reversed(jupyter_config_path()), str(root)]:
-            config.merge(_read_config(Path(place, CONFIG_FILE)))
-        config.CourseDirectory.root = str(root / str(config.CourseDirectory.get("root", ".")))
+        if not root.is_dir():
+            raise GraderError(f"{root} is not a course folder: there is no such folder.")
+        config = load_config(root)
         try:
             course = cls(config)
         except TraitError as error:
             raise GraderError(f"Correct this setting in {root / CONFIG_FILE}: {error}") from error
-        if not (course.root / course.directory.source_directory).is_dir():
+        if not (course.source_dir(".").is_dir() or course.assignments()):
             raise GraderError(
                 f"{root} is not a course folder (it has no {course.directory.source_directory}/): "
                 "change to one, or make one with `grader init DIR`."
@@ -99,6 +99,7 @@ class Course:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Keep other writing commands out. Re-entrant, and freed if the process dies."""
+        shared = self.directory.groupshared
         self.state_dir.mkdir(exist_ok=True)
         try:
             self._lock.acquire()
@@ -107,8 +108,14 @@ class Course:
                 f"Another grader command is working in {self.root}: try again when it has ended."
             ) from None
         try:
-            yield
+            if shared:
+                share(self.state_dir)
+                share(Path(self._lock.lock_file))
+            with group_may_write(shared):
+                yield
         finally:
+            if shared and self._lock.lock_counter == 1:
+                share_tree(self.state_dir)
             self._lock.release()
 
     def _path(self, step: str, student: str, assignment: str) -> Path:
@@ -120,12 +127,3 @@ def _names_that_fit(pattern: Path) -> list[str]:
     prefix, suffix = str(pattern).split("\0")
     folders = filter(os.path.isdir, glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}"))
     return sorted(folder.removeprefix(prefix).removesuffix(suffix) for folder in folders)
-
-
-def _read_config(path: Path) -> Config:
-    if not path.is_file():
-        return Config()
-    try:
-        return PyFileConfigLoader(path.name, str(path.parent)).load_config()
-    except Exception as error:
-        raise GraderError(f"Correct {path}: it raised {type(error).__name__}: {error}") from error

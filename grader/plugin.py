@@ -5,6 +5,7 @@ submission changed. So `autograde` and `generate_feedback` hand over whole, and 
 with them. They do so only for a course whose config calls `configure`.
 """
 
+import copy
 import fnmatch
 import functools
 import os
@@ -13,88 +14,112 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode
+from nbconvert import HTMLExporter
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
-from nbgrader.preprocessors import NbGraderPreprocessor
-from nbgrader.utils import is_grade, is_solution
+from nbgrader.plugins import CsvExportPlugin
+from nbgrader.preprocessors import Execute
+from traitlets import TraitError
 from traitlets.config import Config
 
 from grader.course import Course
 from grader.errors import GraderError
+from grader.settings import Grader
+
+# What Formgrader and other programs set on a converter itself, past its config.
+_OPTIONS = ("force", "create_student", "create_assignment", "no_database")
+_HOOKS = ("pre_convert_hook", "post_convert_hook")
 
 
 def configure(config: Config) -> None:
-    config.Grader.handles_nbgrader = True
-    config.ExportApp.plugin_class = "grader.reporting.exports.stock_export.HonestCsvExport"
-    config.HTMLExporter.preprocessors = ["grader.reporting.formgrader_names.EscapeNames"]
-    *clearing, checksums, validation = GenerateAssignment.class_traits()["preprocessors"].default()
-    finishing = ["grader.plugin.TrimTests", checksums, validation, "grader.plugin.StampOutline"]
-    config.GenerateAssignment.preprocessors = [*clearing, *finishing]
+    """Sets nothing of nbgrader's, so it replaces no setting of the course's, from any file, and
+    none replaces it."""
+    config.Grader.setdefault("handles_nbgrader", True)
     # nbgrader runs `alembic` to make a gradebook, which fails if the environment is not activated.
     scripts, path = str(Path(sys.executable).parent), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([path, scripts])
-    _hand_over(Autograde, _autograde)
-    _hand_over(GenerateFeedback, _generate_feedback)
-    _hand_over(GenerateAssignment, _generate_assignment)
+    _take_over(Autograde, "start", functools.partial(_start, _autograde))
+    _take_over(GenerateFeedback, "start", functools.partial(_start, _generate_feedback))
+    _take_over(GenerateAssignment, "start", functools.partial(_start, _generate_assignment))
+    _take_over(CsvExportPlugin, "export", _export)
+    _take_over(HTMLExporter, "from_notebook_node", _render)
 
 
-class TrimTests(NbGraderPreprocessor):
-    """Removes the blank lines that stood before a cell's hidden tests."""
+def _take_over(owner: Any, name: str, ours: Callable[..., Any]) -> None:
+    """`ours` is called with nbgrader's method before the method's own arguments."""
+    stock = getattr(getattr(owner, name), "stock", getattr(owner, name))
 
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: Any, _: int
-    ) -> tuple[NotebookNode, Any]:
-        if is_grade(cell) and not is_solution(cell):
-            cell.source = cell.source.rstrip()
-        return cell, resources
+    @functools.wraps(stock)
+    def method(part: Any, *arguments: Any, **options: Any) -> Any:
+        # The command line gives "False" as text.
+        asked = Config(Grader={"handles_nbgrader": False})
+        if "Grader.handles_nbgrader" in part.config:
+            asked.Grader.handles_nbgrader = part.config.Grader.handles_nbgrader
+        chosen = functools.partial(ours, stock) if Grader(config=asked).handles_nbgrader else stock
+        return chosen(part, *arguments, **options)
 
-
-class StampOutline(NbGraderPreprocessor):
-    """Lists the cells in the notebook's metadata, so that 'before you hand in' sees a deletion."""
-
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
-        from grader.kit.hand_in.outline import stamp
-
-        stamp(nb)
-        return nb, resources
+    method.stock = stock  # type: ignore[attr-defined]
+    setattr(owner, name, method)
 
 
-def _hand_over(converter_class: Any, action: Callable[[Any, Course, str], None]) -> None:
-    stock_start = getattr(converter_class.start, "__wrapped__", converter_class.start)
-
-    @functools.wraps(stock_start)
-    def start(converter: Any) -> None:
-        if not converter.config.Grader.get("handles_nbgrader") or _wants_stock(converter):
-            return stock_start(converter)
-        try:
-            course = Course(converter.config, converter.coursedir)
-            pattern = course.directory.assignment_id
-            for assignment in fnmatch.filter(course.assignments(), pattern) or [pattern]:
-                action(converter, course, course.require(assignment))
-        except (GraderError, OSError) as error:
-            converter.log.error("%s", error)
-            raise NbGraderException(str(error)) from error
-
-    converter_class.start = start
+def _start(action: Callable[[Any, Course, str], None], stock: Any, converter: Any) -> None:
+    if isinstance(converter, Autograde) and not Execute(parent=converter).enabled:
+        return stock(converter)
+    try:
+        course = Course(_config_of(converter), converter.coursedir)
+        pattern = course.directory.assignment_id
+        for assignment in fnmatch.filter(course.assignments(), pattern) or [pattern]:
+            action(converter, course, course.require(assignment))
+    except (GraderError, OSError, TraitError) as error:
+        converter.log.error("%s", error)
+        raise NbGraderException(str(error)) from error
 
 
-def _wants_stock(converter: Any) -> bool:
-    """Options that ask for something other than our work: no database, or no execution."""
-    runs_nothing = isinstance(converter, Autograde) and not converter.config.Execute.get(
-        "enabled", True
-    )
-    return runs_nothing or getattr(converter, "no_database", False)
+def _config_of(converter: Any) -> Config:
+    config = copy.deepcopy(converter.config)
+    # As in `c.AutogradeApp.Execute.timeout`.
+    for section in converter.parent.section_names() if converter.parent else []:
+        nested = config.get(section, {}).items()
+        config.merge(Config({name: value for name, value in nested if isinstance(value, Config)}))
+    kinds = (Autograde, GenerateAssignment, GenerateFeedback)
+    own = config[next(kind.__name__ for kind in kinds if isinstance(converter, kind))]
+    own.update({name: getattr(converter, name) for name in _OPTIONS if converter.has_trait(name)})
+    own.update({name: hook for name in _HOOKS if (hook := getattr(converter, name))})
+    if isinstance(converter, GenerateFeedback) and converter.parent:
+        # Formgrader names its own template, over the course's.
+        template = converter.parent.config.get("HTMLExporter", {}).get("template_name", "formgrade")
+        config.HTMLExporter.update({} if template == "formgrade" else {"template_name": template})
+    return config
 
 
-def _chosen_students(course: Course, assignment: str) -> list[str]:
+def _export(stock: Any, plugin: CsvExportPlugin, gradebook: Any) -> None:
+    from grader.reporting.exports.stock_export import HonestCsvExport
+
+    by_default = hasattr(plugin.parent, "plugin_class") and type(plugin) is CsvExportPlugin
+    if not by_default or "ExportApp.plugin_class" in plugin.config:
+        return stock(plugin, gradebook)
+    choices = plugin.trait_values(config=True)
+    honest = HonestCsvExport(parent=plugin.parent, config=plugin.config, log=plugin.log, **choices)
+    honest.export(gradebook)
+
+
+def _render(stock: Any, exporter: HTMLExporter, nb: Any, resources: Any = None, **more: Any) -> Any:
+    from grader.reporting.formgrader_names import EscapeNames
+
+    if resources:
+        nb, resources = EscapeNames().preprocess(nb, copy.copy(resources))
+    return stock(exporter, nb, resources, **more)
+
+
+def _chosen_students(course: Course, assignment: str) -> list[str] | None:
+    """None stands for the whole class."""
     pattern = course.directory.student_id
     students = [
         s for s in course.submitters(assignment) if s == pattern or fnmatch.fnmatch(s, pattern)
     ]
     if not students:
         raise GraderError(f"No submission matches {course.submitted_dir(pattern, assignment)}.")
-    return students
+    return None if pattern == "*" else students
 
 
 def _autograde(converter: Autograde, course: Course, assignment: str) -> None:
@@ -103,8 +128,9 @@ def _autograde(converter: Autograde, course: Course, assignment: str) -> None:
 
     students = _chosen_students(course, assignment)
     summary = grade_assignment(course, assignment, force=converter.force, students=students)
+    listed = set(students or course.submitters(assignment))
     for result in load_results(course, assignment):
-        if result.student in students:
+        if result.student in listed:
             score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
             converter.log.info("%s: %s%s", result.student, result.status, score)
             for flag in result.flags:
@@ -120,14 +146,21 @@ def _autograde(converter: Autograde, course: Course, assignment: str) -> None:
 def _generate_feedback(converter: GenerateFeedback, course: Course, assignment: str) -> None:
     from grader.reporting.feedback import write_feedback
 
-    for page in write_feedback(course, assignment, _chosen_students(course, assignment)):
+    students = _chosen_students(course, assignment)
+    warn = functools.partial(converter.log.warning, "%s")
+    for page in write_feedback(course, assignment, students, warn):
         converter.log.info("Wrote %s", page)
 
 
 def _generate_assignment(converter: GenerateAssignment, course: Course, assignment: str) -> None:
-    from grader.authoring.release import release_assignment
+    from grader.assignment.conversion import masters
+    from grader.authoring.release import release_assignments
 
-    course.settings.strict = False  # what stock would release, its own command still releases
-    for warning in release_assignment(course, assignment):
+    folder, pattern = course.release_dir(assignment), course.directory.notebook_id
+    names = [""] if pattern == "*" else [path.name for path in masters(course, assignment, pattern)]
+    if not converter.force and names and all((folder / name).exists() for name in names):
+        converter.log.warning("Skipping existing assignment: %s (--force writes it anew)", folder)
+        return
+    for warning in release_assignments(course, [assignment], heeds_advice=False):
         converter.log.warning("%s", warning)
-    converter.log.info("Wrote %s", course.release_dir(assignment))
+    converter.log.info("Wrote %s", folder)

@@ -1,7 +1,10 @@
 """The `c.Grader` section of nbgrader_config.py."""
 
 from traitlets import Bool, Enum, Float, Integer, List, Unicode
-from traitlets.config import Configurable
+from traitlets.config import Config, Configurable
+
+NO_LIMIT = 7 * 24 * 3600.0
+_EXECUTE = ("Execute", "ExecutePreprocessor", "NotebookClient")
 
 
 class Grader(Configurable):
@@ -21,4 +24,27 @@ class Grader(Configurable):
     ).tag(config=True)
     lock_seconds = Float(60, min=0, help="Wait for a locked gradebook.").tag(config=True)
     strict = Bool(False, help="Refuse to release a master that draws any warning.").tag(config=True)
+    reveal_in_feedback = Bool(
+        False, help="Give the course's own feedback template the hidden tests, as nbgrader does."
+    ).tag(config=True)
     handles_nbgrader = Bool(False, help="Set by grader.plugin.configure.").tag(config=True)
+
+    def follow_execute_timeout(self) -> None:
+        """nbgrader's time for a cell is ours too, unless the course gives one here."""
+        own, scopes = self.config.get("Grader", {}), (self.config, self.config.get("Autograde", {}))
+        if "cell_seconds" in own or not any(f"{n}.timeout" in s for s in scopes for n in _EXECUTE):
+            return
+        from nbgrader.preprocessors import Execute  # slow to import
+
+        config = Config()
+        for scope in scopes:
+            for name in reversed(_EXECUTE):
+                if f"{name}.timeout" in scope:
+                    config.Execute.timeout = scope[name].timeout
+        seconds = Execute(config=config).timeout or -1
+        cells = self.notebook_seconds / self.cell_seconds
+        self.cell_seconds = min(seconds, NO_LIMIT) if seconds > 0 else NO_LIMIT
+        if "notebook_seconds" not in own:  # nbgrader has no such limit, so ours grows in step
+            self.notebook_seconds = min(
+                max(self.notebook_seconds, cells * self.cell_seconds), NO_LIMIT
+            )

@@ -68,9 +68,11 @@ class Form:
         self.name, self.master, self.graded, self.release = name, master, graded, release
         solutions = self.solutions()
         cells = list(map(Cell, graded.cells))
+        named = {c.name: c.source for c in map(Cell, release.cells) if c.kind != "plain"}
+        released = [c.source if c.kind == "plain" else named.get(c.name, "") for c in cells]
         self.slots = [
-            Slot(cell.kind, cell.name, cell.node, given.source, solutions.get(cell.name, ""), owner)
-            for cell, given, owner in zip(cells, release.cells, owners(cells), strict=True)
+            Slot(cell.kind, cell.name, cell.node, given, solutions.get(cell.name, ""), owner)
+            for cell, given, owner in zip(cells, released, owners(cells), strict=True)
         ]
         self.questions = self._group_into_questions()
 

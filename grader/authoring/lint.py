@@ -3,13 +3,18 @@
 import ast
 import json
 import math
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote
 
 from nbgrader.nbgraderformat import SCHEMA_VERSION
 
+from grader.assignment.conversion import Conversion, MasterError, convert_master, masters
 from grader.assignment.regions import CourseMarkers
 from grader.authoring import likeness
 from grader.authoring.syntax import Definition, is_docstring, solution_lines
@@ -19,6 +24,7 @@ from grader.kit.syntax import parse_cell
 
 STARTER_TAG = "starter-code"
 _IF_MEANT = f"or tag the cell `{STARTER_TAG}` if students are meant to have it"
+_PICTURE = re.compile(r"!\[[^\]]*\]\(([^)\s]+)|<img[^>]*src=[\"']([^\"']+)")
 _BARE_RAISE = "raise AssertionError"
 _LIKE_A_MARKER = re.compile(r"\s*#+\s*(begin|end)[\s_-]*(solu|hid)\w*([\s_-]*tests?)?\W*$", re.I)
 
@@ -34,26 +40,74 @@ class Problem:
         return f"{', '.join(filter(None, [self.notebook, self.cell]))}: {self.text}"
 
 
-# What is wrong, and whether it stops the release also where `c.Grader.strict` is off.
-_Fault = tuple[str, bool]
+# What is wrong, and how gravely: nbgrader may refuse it, it hands out a solution, or it is advice.
+_Grade = Literal["unsound", "leak", "advice"]
+_Fault = tuple[str, _Grade]
 
 
 def lint_master(course: Course, assignment: str) -> list[Problem]:
-    """Every problem of the assignment's notebooks. What stock nbgrader allows is fatal only in
-    a strict course, unless it would plainly hand out a solution."""
+    """Every problem of the assignment's notebooks. What stock nbgrader releases is fatal only in
+    a strict course."""
+    return [p for path in masters(course, assignment) for p in examine(course, assignment, path)[0]]
+
+
+def examine(
+    course: Course, assignment: str, path: Path, heeds_advice: bool = True
+) -> tuple[list[Problem], Conversion | None]:
+    """One master's problems, and its release unless nbgrader's preprocessors refuse it."""
+    name = str(path.relative_to(course.root) if path.is_relative_to(course.root) else path)
+    conversion, refusal = None, None
+    try:
+        conversion = convert_master(course, assignment, path)
+    except MasterError as error:
+        refusal = error
+    try:
+        cells, python = _read(path)
+    except ValueError as error:
+        remedy = "restore it, or save it from JupyterLab"
+        fatal = conversion is None or course.settings.strict
+        return [Problem(name, "", f"{error}: {remedy}.", fatal)], conversion
     markers = CourseMarkers.of(course)
+    faults = [(cell, *fault) for cell in cells for fault in _faults(cell, cells, markers, python)]
     problems = []
-    for path in sorted(course.source_dir(assignment).glob("[!.]*.ipynb")):
-        name = str(path.relative_to(course.root) if path.is_relative_to(course.root) else path)
-        try:
-            cells, python = _read(path)
-        except ValueError as error:
-            problems.append(Problem(name, "", f"{error}: restore it, or save it from JupyterLab."))
+    for cell, text, grade in faults:
+        if conversion and _was_removed(cell, conversion):
             continue
-        for cell in cells:
-            for text, always in _faults(cell, cells, markers, python):
-                problems.append(Problem(name, _label(cell), text, always or course.settings.strict))
-    return problems
+        fatal = course.settings.strict and (heeds_advice or grade != "advice")
+        fatal |= grade == "unsound" and refusal is not None
+        problems.append(Problem(name, _label(cell), text, fatal))
+    if refusal and not any(c.number == refusal.number and g == "unsound" for c, _, g in faults):
+        problems.append(Problem(name, refusal.place, f"{refusal.cause.rstrip('.')}."))
+    if conversion:
+        labels = {cell.name: _label(cell) for cell in cells if cell.name}
+        for grade_id, text in _surprises(conversion, path.parent, course.directory.ignore):
+            problems.append(Problem(name, labels.get(grade_id, grade_id), text, fatal=False))
+    return problems, conversion
+
+
+def _was_removed(cell: Cell, conversion: Conversion) -> bool:
+    """By a preprocessor of the course's: nobody gets it, so its faults do no harm."""
+    own_id = cell.node.get("id")
+    return bool(own_id) and all(each.get("id") != own_id for each in conversion.graded.cells)
+
+
+def _surprises(made: Conversion, folder: Path, ignore: list[str]) -> Iterator[tuple[str, str]]:
+    """By a cell's name, what its release holds or lacks that the instructor may not expect."""
+    for name, what in made.withheld:
+        yield name, f"{what} could give away a solution, so is not released."
+    released = {cell.name for cell in map(Cell, made.release.cells)}
+    for cell in map(Cell, made.graded.cells):
+        if cell.name not in released:
+            yield cell.name, "a preprocessor takes it out of the release, but it is still graded."
+    shown = unquote("\n".join(cell.source for cell in made.release.cells))
+    for cell in map(Cell, made.master.cells):
+        for link in _PICTURE.findall(cell.source) if cell.kind in ("answer", "task") else []:
+            file = unquote("".join(link))
+            copied = os.path.isfile(folder / file) and not Path(file).is_absolute()
+            ignored = any(fnmatch(part, glob) for part in Path(file).parts for glob in ignore)
+            if copied and not ignored and ".." not in file and Path(file).name not in shown:
+                text = f"only its solution shows {file}, but students get every file of the folder"
+                yield cell.name, f"{text}: attach it, or add it to c.CourseDirectory.ignore."
 
 
 def _read(path: Path) -> tuple[list[Cell], bool]:
@@ -81,7 +135,7 @@ def _faults(
     yield from _points(cell)
     yield from _marker_places(cell, markers)
     if unbalanced := _unbalanced(cell, markers):
-        yield unbalanced, True
+        yield unbalanced, "unsound"
         return
     yield from _copies(cell, cells, markers)
     if cell.type != "code" or not python:
@@ -90,7 +144,7 @@ def _faults(
         tree = parse_cell(cell.source)
     except SyntaxError as error:
         if cell.is_("grade") or cell.is_("solution"):
-            yield f"line {error.lineno} is not valid Python ({error.msg}): correct it.", False
+            yield f"line {error.lineno} is not valid Python ({error.msg}): correct it.", "advice"
         return
     if cell.is_("solution"):
         yield from _outside_markers(cell, tree, markers)
@@ -102,20 +156,23 @@ def _identity(cell: Cell, earlier: list[Cell]) -> Iterator[_Fault]:
     own_id = cell.node.get("id")
     namesake = next((c for c in earlier if c.kind != "plain" and c.name == cell.name), None)
     if cell.kind != "plain" and not re.fullmatch(r"[\w-]+", cell.name, re.ASCII):
-        yield "it has no usable id: give it a grade_id of letters, digits, - and _.", True
+        yield "it has no usable id: give it a grade_id of letters, digits, - and _.", "unsound"
     elif cell.kind != "plain" and namesake:
-        yield f"duplicate id, which cell {namesake.number} has too: rename one of them.", True
+        yield f"duplicate id, which cell {namesake.number} has too: rename one of them.", "unsound"
     elif own_id and (twin := next((c for c in earlier if c.node.get("id") == own_id), None)):
-        yield f"duplicate cell id {own_id!r}, which {_label(twin)} has too: change one.", False
+        yield f"duplicate cell id {own_id!r}, which {_label(twin)} has too: change one.", "advice"
 
 
 def _schema(cell: Cell) -> Iterator[_Fault]:
     if not cell.nbgrader:
         return
     if cell.nbgrader.get("schema_version") != SCHEMA_VERSION:
-        yield "its nbgrader metadata is of another version: run `nbgrader update source`.", True
+        yield (
+            "its nbgrader metadata is of another version: run `nbgrader update source`.",
+            "unsound",
+        )
     elif not all(isinstance(cell.nbgrader.get(k), bool) for k in ("grade", "solution", "locked")):
-        yield "its nbgrader metadata is incomplete: choose the cell's type again.", True
+        yield "its nbgrader metadata is incomplete: choose the cell's type again.", "unsound"
 
 
 def _points(cell: Cell) -> Iterator[_Fault]:
@@ -127,25 +184,34 @@ def _points(cell: Cell) -> Iterator[_Fault]:
         except (TypeError, ValueError):
             value = math.nan
         if not 0 < value < math.inf:
-            yield f"this {what} has no points: give it a number above 0.", value != 0
+            yield (
+                f"this {what} has no points: give it a number above 0.",
+                "unsound" if value else "advice",
+            )
     elif points:
-        yield "it has points but is not graded: make it a test cell, or remove them.", False
+        yield "it has points but is not graded: make it a test cell, or remove them.", "advice"
     if cell.type == "markdown" and cell.is_("grade") != cell.is_("solution") and not task:
-        yield "a markdown cell cannot be autograded: make it a manually graded answer.", True
+        yield "a markdown cell cannot be autograded: make it a manually graded answer.", "unsound"
 
 
 def _marker_places(cell: Cell, markers: CourseMarkers) -> Iterator[_Fault]:
     if markers.solution.occur_in(cell.source) and not cell.is_("solution"):
-        yield "solution markers outside an answer cell: make it one, or move the solution.", True
+        yield (
+            "solution markers outside an answer cell: make it one, or move the solution.",
+            "unsound",
+        )
     if markers.hidden.occur_in(cell.source) and not cell.is_("grade"):
-        yield "hidden-test markers outside a test cell: make it one, with points.", True
+        yield "hidden-test markers outside a test cell: make it one, with points.", "unsound"
     if markers.scheme.occur_in(cell.source) and not cell.is_("task"):
-        yield "mark-scheme markers outside a task cell: make it one, or remove them.", False
+        yield "mark-scheme markers outside a task cell: make it one, or remove them.", "unsound"
     for number, line in enumerate(cell.source.split("\n"), 1):
         if _LIKE_A_MARKER.match(line) and not any(kind.occur_in(line) for kind in markers.kinds):
             meant = markers.hidden if "hid" in line.lower() else markers.solution
             marker = meant.begin if "begin" in line.lower() else meant.end
-            yield f"line {number} is a misspelt marker, which hides nothing: write {marker}.", False
+            yield (
+                f"line {number} is a misspelt marker, which hides nothing: write {marker}.",
+                "advice",
+            )
 
 
 def _unbalanced(cell: Cell, markers: CourseMarkers) -> str:
@@ -173,13 +239,16 @@ def _asserts(tree: ast.Module) -> Iterator[_Fault]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Assert):
             if isinstance(node.test, ast.Tuple) and node.test.elts:
-                yield f"the assert on line {node.lineno} cannot fail: remove its brackets.", False
+                yield (
+                    f"the assert on line {node.lineno} cannot fail: remove its brackets.",
+                    "advice",
+                )
             elif node.msg is None or not ast.unparse(node.msg).removeprefix("f").strip("' "):
                 bare.append(node.lineno)
         elif isinstance(node, ast.Raise) and ast.unparse(node).rstrip("()") == _BARE_RAISE:
             bare.append(node.lineno)
     if bare:
-        yield f"an assert without a message on {_lines(bare)}: name the likely mistake.", False
+        yield f"an assert without a message on {_lines(bare)}: name the likely mistake.", "advice"
 
 
 def _outside_markers(cell: Cell, tree: ast.Module, markers: CourseMarkers) -> Iterator[_Fault]:
@@ -187,14 +256,14 @@ def _outside_markers(cell: Cell, tree: ast.Module, markers: CourseMarkers) -> It
         # nbgrader then clears the whole cell, which suits all but a definition that tests call.
         if not cell.is_("grade") and any(isinstance(node, Definition) for node in tree.body):
             text = "the solution is outside any markers, so its signature would be cleared too"
-            yield f"{text}: put it between {markers.solution.begin} and its end.", False
+            yield f"{text}: put it between {markers.solution.begin} and its end.", "advice"
         return
     inside = markers.solution.inside(cell.source)
     outside = [node.lineno for node in _working_statements(tree.body) if node.lineno not in inside]
     if outside and STARTER_TAG not in cell.tags:
         text = f"code outside the solution markers on {_lines(outside)} would be released"
         nothing_hidden = not _squashed_solution(cell, markers)
-        yield f"{text}: move it between them, {_IF_MEANT}.", nothing_hidden
+        yield f"{text}: move it between them, {_IF_MEANT}.", "leak" if nothing_hidden else "advice"
 
 
 def _working_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -223,7 +292,10 @@ def _copies(cell: Cell, cells: list[Cell], markers: CourseMarkers) -> Iterator[_
         if likeness.gives_away(found, solution) and STARTER_TAG not in cell.tags:
             whole = found == solution
             text = f"{'a copy' if whole else 'much'} of the solution of {answer.name}"
-            yield f"{text} is here, outside its markers: remove it, {_IF_MEANT}.", whole
+            yield (
+                f"{text} is here, outside its markers: remove it, {_IF_MEANT}.",
+                "leak" if whole else "advice",
+            )
 
 
 def _squashed_solution(cell: Cell, markers: CourseMarkers) -> list[str]:

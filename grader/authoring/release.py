@@ -5,9 +5,14 @@ import shutil
 from pathlib import Path
 
 import nbformat
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import SaveCells
 
-from grader.assignment.blueprint import Blueprint, load_blueprint
-from grader.authoring.lint import lint_master
+from grader.assignment.blueprint import Blueprint, assemble_blueprint, load_blueprint
+from grader.assignment.conversion import MasterError, masters
+from grader.authoring.lint import examine
+from grader.configuration.steps import CourseStep
+from grader.configuration.unheeded import unheeded_in_release
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import list_files, replacing_folder
@@ -19,22 +24,37 @@ def release_assignment(course: Course, assignment: str) -> list[str]:
     return release_assignments(course, [assignment])
 
 
-def release_assignments(course: Course, assignments: list[str]) -> list[str]:
-    """As `release_assignment`, but a fault in any master stops all before anything is written."""
+def release_assignments(
+    course: Course, assignments: list[str], heeds_advice: bool = True
+) -> list[str]:
+    """As `release_assignment`, but a fault in any master stops all before anything is written.
+    Without `heeds_advice`, a strict course is not stopped by faults such as a bare assert."""
     names = [course.require(assignment) for assignment in assignments]
-    problems = [problem for name in names for problem in lint_master(course, name)]
+    warnings = unheeded_in_release(course)
+    step = CourseStep(course, GenerateAssignment, warnings.append)
+    saves = not step.converter.no_database and SaveCells(parent=step.converter).enabled
+    if saves and not step.converter.create_assignment:
+        _require_in_gradebook(course, names)
+    problems, blueprints = [], []
+    for name in names:
+        step.before(name, ".", _chosen(course, name))
+        found = {p.stem: examine(course, name, p, heeds_advice) for p in _chosen(course, name)}
+        problems += [problem for each, _ in found.values() for problem in each]
+        made = {stem: conversion for stem, (_, conversion) in found.items() if conversion}
+        if not any(problem.fatal for problem in problems):
+            blueprints.append(assemble_blueprint(course, name, made))
     if fatal := [str(problem) for problem in problems if problem.fatal]:
         raise GraderError("\n".join([*fatal, "Nothing was released: mend that and release again."]))
-    warnings = [str(problem) for problem in problems]
-    blueprints = [load_blueprint(course, name) for name in names]
+    warnings += map(str, problems)
     with course.lock():
         for blueprint in blueprints:
-            with replacing_folder(course.release_dir(blueprint.name)) as draft:
-                _write(course, blueprint, draft)
-                if backup := sync_assignment(course, blueprint):
-                    warnings.append(
-                        f"Removed cells had manual marks or comments; {backup} has them."
-                    )
+            folder = course.release_dir(blueprint.name)
+            with replacing_folder(folder) as draft:
+                warnings += _write(course, blueprint, draft)
+                warnings += _save(course, blueprint) if saves else []
+            step.set_permissions(folder)
+    for name in names:
+        step.after(name, ".", _chosen(course, name))
     return warnings
 
 
@@ -52,12 +72,53 @@ def stale_files(course: Course, blueprint: Blueprint) -> list[str]:
     return sorted((wanted.keys() | present.keys()) - same)
 
 
-def _write(course: Course, blueprint: Blueprint, folder: Path) -> None:
-    for name, content in release_files(blueprint).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-        if name in blueprint.files:  # a script stays executable
-            shutil.copymode(course.source_dir(blueprint.name) / name, folder / name)
+def _chosen(course: Course, assignment: str) -> list[Path]:
+    pattern = course.directory.notebook_id
+    if paths := masters(course, assignment, pattern):
+        return paths
+    raise GraderError(f"No notebook of {assignment} matches {pattern!r}: check --notebook.")
+
+
+def _require_in_gradebook(course: Course, names: list[str]) -> None:
+    with course.gradebook() as gradebook:
+        known = {assignment.name for assignment in gradebook.assignments}
+    for name in sorted(set(names) - known):
+        raise GraderError(
+            f"{name} is not in the gradebook, and c.GenerateAssignment.create_assignment is off: "
+            f"run `nbgrader db assignment add {name}`."
+        )
+
+
+def _save(course: Course, blueprint: Blueprint) -> list[str]:
+    if len(blueprint.notebooks) < len(masters(course, blueprint.name)):
+        try:  # the gradebook would take the other notebooks for removed
+            blueprint = load_blueprint(course, blueprint.name)
+        except MasterError as error:
+            return [f"The gradebook was left as it is. {error}"]
+    backup = sync_assignment(course, blueprint)
+    return [f"Removed cells had manual marks or comments; {backup} has them."] if backup else []
+
+
+def _write(course: Course, blueprint: Blueprint, draft: Path) -> list[str]:
+    files, folder = release_files(blueprint), course.release_dir(blueprint.name)
+    for name, content in files.items():
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        (draft / name).write_bytes(content)
+        original = course.source_dir(blueprint.name) / name
+        if name in blueprint.files and original.is_file():  # a script stays executable
+            shutil.copymode(original, draft / name)
+    others = {
+        n: p for n, p in list_files(folder, course.directory.ignore).items() if n not in files
+    }
+    if course.directory.notebook_id == "*":
+        gone = ", ".join(others)
+        return (
+            [f"Removed from {folder}, since the source has no such file: {gone}."] if gone else []
+        )
+    for name, path in others.items():
+        (draft / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(path, draft / name)
+    return []
 
 
 def _same(name: str, wanted: bytes, path: Path) -> bool:

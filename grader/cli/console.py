@@ -18,14 +18,20 @@ out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
-def open_course() -> "Course":
+def open_course(command: str = "") -> "Course":
+    """With a warning for each of the course's settings that `command` leaves aside."""
     from grader.course import Course
 
-    return Course.open()
+    course = Course.open()
+    if command:
+        from grader.configuration.unheeded import unheeded_by_command
+
+        warn(*unheeded_by_command(course, command))
+    return course
 
 
-def open_assignment(name: str) -> tuple["Course", str]:
-    course = open_course()
+def open_assignment(name: str, command: str = "") -> tuple["Course", str]:
+    course = open_course(command)
     return course, course.require(name)
 
 

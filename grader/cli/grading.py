@@ -29,7 +29,7 @@ def release(assignment: Annotated[str | None, typer.Argument(help="Default: all.
     """Turn the masters in source/ into the students' notebooks in release/."""
     from grader.authoring.release import release_assignments
 
-    course = open_course()
+    course = open_course("release")
     names = [course.require(assignment)] if assignment else course.assignments()
     warn(*release_assignments(course, names))
     for name in names:
@@ -51,7 +51,7 @@ def grade(
     from grader.gradebook.results import load_results
     from grader.grading.batch import grade_assignment
 
-    course, name = open_assignment(assignment)
+    course, name = open_assignment(assignment, "grade")
     with progress_bar("Grading") as advance:
         summary = grade_assignment(course, name, jobs, force, scheduler, progress=advance)
     if summary.statuses:

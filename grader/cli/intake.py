@@ -32,7 +32,7 @@ def collect(
     from grader.intake import collect as intake
     from grader.intake.layouts import TITLES
 
-    course, assignment = open_assignment(assignment)
+    course, assignment = open_assignment(assignment, "collect")
     found = intake.collect(course, assignment, path, roster)
     width = max(len(each.student) for each in found.students)
     for each in found.students:

@@ -18,6 +18,7 @@ class Format(StrEnum):
     csv = "csv"
     canvas = "canvas"
     moodle = "moodle"
+    plugin = "plugin"
 
 
 class Visibility(StrEnum):
@@ -56,8 +57,8 @@ def feedback(
 
     if file and not pack:
         raise GraderError(f"Give one assignment; to pack its pages, write `--zip {file}`.")
-    course, assignment = open_assignment(assignment)
-    pages = write_feedback(course, assignment)
+    course, assignment = open_assignment(assignment, "feedback")
+    pages = write_feedback(course, assignment, warn=warn)
     out.print(f"Wrote {counted(len(pages), 'feedback page')}, such as {pages[0]}")
     if pack:
         from grader.reporting.lms_return import pack_feedback
@@ -87,8 +88,15 @@ def export(
     """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
     from grader.reporting.exports.files import export_to_file, export_to_text
 
-    course = open_course()
-    if output and str(output) not in ("-", "/dev/stdout"):
+    course = open_course("" if format is Format.plugin else "export")
+    if format is Format.plugin:
+        from grader.reporting.exports.own_plugin import export_with_plugin
+
+        if sheet or column:
+            raise GraderError("--sheet and --column are for --format canvas or moodle.")
+        warnings = export_with_plugin(course, assignment, output and _file(output))
+        out.print("The course's export plug-in has run.")
+    elif output and str(output) not in ("-", "/dev/stdout"):
         warnings = export_to_file(course, assignment, format, _file(output), sheet, column)
         out.print(f"Wrote {output}")
     else:

@@ -31,7 +31,7 @@ def bundle(
     from grader.authoring.bundle import write_bundle
 
     names = [name.strip() for group in only or [] for name in group.split(",")]
-    changes = write_bundle(open_course(), destination, names)
+    changes = write_bundle(open_course("bundle"), destination, names)
     for path in changes.kept:
         warn(f"{destination / path} was edited after it was bundled, and is left as it is.")
     if changes.written or changes.removed:

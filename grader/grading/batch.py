@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.configuration.unheeded import unheeded_in_grading
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import ExecutionError
@@ -21,6 +22,7 @@ from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record, save_record
 from grader.gradebook.schema import sync_assignment
+from grader.grading.hooks import GradingHooks
 from grader.grading.jobs import Attempt, environment_of, require_gradable
 from grader.grading.pipeline import Pipeline
 from grader.grading.submission import Submission
@@ -116,7 +118,9 @@ def grade_assignment(
     blueprint = load_blueprint(course, assignment)
     name = blueprint.name
     chosen = [s for s in course.submitters(name) if students is None or s in students]
-    summary = Summary()
+    summary = Summary(warnings=unheeded_in_grading(course))
+    hooks = GradingHooks(course, name, students, summary.warnings.append)
+    force = force or hooks.converter.force
     with course.lock(), Batch(course, blueprint, jobs, scheduler) as marker:
         if backup := sync_assignment(course, blueprint):
             summary.warnings.append(
@@ -124,7 +128,7 @@ def grade_assignment(
             )
         with course.gradebook() as gradebook:
             ledger = Ledger(gradebook, name)
-            if not course.config.Autograde.get("create_student", True):
+            if not hooks.converter.create_student:
                 for student in [student for student in chosen if not ledger.knows(student)]:
                     chosen.remove(student)
                     summary.warnings.append(
@@ -135,6 +139,8 @@ def grade_assignment(
                 submission: Submission, record: Record, outputs: dict[str, bytes] | None
             ) -> None:
                 _write_down(submission, ledger, record, outputs)
+                if record.status == "graded":
+                    hooks.graded(submission.student, ran=outputs is not None)
                 summary.statuses[record.status] += 1
                 summary.unchanged += outputs is None
                 summary.cell_seconds += 0 if outputs is None else record.marks.seconds
@@ -151,9 +157,10 @@ def grade_assignment(
                     pending.append(student)
             if pending:
                 marker.warm_up()
-            submissions = (Submission(course, blueprint, student) for student in pending)
-            for graded in marker.in_parallel(lambda each: _grade(each, marker), submissions):
-                finish(*graded)
+            for together in hooks.rounds(pending):
+                submissions = (Submission(course, blueprint, student) for student in together)
+                for graded in marker.in_parallel(lambda each: _grade(each, marker), submissions):
+                    finish(*graded)
         apply_deadlines(course, name)
     if "none" in (marker.sandbox, *summary.sandboxes):
         summary.warnings.append(NO_SANDBOX)

@@ -22,7 +22,16 @@ from grader.marks import Flag, Marks
 from grader.repair.rebuilding import rebuild
 
 # All other code is in the digest, so that a new module cannot be forgotten.
-DECIDES_NO_MARK = {"_course", "authoring", "cli", "demo.py", "doctor.py", "intake", "reporting"}
+DECIDES_NO_MARK = {
+    "_course",
+    "authoring",
+    "cli",
+    "comparison",
+    "demo.py",
+    "doctor.py",
+    "intake",
+    "reporting",
+}
 
 
 class Pipeline:

@@ -82,6 +82,8 @@ MOVED = {
     "kit.tracebacks": "kit.checking.tracebacks",
     "kit.values": "kit.checking.values",
     "kit.verdicts": "kit.checking.verdicts",
+    "plugin:StampOutline": "assignment.conversion:StampOutline",
+    "plugin:TrimTests": "assignment.conversion:TrimTests",
     "reporting.attention": "reporting.report.attention",
     "reporting.canvas_sheet": "reporting.exports.canvas_sheet",
     "reporting.class_statistics": "reporting.report.class_statistics",

@@ -1,42 +1,79 @@
 """A page for each student and notebook.
 
-Pages are built from the recorded marks alone, never from the executed notebook, which holds the
+Our pages are built from the recorded marks alone, never from the executed notebook, which holds the
 hidden tests and whatever the student's code printed. Flags are for the instructor, and stay out.
 """
 
+import logging
 import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
+from nbgrader.converters import GenerateFeedback
+
 from grader.assignment.blueprint import load_blueprint
+from grader.configuration.steps import CourseStep, student_for_hooks
+from grader.configuration.unheeded import unheeded_in_feedback
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import RECEIPTS, write_atomically
+from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.results import load_results
 from grader.marks import StudentResult
+from grader.reporting.own_feedback import OwnFeedback, has_own_feedback
 from grader.reporting.pages import render
 from grader.text import short_text
 
+_LOG = logging.getLogger("grader")
 _TIMESTAMP, _SECRET = RECEIPTS
 
 
 def write_feedback(
-    course: Course, assignment: str, students: Collection[str] | None = None
+    course: Course,
+    assignment: str,
+    students: Collection[str] | None = None,
+    warn: Callable[[str], None] = _LOG.warning,
 ) -> list[Path]:
     """Write the pages of everyone who handed work in, or of these students, and list them."""
     assignment = course.require(assignment)
+    for warning in unheeded_in_feedback(course):
+        warn(warning)
+    step = CourseStep(course, GenerateFeedback, warn)
+    asked_for = student_for_hooks(course, students)
     with course.lock():
-        results = [r for r in load_results(course, assignment) if r.status != "missing"]
-        results = [r for r in results if students is None or r.student in students]
-        if all(result.status == "error" for result in results):
-            raise GraderError(
-                f"There is no graded work to give feedback on: run `grader grade {assignment}`."
-            )
-        notebooks = list(load_blueprint(course, assignment).notebooks)
-        return [
-            page for result in results for page in _write(course, assignment, notebooks, result)
-        ]
+        results = _results(course, assignment, students)
+        blueprint = load_blueprint(course, assignment)
+        graded = {
+            result.student: [
+                course.autograded_dir(result.student, assignment) / f"{name}.ipynb"
+                for name in blueprint.notebooks
+            ]
+            for result in results
+            if result.status == "graded"
+        }
+        if step.converter.pre_convert_hook:
+            for notebooks in graded.values():
+                step.before(assignment, asked_for, notebooks)
+            results = _results(course, assignment, students)  # a hook may enter marks or comments
+        own = None
+        if has_own_feedback(step.converter):
+            own = OwnFeedback(course, blueprint, step.converter, warn)
+            apply_deadlines(course, assignment)  # templates read penalties from the gradebook
+        written = []
+        for result in results:
+            if own and result.student in graded:
+                pages, linked = own.files(result)
+            else:
+                names, linked = blueprint.notebooks, {}
+                pages = {f"{name}.html": feedback_page(assignment, name, result) for name in names}
+            folder = _write(course, assignment, result.student, linked | pages)
+            # The exchange hands the page on with this mode, whatever the instructor's umask.
+            step.set_permissions(folder, 0o664 if course.directory.groupshared else 0o644)
+            written += [folder / name for name in pages]
+            if result.student in graded:
+                step.after(assignment, asked_for, graded[result.student])
+        return written
 
 
 def feedback_page(assignment: str, notebook: str, result: StudentResult) -> bytes:
@@ -47,13 +84,24 @@ def feedback_page(assignment: str, notebook: str, result: StudentResult) -> byte
     return render("feedback.html", assignment=assignment, notebook=notebook, **shown)
 
 
-def _write(
-    course: Course, assignment: str, notebooks: list[str], result: StudentResult
-) -> list[Path]:
-    submitted = course.submitted_dir(result.student, assignment)
-    folder = course.feedback_dir(result.student, assignment)
-    files = {f"{name}.html": feedback_page(assignment, name, result) for name in notebooks}
-    pages = [folder / name for name in files]
+def _results(
+    course: Course, assignment: str, students: Collection[str] | None
+) -> list[StudentResult]:
+    results = [
+        result
+        for result in load_results(course, assignment)
+        if result.status != "missing" and (students is None or result.student in students)
+    ]
+    if all(result.status == "error" for result in results):
+        raise GraderError(
+            f"There is no graded work to give feedback on: run `grader grade {assignment}`."
+        )
+    return results
+
+
+def _write(course: Course, assignment: str, student: str, files: dict[str, bytes]) -> Path:
+    submitted = course.submitted_dir(student, assignment)
+    folder = course.feedback_dir(student, assignment)
     # `nbgrader release_feedback` needs both files, and work from an LMS comes with no secret.
     # The secret names the page in the exchange, so a made-up one must be as hard to guess.
     files[_TIMESTAMP] = _read(submitted / _TIMESTAMP)
@@ -62,9 +110,7 @@ def _write(
     )
     for name, content in files.items():
         write_atomically(folder / name, content)
-        # The exchange hands the page on with this mode, whatever the instructor's umask.
-        (folder / name).chmod(0o664 if course.directory.groupshared else 0o644)
-    return pages
+    return folder
 
 
 def _read(path: Path) -> bytes:

@@ -10,7 +10,7 @@ _FROM_STUDENTS = ("student", "first_name", "last_name", "notebook_path")
 
 
 class EscapeNames(Preprocessor):
-    """For `c.HTMLExporter.preprocessors`. Other uses of that exporter have no such resources."""
+    """The plug-in runs it before `HTMLExporter`, whose other uses have no such resources."""
 
     def preprocess(
         self, nb: NotebookNode, resources: dict[str, Any]

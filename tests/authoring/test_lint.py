@@ -35,15 +35,15 @@ def lint(tmp_path, *extra, config=STRICT, edit=None):
     return lint_master(course, "tiny")
 
 
-# The cell, words of its problem, and whether it is fatal in a course that is not strict.
+# The cell, words of its problem, and whether it is fatal when not strict: as it is in nbgrader.
 FAULTS = [
     (test_cell("double-two", CHECK), "duplicate id, which cell 5", True),
     (test_cell("", CHECK), "no usable id", True),
     (spread(BEGIN, *STEPS), "unbalanced markers: BEGIN SOLUTION on line 3", True),
-    (spread(*STEPS, END), "unbalanced markers: END SOLUTION on line 5", True),
+    (spread(*STEPS, END), "unbalanced markers: END SOLUTION on line 5", False),
     (spread(BEGIN, BEGIN, *STEPS, END, END), "nested markers", True),
     (test_cell("t", f"{HIDE}\n{CHECK}"), "needs an END HIDDEN TESTS", True),
-    (test_cell("t", f"{CHECK}\n{SHOW}"), "needs a BEGIN HIDDEN TESTS", True),
+    (test_cell("t", f"{CHECK}\n{SHOW}"), "needs a BEGIN HIDDEN TESTS", False),
     (given("g", f"{BEGIN}\nx = 1\n{END}"), "solution markers outside an answer cell", True),
     (new_markdown_cell(f"{BEGIN}\n42\n{END}"), "solution markers outside an answer cell", True),
     (given("g", f"{HIDE}\n{CHECK}\n{SHOW}"), "hidden-test markers outside a test cell", True),
@@ -54,7 +54,7 @@ FAULTS = [
     (written("w", "Because.", points=0), "this answer has no points", False),
     (spread(STEPS[0], BEGIN, STEPS[1], END), "outside the solution markers on line 3", False),
     (spread(BEGIN, STEPS[0], END, STEPS[1]), "outside the solution markers on line 6", False),
-    (spread(BEGIN, END, *STEPS), "outside the solution markers on lines 5, 6", True),
+    (spread(BEGIN, END, *STEPS), "outside the solution markers on lines 5, 6", False),
     (spread(*STEPS), "the solution is outside any markers", False),
     (test_cell("t", f"{CHECK}\nassert double(0) == 0"), "without a message on line 2", False),
     (test_cell("t", "%time 1\nassert double(0) == 0, ''"), "without a message on line 2", False),
@@ -114,9 +114,10 @@ def test_duplicate_jupyter_ids_and_ungraded_points(tmp_path):
         new_markdown_cell(f"Hint: `{STEPS[0]}`, then `{STEPS[1]}`."),
     ],
 )
-def test_a_copy_of_a_solution_is_always_fatal(tmp_path, copy):
+def test_a_copy_of_a_solution_stops_only_a_strict_release(tmp_path, copy):
     (problem,) = lint(tmp_path, spread(BEGIN, *STEPS, END), copy, config="")
-    assert problem.fatal
+    assert not problem.fatal
+    assert lint(tmp_path, spread(BEGIN, *STEPS, END), copy)[0].fatal
     assert "cell 13: a copy of the solution of spread" in str(problem)
 
 

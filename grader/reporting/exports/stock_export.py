@@ -1,4 +1,4 @@
-"""The exporter that our config gives to stock `nbgrader export`."""
+"""The exporter that the plug-in gives to `nbgrader export`, unless the course has its own."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from grader.assignment.blueprint import load_blueprint
+from grader.configuration.sharing import group_may_write
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
@@ -32,7 +33,8 @@ def write_report(course: Course, assignment: str, path: Path | None = None) -> P
         for cell in [*form.master.cells, *form.release.cells]
     ]
     path = Path(path or course.root / "reports" / f"{assignment}.html")
-    write_atomically(path, report_page(assignment, results, given))
+    with group_may_write(course.directory.groupshared):
+        write_atomically(path, report_page(assignment, results, given))
     return path
 
 

@@ -1,0 +1,51 @@
+"""Reading a course's settings from the files that nbgrader would read."""
+
+import contextlib
+import logging
+import sys
+from pathlib import Path
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
+
+from grader.errors import GraderError
+
+CONFIG_FILE = "nbgrader_config.py"
+# nbgrader logs a cell's whole source before it raises; the exception says enough.
+QUIET = logging.Logger("quiet", logging.CRITICAL + 1)
+
+_OUTDATED = (
+    *("NbGrader", "NbGraderConfig", "BasicConfig", "BaseNbGraderApp", "BaseApp"),
+    *("TransferApp", "BaseNbConvertApp", "Exchange.course_id"),
+)
+
+
+def load_config(folder: Path) -> Config:
+    """The settings that nbgrader would have if it ran in `folder`, with an absolute root."""
+    if str(folder) not in sys.path:  # plug-ins and hooks are modules beside the config file
+        sys.path.append(str(folder))
+    config = Config()
+    with contextlib.chdir(folder):
+        for place in [*reversed(jupyter_config_path()), str(folder)]:
+            _merge(config, Path(place, CONFIG_FILE))
+            _merge(config, Path(place, CONFIG_FILE).with_suffix(".json"))
+        root = folder / str(config.CourseDirectory.get("root", "."))
+        if root.resolve() != folder:
+            _merge(config, root / CONFIG_FILE)
+    config.CourseDirectory.root = str(folder / str(config.CourseDirectory.get("root", ".")))
+    return config
+
+
+def _merge(config: Config, path: Path) -> None:
+    if not path.is_file():
+        return
+    loader = PyFileConfigLoader if path.suffix == ".py" else JSONFileConfigLoader
+    try:
+        found = loader(path.name, str(path.parent)).load_config()
+    except Exception as error:
+        raise GraderError(f"Correct {path}: it raised {type(error).__name__}: {error}") from error
+    if any(name in found for name in _OUTDATED):
+        from nbgrader.apps import NbGrader  # slow to import
+
+        NbGrader(log=QUIET)._load_config(found, traits={})  # gives them today's names
+    config.merge(found)
