@@ -4,7 +4,6 @@ import io
 import os
 import random
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr
 from types import FrameType
@@ -14,6 +13,7 @@ import mxnet as mx
 import numpy as np
 
 from grader.kit.checking import tracebacks, verdicts
+from grader.kit.checking.recording import recorded_warnings as recorded_warnings
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
 
@@ -85,14 +85,6 @@ def _without_stderr() -> Iterator[None]:
         undo.callback(os.dup2, descriptor, 2)
         os.dup2(nowhere.fileno(), 2)
         yield
-
-
-@contextmanager
-def recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
-    """Collect every warning of the block, whatever filters are in force outside it."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        yield caught
 
 
 @contextmanager
