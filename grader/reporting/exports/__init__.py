@@ -40,9 +40,12 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
         "Part of the work was unreadable, or an earlier attempt stands in for it": (
             lambda r: _is_flagged(r, "unreadable")
         ),
-        "The score may change after a look at `grader report`": (
-            lambda r: _is_flagged(r, "ambiguous", "tampering", "timestamp", "manual-mark", "error")
+        "The score may change after a look at `grader report`": _is_in_doubt,
+        "A cell timed out (`grader report` says which)": lambda r: _is_flagged(r, "timeout"),
+        "A cell crashed or passed a limit (`grader report` says which)": (
+            lambda r: _is_flagged(r, "crash")
         ),
+        "Repaired before grading (the notes say how)": lambda r: _is_flagged(r, "repaired"),
     }
     return [
         f"{reason}, for {counted(len(group), 'student')}: {', '.join(map(name_and_id, group))}."
@@ -53,6 +56,12 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
 
 def _awaits_marking(result: StudentResult) -> bool:
     return result.status == "graded" and any(q.awaits_marking for q in result.questions.values())
+
+
+def _is_in_doubt(result: StudentResult) -> bool:
+    """Any flag that has no line of its own, so that no kind of flag goes unmentioned."""
+    said = {"unreadable", "timeout", "crash", "repaired", result.status}
+    return any(flag.kind not in said for flag in result.flags)
 
 
 def _is_flagged(result: StudentResult, *kinds: str) -> bool:

@@ -1,10 +1,11 @@
 import csv
 import io
 import json
+from typing import get_args
 
 import pytest
 
-from grader.marks import Flag
+from grader.marks import Flag, FlagKind
 from grader.reporting.exports import as_json, as_table, export_warnings
 from grader.reporting.exports.spreadsheet import as_text
 from tests.reporting.synthetic import question, student, written
@@ -73,4 +74,12 @@ def test_warnings_name_each_student_under_their_reason():
         "Not graded": "eve.",
         "Not yet": "ben (Ben [2J).",
         "The score": "fay.",
+        "Repaired before": 'ada (=HYPERLINK("x"), Jr +1).',
     }
+
+
+@pytest.mark.parametrize("kind", [*get_args(FlagKind), "a kind of tomorrow"])
+def test_every_flag_is_warned_of_once(kind):
+    flagged = student("ada", question("norm"), flags=[Flag(kind, "look")])
+    (warning,) = export_warnings([flagged, student("ben", question("norm"))])
+    assert warning.endswith("for 1 student: ada.")
