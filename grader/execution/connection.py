@@ -15,6 +15,8 @@ from pydantic import TypeAdapter
 
 from grader.execution import watch, wire
 from grader.execution.job import Ending, ExecutionError, Job, Step, StepResult
+from grader.execution.keeper import MEGABYTE
+from grader.execution.sandbox import signals
 
 TICK = 0.1
 START_SECONDS = 120
@@ -23,26 +25,40 @@ PATIENCE = 3
 _RESULT = TypeAdapter(StepResult)
 
 
+class Disturbed(ExecutionError):
+    """What ended the cell may be the machine's doing, so it is no verdict on the cell."""
+
+    def __init__(self, cause: str, signal: int = 0, outcome: StepResult | None = None) -> None:
+        super().__init__(cause)
+        self.signal = signal
+        self.outcome = outcome  # what stands if every try ends so, for want of a way to tell
+
+
 class Connection:
     def __init__(
         self, job: Job, channel: socket.socket, lifeline: socket.socket, keeper: int, folder: Path
     ) -> None:
         self._job, self._channel, self._lifeline = job, channel, lifeline
         self._keeper, self._folder = keeper, folder
+        self._is_watched = False
+        self._kills_for_memory = watch.kills_for_memory()
+        self.waited = 0.0  # for a core, in the last cell
 
     def start(self, tidy: bool) -> None:
         job = self._job
         self._channel.settimeout(START_SECONDS)
         try:
             start = {"files": list(job.files), "provided": job.provided, "seed": job.seed}
-            wire.send(self._channel, {**start, "tidy": tidy})
+            wire.send(
+                self._channel, {**start, "tidy": tidy, "suspect_signals": job.suspect_signals}
+            )
             for content in job.files.values():
                 wire.send_bytes(self._channel, content)
-            wire.receive(self._channel)
+            self._is_watched = wire.receive(self._channel) is True
         except (OSError, EOFError) as error:
-            raise ExecutionError("the kernel did not start") from error
+            raise Disturbed("the kernel did not start") from error
 
-    def run(self, index: int, step: Step, seconds: float) -> StepResult:
+    def run(self, index: int, step: Step, seconds: float, patience: float = PATIENCE) -> StepResult:
         ticket = secrets.token_hex(8)  # a reply counts only for the cell that was just sent
         request = {"source": step.source, "role": step.role, "question": step.question}
         started = time.monotonic()
@@ -52,42 +68,64 @@ class Connection:
                 self._channel,
                 {**request, "defines": step.defines, "index": index, "ticket": ticket},
             )
-            ending = self._await_reply(started, seconds)
+            ending = self._await_reply(started, seconds, patience)
             if ending is None:
                 room = 8 * self._job.limits.output_kb * 1024 + (1 << 20)
                 result = _as_result(wire.receive(self._channel, room), ticket)
                 ending = watch.exceeded(self._keeper, self._folder, self._job.limits)
+                if not ending and result.ending == "disk" and watch.is_disk_full(self._folder):
+                    raise Disturbed(f"the disk that holds {self._folder.parent} is full")
                 return dataclasses.replace(result, ending=ending) if ending else result
         except (OSError, EOFError, ValueError, TypeError, KeyError, RecursionError):
             ending = "crash"
-        detail = self._cause_of_death() if ending == "crash" else ""
-        return StepResult(ending, detail=detail, seconds=time.monotonic() - started)
+        result = self._death() if ending == "crash" else StepResult(ending)
+        return dataclasses.replace(result, seconds=time.monotonic() - started)
 
-    def _await_reply(self, started: float, seconds: float) -> Ending | None:
+    def _await_reply(self, started: float, seconds: float, patience: float) -> Ending | None:
         poller = select.poll()
         poller.register(self._channel, select.POLLIN)
         poller.register(self._lifeline, select.POLLIN)
-        waited_before = None
+        wait, self.waited = watch.CoreWait(self._keeper), 0.0
         while not (ready := poller.poll(TICK * 1000)):
             if ending := watch.exceeded(self._keeper, self._folder, self._job.limits):
                 return ending
-            waited = watch.seconds_kept_waiting(self._keeper)
-            waited_before = waited if waited_before is None else waited_before
-            credit = min(max(waited - waited_before, 0), PATIENCE * seconds)
-            if time.monotonic() - started > seconds + credit:
+            wait.sample()
+            self.waited = min(wait.seconds, patience * seconds)
+            if time.monotonic() - started > seconds + self.waited:
+                if wait.seconds > self.waited and not wait.gave_way:
+                    raise Disturbed("the machine was too busy to give a cell its time on a core")
                 return "timeout"
         return None if self._channel.fileno() in dict(ready) else "crash"
 
-    def _cause_of_death(self) -> str:
+    def _death(self) -> StepResult:
+        """How the notebook ended its kernel. Raises if something else may have."""
         if not select.select([self._lifeline], [], [], 2)[0]:
-            return ""  # it lives, but has broken its connection
+            return StepResult("crash")  # it lives, but has broken its connection
         try:
-            code = wire.receive(self._lifeline)
-        except (OSError, EOFError) as error:
-            raise ExecutionError("the kernel was stopped from outside") from error
-        with contextlib.suppress(ValueError):
-            return signal.Signals(-code).name
-        return ""
+            code, peak = wire.receive(self._lifeline)
+        except (OSError, EOFError):  # the keeper is dead too
+            code, peak = -signal.SIGKILL, 0
+        if self._is_watched and -code == signals.CAUGHT_SENDING:
+            return _crash(self._job.suspect_signals[0])
+        if -code not in signals.FROM_OUTSIDE:
+            return _crash(-code)
+        allowed = self._job.limits.memory_mb * MEGABYTE
+        if peak > allowed:
+            return StepResult("memory")
+        # A machine that is short of memory kills the greediest process before our limit is met.
+        is_greedy = peak > allowed / 4 and watch.kills_for_memory() > self._kills_for_memory
+        result = _crash(-code)
+        raise Disturbed(
+            f"the kernel was killed from outside ({result.detail})",
+            -code,
+            result if is_greedy or not self._is_watched else None,
+        )
+
+
+def _crash(number: int) -> StepResult:
+    with contextlib.suppress(ValueError):
+        return StepResult("crash", detail=signal.Signals(number).name)
+    return StepResult("crash")
 
 
 def _as_result(reply: Any, ticket: str) -> StepResult:

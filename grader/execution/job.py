@@ -47,6 +47,7 @@ class Job:
     files: dict[str, bytes] = field(default_factory=dict)
     limits: Limits = Limits()
     seed: int = 0
+    suspect_signals: tuple[int, ...] = ()  # they ended earlier tries: find out who sends them
 
 
 @dataclass(frozen=True)

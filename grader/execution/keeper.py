@@ -7,6 +7,7 @@ import select
 import shutil
 import signal
 import socket
+import sys
 import tempfile
 import traceback
 from collections.abc import Callable
@@ -31,7 +32,7 @@ def start_keeper(
     work: Callable[[], None],
     close_first: Callable[[], None] = lambda: None,
 ) -> tuple[int, Path]:
-    """Run `work` confined until it ends or `lifeline` closes; then send its exit code there.
+    """Run `work` confined until it ends or `lifeline` closes; then report there how it ended.
 
     Returns the keeper's process id and its folder, which is for `remove_folder` once it has gone.
     """
@@ -58,11 +59,11 @@ def start_keeper(
             _confine(sandbox, view, scratch, limits)
             work()
             return
-        code = _wait(kernel, lifeline)
+        code, peak = _wait(kernel, lifeline)
         if sandbox != "namespaces":  # there, the end of process 1 is the end of all
             _end_descendants()
         with contextlib.suppress(OSError):
-            wire.send(lifeline, code)
+            wire.send(lifeline, [code, peak])
 
     _exit_after(keep)
 
@@ -116,26 +117,28 @@ def _lower(limit: int, value: int) -> None:
         resource.setrlimit(limit, (value, value))
 
 
-def _wait(kernel: int, lifeline: socket.socket) -> int:
+def _wait(kernel: int, lifeline: socket.socket) -> tuple[int, int]:
+    """The kernel's exit code, and the most bytes of memory that it held."""
     wake, ring = socket.socketpair()
     ring.setblocking(False)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.set_wakeup_fd(ring.fileno(), warn_on_full_buffer=False)
     while True:
-        pid, status = os.waitpid(-1, os.WNOHANG)
+        pid, status, usage = os.wait4(-1, os.WNOHANG)
         if pid == kernel:
             break
         if pid:
             continue
         if lifeline in select.select([lifeline, wake], [], [])[0]:
             os.kill(kernel, signal.SIGKILL)
-            _, status = os.waitpid(kernel, 0)
+            _, status, usage = os.wait4(kernel, 0)
             break
         wake.recv(4096)
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(kernel, signal.SIGKILL)
     signal.set_wakeup_fd(-1)
-    return os.waitstatus_to_exitcode(status)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return os.waitstatus_to_exitcode(status), usage.ru_maxrss * unit
 
 
 def _end_descendants() -> None:

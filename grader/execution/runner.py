@@ -1,18 +1,20 @@
 """Running a job so that its questions survive each other.
 
 A cell that hangs, kills the kernel or exhausts a resource is struck out, and the others run again
-in a fresh kernel, where it never happened.
+in a fresh kernel, where it never happened. What the machine does to a cell is no fault of the cell:
+it is tried again, and if that does not help there is no result at all.
 """
 
 import dataclasses
 import time
 
-from grader.execution.connection import Connection
+from grader.execution.connection import PATIENCE, Connection, Disturbed
 from grader.execution.frameworks import FRAMEWORKS
-from grader.execution.job import FATAL, Job, Run, Step, StepResult
+from grader.execution.job import FATAL, ExecutionError, Job, Run, Step, StepResult
 from grader.execution.warm import WarmKernels
 
 NOT_RUN, NOTHING_TO_RUN = StepResult("not-run"), StepResult("done")
+TRIES = 3  # the last of them finds out who sends the signal that ended the others
 # A cell that fails so may have run through on the student's machine, and defined a helper there.
 NOT_AS_AT_HOME = ["ModuleNotFoundError", "ImportError", "OSError", "FileNotFoundError", "EOFError"]
 NOT_AS_AT_HOME += ["PermissionError", *(n for each in FRAMEWORKS for n in each.not_as_at_home)]
@@ -42,17 +44,39 @@ class _Pass:
         self._results: dict[int, StepResult] = {}
         self._replacements: dict[int, str] = {}  # what runs in place of a cell that is struck out
         self._seconds = 0.0
+        self._at = -1  # the step that is running
+        self._setbacks: list[tuple[int, Disturbed]] = []  # since the last cell was struck out
 
     def run(self, known_fatal: dict[int, StepResult]) -> list[StepResult]:
         for index, result in known_fatal.items():
             self._strike(index, result)
         while len(self._results) < len(self._job.steps) and self._share_of_time_used() < 1:
-            self._run_until_fatal()
+            seconds, self._at = self._seconds, -1
+            try:
+                self._run_until_fatal()
+                self._setbacks.clear()
+            except Disturbed as setback:
+                self._seconds = seconds
+                self._bear(setback)
         unreached = (NOT_RUN if step.source.strip() else NOTHING_TO_RUN for step in self._job.steps)
         return [self._results.get(index, result) for index, result in enumerate(unreached)]
 
+    def _bear(self, setback: Disturbed) -> None:
+        self._setbacks.append((self._at, setback))
+        if len(self._setbacks) < TRIES:
+            return
+        is_alike = all(at == self._at and each.outcome for at, each in self._setbacks)
+        if setback.outcome is None or not is_alike:
+            raise ExecutionError(f"{setback}, and {TRIES} tries did not help") from setback
+        self._strike(self._at, setback.outcome)
+        self._setbacks.clear()
+
     def _run_until_fatal(self) -> None:
-        with self._kernels.kernel(self._job, self._tidy) as kernel:
+        job = self._job
+        if len(self._setbacks) == TRIES - 1:
+            suspects = tuple(setback.signal for _, setback in self._setbacks if setback.signal)
+            job = dataclasses.replace(job, suspect_signals=suspects)
+        with self._kernels.kernel(job, self._tidy) as kernel:
             for index, step in enumerate(self._job.steps):
                 used = self._share_of_time_used()
                 if used >= 1:
@@ -77,9 +101,10 @@ class _Pass:
                         return
 
     def _run_step(self, kernel: Connection, index: int, step: Step) -> StepResult:
-        started = time.monotonic()
-        result = kernel.run(index, step, self._job.limits.cell_seconds)
-        self._seconds += time.monotonic() - started
+        self._at, started = index, time.monotonic()
+        patience = PATIENCE * 2 ** len(self._setbacks)
+        result = kernel.run(index, step, self._job.limits.cell_seconds, patience)
+        self._seconds += time.monotonic() - started - kernel.waited
         return result
 
     def _as_it_now_runs(self, index: int, step: Step) -> Step:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader.execution import wire
-from grader.execution.connection import Connection
+from grader.execution.connection import Connection, Disturbed
 from grader.execution.job import Environment, ExecutionError, Job
 from grader.execution.sandbox.choice import choose_sandbox, python_command
 
@@ -62,8 +62,8 @@ class WarmKernels:
                 connection = Connection(job, channel, lifeline, keeper, Path(folder))
                 try:
                     connection.start(tidy)
-                except ExecutionError as error:
-                    raise ExecutionError(f"{error} ({self._last_words()})") from error
+                except Disturbed as error:
+                    raise Disturbed(f"{error} ({self._last_words()})") from error
                 yield connection
                 if self._closed:
                     raise ExecutionError("grading was stopped")
@@ -93,7 +93,7 @@ class WarmKernels:
             socket.send_fds(control, [request], [each.fileno() for each in sockets])
             return wire.receive(control)
         except (OSError, EOFError) as error:
-            raise ExecutionError(f"no kernel could be forked ({self._last_words()})") from error
+            raise Disturbed(f"no kernel could be forked ({self._last_words()})") from error
 
     def _control(self) -> socket.socket:
         if self._closed:

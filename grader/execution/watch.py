@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shutil
+import time
 from pathlib import Path
 
 import psutil
@@ -35,10 +37,66 @@ def exceeded(keeper: int, folder: Path, limits: Limits) -> Ending | None:
 
 
 def seconds_kept_waiting(keeper: int) -> float:
-    """How long the kernel was ready to run while the machine's cores were busy with other work."""
-    kernel = descendants(keeper)[:1]
-    waits = (int(text.split()[1]) for pid in kernel for text in _of_threads(pid, "schedstat"))
-    return sum(waits) / 1e9
+    """How long the threads below the keeper, added up, were ready to run and had no core."""
+    tasks = (text for pid in descendants(keeper) for text in _of_threads(pid, "schedstat"))
+    return sum(int(text.split()[1]) for text in tasks) / 1e9
+
+
+class CoreWait:
+    """The time in which a cell had work to do, and the machine gave it less than one core.
+
+    Sampled, so that it counts processes that come and go. A cell whose own processes crowd each
+    other still has a core, and so has not waited.
+    """
+
+    def __init__(self, keeper: int) -> None:
+        self._keeper = keeper
+        self._last: tuple[float, float] | None = None
+        self._wanted = self._given = 0.0
+        self.gave_way = False  # it lowered its own priority, so the wait is of its own making
+
+    @property
+    def seconds(self) -> float:
+        return max(self._wanted - self._given, 0.0)
+
+    def sample(self) -> None:
+        processes = descendants(self._keeper)
+        now, used = time.monotonic(), sum(map(_core_seconds, [self._keeper, *processes]))
+        stats = (text for pid in processes for text in _of_threads(pid, "stat"))
+        threads = (text.rpartition(b")")[2].split() for text in stats)
+        ready = [fields for fields in threads if fields[:1] == [b"R"]]
+        if self._last:
+            passed = now - self._last[0]
+            self._wanted += passed if ready else 0
+            self._given += min(max(used - self._last[1], 0), passed)
+        self._last = now, used
+        self.gave_way |= bool(ready) and all(map(_gives_way, ready))
+
+
+def kills_for_memory() -> int:
+    """How many processes Linux has killed since it started, because the machine had no memory."""
+    with contextlib.suppress(OSError):
+        for line in Path("/proc/vmstat").read_text().splitlines():
+            if line.startswith("oom_kill "):
+                return int(line.split()[1])
+    return 0
+
+
+def is_disk_full(folder: Path) -> bool:
+    with contextlib.suppress(OSError):
+        return shutil.disk_usage(folder).free < MEGABYTE
+    return False
+
+
+def _core_seconds(pid: int) -> float:
+    with contextlib.suppress(psutil.Error):
+        return sum(psutil.Process(pid).cpu_times()[:4])  # with the children that have ended
+    return 0.0
+
+
+def _gives_way(stat: list[bytes]) -> bool:
+    ours = os.nice(0), os.sched_getscheduler(0) == os.SCHED_IDLE
+    return int(stat[16]) > ours[0] or (int(stat[38]) == os.SCHED_IDLE and not ours[1])
 
 
 def _of_threads(pid: int, name: str) -> list[bytes]:

@@ -22,6 +22,7 @@ from grader.execution.kernel.leftovers import Leftovers
 from grader.execution.kernel.outputs import Outputs, Stream
 from grader.execution.kernel.patches import Patches
 from grader.execution.kernel.shell import Shell
+from grader.execution.sandbox import signals
 
 _UNBOUND = object()
 
@@ -32,11 +33,12 @@ def serve(shell: Shell, channel: socket.socket, limits: Limits) -> None:
         for name in start["files"]:
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(wire.receive_bytes(channel))
+        is_watched = signals.catch_senders(start["suspect_signals"])
         kernel = Kernel(shell, limits, set(start["provided"]), start["seed"], start["tidy"])
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(nowhere, descriptor)
-        wire.send(channel, "ready")
+        wire.send(channel, is_watched)
         while True:
             request = wire.receive(channel)
             wire.send(channel, {"ticket": request.pop("ticket"), **kernel.run(**request)})
