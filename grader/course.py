@@ -62,8 +62,9 @@ class Course:
         return name
 
     def submitters(self, assignment: str) -> list[str]:
-        """The students who have a folder for this assignment in submitted/."""
-        students = _names_that_fit(self.submitted_dir("\0", assignment))
+        """The students who have a folder for this assignment in submitted/, or may have one."""
+        pattern = self.submitted_dir("\0", assignment)
+        students = sorted({*_names_that_fit(pattern), *_names_that_are_closed(pattern)})
         excluded = re.split(r"\s*,\s*", self.directory.student_id_exclude)
         return [student for student in students if student not in excluded]
 
@@ -127,3 +128,13 @@ def _names_that_fit(pattern: Path) -> list[str]:
     prefix, suffix = str(pattern).split("\0")
     folders = filter(os.path.isdir, glob.glob(f"{glob.escape(prefix)}*{glob.escape(suffix)}"))
     return sorted(folder.removeprefix(prefix).removesuffix(suffix) for folder in folders)
+
+
+def _names_that_are_closed(pattern: Path) -> list[str]:
+    """What can stand for the NUL to give a folder that we may not look into."""
+    parent = pattern
+    while "\0" in str(parent.parent):
+        parent = parent.parent
+    prefix, suffix = str(parent).split("\0")
+    names = _names_that_fit(parent) if parent != pattern else []
+    return [name for name in names if not os.access(prefix + name + suffix, os.X_OK)]

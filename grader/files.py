@@ -24,6 +24,7 @@ def list_files(folder: Path, ignore: list[str]) -> dict[str, Path]:
     for parent, folders, names in os.walk(folder, onerror=_raise_if_closed):
         folders[:] = [name for name in folders if not _matches(name, patterns)]
         for path in (Path(parent, name) for name in names if not _matches(name, patterns)):
+            path.lstat()  # raises where is_file() would take a closed file for none
             if path.is_file() and (not path.is_symlink() or path.resolve().is_relative_to(home)):
                 files[path.relative_to(folder).as_posix()] = path
     return {name: path for name, path in sorted(files.items()) if name not in RECEIPTS}

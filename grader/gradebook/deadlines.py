@@ -1,5 +1,6 @@
 """Due dates, extensions and late penalties, written into nbgrader's own gradebook."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -209,7 +210,7 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str]]:
     timed = schedule.due and schedule.penalises
     for student in course.submitters(assignment):
         receipt = receipts.get(student)
-        stamped = (course.submitted_dir(student, assignment) / "timestamp.txt").exists()
+        stamped = os.path.exists(course.submitted_dir(student, assignment) / "timestamp.txt")
         if receipt:
             yield from ((student, remark) for remark in receipt.remarks)
         if receipt and receipt.system == "canvas":

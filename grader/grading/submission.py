@@ -23,6 +23,7 @@ from grader.gradebook.records import Record, load_record
 from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.marks import Flag, Marks
 from grader.repair.finding import Found, find_notebooks
+from grader.text import short_text
 
 
 @dataclass
@@ -117,6 +118,7 @@ class Submission:
         return kept
 
     def _stamped(self, record: Record) -> Record:
+        short_text(self.folder / RECEIPTS[1])  # if it is closed, fail here: later stops the class
         if record.attempt != record.submitted:  # a kept attempt keeps its time
             return record
         stamp, problem = read_stamp(self.folder)

@@ -115,4 +115,7 @@ def _write(course: Course, assignment: str, student: str, files: dict[str, bytes
 
 def _read(path: Path) -> bytes:
     """A small text file's content, as nbgrader can decode it; empty if there is no such file."""
-    return (short_text(path) or "").encode("ascii", errors="ignore")
+    try:
+        return (short_text(path) or "").encode("ascii", errors="ignore")
+    except PermissionError:  # grading has reported it, and the class must not wait for it
+        return b""

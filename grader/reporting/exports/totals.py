@@ -1,6 +1,7 @@
 """Each student's scores across the course."""
 
 import json
+import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,9 @@ def export_totals(course: Course, format: str, output: Path) -> list[str]:
             f"{format.capitalize()} makes its own totals: name an assignment, or use --format csv."
         )
     results = {
-        name: load_results(course, name) for name in course.assignments() if course.submitters(name)
+        name: load_results(course, name)
+        for name in course.assignments()
+        if any(os.path.isdir(course.submitted_dir(s, name)) for s in course.submitters(name))
     }
     if not results:
         raise GraderError("Nothing has been handed in yet: run `grader collect` first.")
