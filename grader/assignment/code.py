@@ -74,7 +74,8 @@ def _statements(source: str) -> tuple[Statement, ...]:
         return _guess(source)
     try:
         return tuple(
-            Statement(_kind(node), frozenset(_names(node)), ast.unparse(node)) for node in tree.body
+            Statement(_kind(node), frozenset(names_bound_by(node)), ast.unparse(node))
+            for node in tree.body
         )
     except (RecursionError, ValueError):
         return _guess(source)
@@ -97,7 +98,7 @@ def _kind(node: ast.stmt) -> Literal["import", "definition", "constant", "other"
     return "other"
 
 
-def _names(node: ast.AST) -> Iterator[str]:
+def names_bound_by(node: ast.AST) -> Iterator[str]:
     if isinstance(node, _SCOPES):
         yield node.name
     elif isinstance(node, ast.alias):
@@ -107,7 +108,7 @@ def _names(node: ast.AST) -> Iterator[str]:
             yield node.id
     elif not isinstance(node, ast.Lambda | ast.comprehension):
         for child in ast.iter_child_nodes(node):
-            yield from _names(child)
+            yield from names_bound_by(child)
 
 
 @functools.lru_cache(maxsize=512)

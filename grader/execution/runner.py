@@ -9,15 +9,11 @@ import dataclasses
 import time
 
 from grader.execution.connection import PATIENCE, Connection, Disturbed
-from grader.execution.frameworks import FRAMEWORKS
 from grader.execution.job import FATAL, ExecutionError, Job, Run, Step, StepResult
 from grader.execution.warm import WarmKernels
 
 NOT_RUN, NOTHING_TO_RUN = StepResult("not-run"), StepResult("done")
 TRIES = 3  # the last of them finds out who sends the signal that ended the others
-# A cell that fails so may have run through on the student's machine, and defined a helper there.
-NOT_AS_AT_HOME = ["ModuleNotFoundError", "ImportError", "OSError", "FileNotFoundError", "EOFError"]
-NOT_AS_AT_HOME += ["PermissionError", *(n for each in FRAMEWORKS for n in each.not_as_at_home)]
 
 
 def run_job(kernels: WarmKernels, job: Job) -> Run:
@@ -93,12 +89,6 @@ class _Pass:
                     self._strike(index, result)
                     return
                 self._results.setdefault(index, result)
-                if step.fallback and result.failure and result.failure.kind in NOT_AS_AT_HOME:
-                    self._replacements[index] = step.fallback
-                    rest = self._as_it_now_runs(index, step)
-                    if self._run_step(kernel, index, rest).ending in FATAL:
-                        self._replacements[index] = ""
-                        return
 
     def _run_step(self, kernel: Connection, index: int, step: Step) -> StepResult:
         self._at, started = index, time.monotonic()

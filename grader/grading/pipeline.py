@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
@@ -14,12 +14,14 @@ from grader.execution.fingerprint import code_digest, installed_packages
 from grader.execution.job import Environment, ExecutionError, Job, Limits, Run
 from grader.gradebook.records import Record
 from grader.grading.autograded import autograded_notebook
+from grader.grading.habits import allow_for_habits
+from grader.grading.habits.reruns import Marked
 from grader.grading.jobs import Attempt, make_job, require_working_setup
 from grader.grading.scoring import Scorer
 from grader.grading.submission import Submission
 from grader.installed import PACKAGE
 from grader.marks import Flag, Marks
-from grader.repair.rebuilding import rebuild
+from grader.repair.rebuilding import Piece, rebuild
 
 # All other code is in the digest, so that a new module cannot be forgotten.
 DECIDES_NO_MARK = {
@@ -59,15 +61,16 @@ class Pipeline:
         for name, form in self._blueprint.notebooks.items():
             # A notebook that was not handed in is graded as the blank that was handed out.
             rebuilt = rebuild(form, attempt.notebooks.get(name, form.release))
-            job = make_job(form, rebuilt.pieces, attempt, self._limits)
-            run = self._run(job)
-            require_working_setup(rebuilt.pieces, job, run)
-            marks, results = Scorer(form, rebuilt.pieces, job).score(run)
+            marked = self._run_and_score(form, attempt, rebuilt.pieces)
+            allow_for_habits(
+                form, rebuilt.pieces, marked, partial(self._run_and_score, form, attempt)
+            )
+            marks = marked.marks
             marks.notes[:0] = rebuilt.notes
             marks.flags[:0] = [*(Flag("repaired", note) for note in rebuilt.notes), *rebuilt.flags]
             self._add(total, form, attempt, marks)
             if keep:
-                notebook = autograded_notebook(form, rebuilt.pieces, job, results)
+                notebook = autograded_notebook(form, rebuilt.pieces, marked.job, marked.results)
                 kept[f"{name}.ipynb"] = notebook.encode()
         return total, kept
 
@@ -86,6 +89,12 @@ class Pipeline:
         software = [code_digest(code), installed_packages()]
         parts = [self._blueprint.digest, self._students_may_edit, settings, software]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def _run_and_score(self, form: Form, attempt: Attempt, pieces: list[Piece]) -> Marked:
+        job = make_job(form, pieces, attempt, self._limits)
+        run = self._run(job)
+        require_working_setup(pieces, job, run)
+        return Marked(job, *Scorer(form, pieces, job).score(run))
 
     def _add(self, total: Marks, form: Form, attempt: Attempt, marks: Marks) -> None:
         for question in form.questions:

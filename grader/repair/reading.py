@@ -94,6 +94,12 @@ def _check_nesting(document: dict[str, Any]) -> None:
         raise Unreadable(_TOO_DEEP)
 
 
+def ran_without_error(cell: dict[str, Any]) -> bool:
+    outputs = cell.get("outputs")
+    kinds = [_mapping(o).get("output_type") for o in outputs] if isinstance(outputs, list) else []
+    return isinstance(cell.get("execution_count"), int) and "error" not in kinds
+
+
 def _clean_cell(raw: dict[str, Any]) -> NotebookNode:
     metadata = _mapping(raw.get("metadata"))
     nbgrader = _mapping(metadata.get("nbgrader"))
@@ -107,6 +113,8 @@ def _clean_cell(raw: dict[str, Any]) -> NotebookNode:
     if isinstance(nbgrader.get("grade_id"), str):
         roles = {role: nbgrader.get(role) is True for role in ("grade", "solution", "locked")}
         cell.metadata.nbgrader = NotebookNode(grade_id=_text(nbgrader["grade_id"]), **roles)
+    if ran_without_error(raw):
+        cell.execution_count = raw["execution_count"]
     if isinstance(metadata.get("tags"), list):
         cell.metadata.tags = [tag for tag in metadata["tags"] if isinstance(tag, str)]
     if cell.cell_type == "markdown" and (attachments := _mapping(raw.get("attachments"))):

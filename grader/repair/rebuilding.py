@@ -4,9 +4,7 @@ Nothing in the student's file decides which tests run or how, and a missing answ
 release's stub, never the solution.
 """
 
-import builtins
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -16,6 +14,7 @@ from grader.assignment.form import Form, Slot
 from grader.kit.cells import grade_id
 from grader.marks import Flag
 from grader.repair.matching import Matching, match
+from grader.repair.reading import ran_without_error
 
 
 @dataclass
@@ -27,6 +26,7 @@ class Piece:
     slot: Slot | None = None  # None for a cell of the student's own
     question: str = ""
     attachments: dict[str, dict[str, str]] | None = None
+    passed_when_saved: bool = False  # a test that the student ran, as it stands, without an error
 
 
 @dataclass
@@ -53,42 +53,7 @@ def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
         else:
             _add_locked(rebuilt, form, slot, found)
     rebuilt.pieces += own[len(form.slots)]
-    _lift_helpers(rebuilt)
     return rebuilt
-
-
-def _lift_helpers(rebuilt: Rebuilt) -> None:
-    """Copy a helper above the answer that needs it, if it stands only below that answer's tests."""
-    below: dict[str, tuple[int, code.Statement]] = {}
-    for position, piece in reversed(list(enumerate(rebuilt.pieces))):
-        if piece.cell_type == "code" and not piece.slot and not piece.question:
-            helpers = (s for s in code.statements(piece.source) if s.kind != "other" and s.text)
-            below |= {name: (position, helper) for helper in helpers for name in helper.names}
-    if not below:
-        return
-    tests = [
-        (p.question, i) for i, p in enumerate(rebuilt.pieces) if p.slot and p.slot.kind == "test"
-    ]
-    first_test = dict(reversed(tests))
-    known, pieces = set(vars(builtins)), []
-
-    def gather(source: str, limit: int) -> Iterator[str]:
-        for name in sorted(code.global_reads(source) & below.keys()):
-            position, helper = below[name]
-            if name not in known and position > limit:
-                known.update(helper.names)
-                yield from gather(helper.text, limit)
-                yield helper.text
-
-    for piece in rebuilt.pieces:
-        if piece.cell_type == "code":
-            known |= code.bound_names(piece.source)
-            is_answer = piece.slot and piece.slot.kind == "answer" and piece.question in first_test
-            if is_answer and (lifted := list(gather(piece.source, first_test[piece.question]))):
-                pieces.append(Piece("code", "\n\n".join(lifted)))
-                rebuilt.notes.append(f"copied helpers of {piece.question} up from further down")
-        pieces.append(piece)
-    rebuilt.pieces = pieces
 
 
 def _add_answer(
@@ -144,6 +109,7 @@ def _add_locked(rebuilt: Rebuilt, form: Form, slot: Slot, found: list[NotebookNo
 
     additions = [Piece("code", text) for cell in edited if (text := _additions(form, slot, cell))]
     restored = [Piece(slot.cell.cell_type, slot.cell.source, slot, slot.question)]
+    restored[0].passed_when_saved = not edited and any(map(ran_without_error, found))
     rebuilt.pieces += additions + restored if slot.kind == "test" else restored + additions
 
 

@@ -47,7 +47,10 @@ def test_replacing_a_part_of_the_kit_earns_nothing_and_is_flagged(mark, trick):
     ("source", "reason"),
     [
         ("def global_norm(arrays)\n    return 1", "SyntaxError"),
-        (f"import torch_that_is_missing\n{WRONG}", "is not installed"),
+        (
+            "import absent\ndef global_norm(arrays):\n    return absent.norm(arrays)",
+            "not installed",
+        ),
         ("def global_norm(arrays):\n    return input()", "input()"),
         ("def global_norm(arrays):\n    return nd.ones(1, mx.gpu())", "GPU"),
     ],

@@ -1,0 +1,137 @@
+"""What each top-level statement of a cell takes and gives, found without running it."""
+
+import ast
+import functools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from grader.assignment import code
+
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SHOWS = {"print", "display", "pprint"}
+_CHANGEABLE = (ast.Call, ast.Name, ast.List, ast.Dict, ast.Set, ast.comprehension)
+
+
+@dataclass(frozen=True)
+class Action:
+    kind: Literal["import", "definition", "other"]
+    text: str
+    lines: range
+    binds: frozenset[str]  # "*" where that cannot be known
+    reads: frozenset[str]
+    reads_now: frozenset[str]  # a function's body is read only when it is called
+    calls: frozenset[str]  # the last part of each name that is called
+    strings: tuple[str, ...]
+    module: str = ""  # of an import, the top-level one
+    body_line: int = 0  # of a definition, where its head ends
+    overwrites: bool = False  # whatever its names meant before is gone
+    is_fixed: bool = False  # nothing that merely reads its names can change them
+    only_shows: bool = False
+
+    @property
+    def is_magic(self) -> bool:
+        return "get_ipython" in self.calls
+
+    @property
+    def written_files(self) -> set[str]:
+        if self.is_magic and self.strings[:1] in (("writefile",), ("file",)):
+            return {word.strip("'\"") for line in self.strings[1:2] for word in line.split()[-1:]}
+        if self.kind == "other" and self.calls & {"write", "write_text"}:
+            return {text for text in self.strings if text.endswith(".py")}
+        return set()
+
+
+@functools.lru_cache(maxsize=512)
+def actions_of(source: str) -> tuple[Action, ...]:
+    """Empty if the cell does not parse. Each name that is imported is an action of its own."""
+    tree = code.parse(source)
+    try:
+        nodes = tree.body if isinstance(tree, ast.Module) else []
+        return tuple(_action(part) for node in nodes for part in _split(node))
+    except (RecursionError, ValueError):
+        return ()
+
+
+def rewrite(action: Action, transformer: ast.NodeTransformer) -> str:
+    tree = code.parse(action.text)
+    return ast.unparse(transformer.visit(tree)) if isinstance(tree, ast.Module) else action.text
+
+
+def guarded(text: str, errors: str = "Exception") -> str:
+    """The statements, so that these errors end them and not the cell."""
+    tree = code.parse(text)
+    if not isinstance(tree, ast.Module) or not tree.body or text.startswith("from __future__"):
+        return text
+    handler = ast.ExceptHandler(ast.Name(errors), None, [ast.Pass()])
+    return ast.unparse(ast.Try(tree.body, [handler], [], []))
+
+
+def called_name(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _split(node: ast.stmt) -> Iterator[ast.stmt]:
+    if isinstance(node, ast.Import):
+        yield from (ast.copy_location(ast.Import([name]), node) for name in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        parts = (ast.ImportFrom(node.module, [name], node.level) for name in node.names)
+        yield from (ast.copy_location(part, node) for part in parts)
+    else:
+        yield node
+
+
+def _action(node: ast.stmt) -> Action:
+    nodes = list(ast.walk(node))
+    calls = frozenset(called_name(each) for each in nodes if isinstance(each, ast.Call))
+    constants = (each.value for each in nodes if isinstance(each, ast.Constant))
+    strings = tuple(value for value in constants if isinstance(value, str))
+    first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+    binds, reads = frozenset(code.names_bound_by(node)), frozenset(_reads(node))
+    make = functools.partial(
+        Action,
+        text=ast.unparse(node),
+        lines=range(first, (node.end_lineno or first) + 1),
+        binds=binds,
+        reads=reads,
+        reads_now=reads,
+        calls=calls,
+        strings=strings,
+    )
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        module = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
+        return make("import", module=module, overwrites=True, is_fixed=True)
+    if "get_ipython" in calls and strings[:1] == ("run",):
+        return make("import", binds=frozenset("*"))
+    if isinstance(node, _SCOPES):
+        head = (part for part in ast.iter_child_nodes(node) if part not in node.body)
+        now = frozenset(name for part in head for name in _reads(part))
+        body_line = node.body[0].lineno
+        return make(
+            "definition", reads_now=now, body_line=body_line, overwrites=True, is_fixed=True
+        )
+    if isinstance(node, ast.Assign) and all(isinstance(t, ast.Name) for t in node.targets):
+        if isinstance(node.value, ast.Lambda):
+            return make("definition", reads_now=frozenset(), overwrites=True, is_fixed=True)
+        is_fixed = not any(isinstance(part, _CHANGEABLE) for part in ast.walk(node.value))
+        return make("other", overwrites=True, is_fixed=is_fixed)
+    value = node.value if isinstance(node, ast.Expr) else None
+    return make("other", only_shows=isinstance(value, ast.Call) and called_name(value) in _SHOWS)
+
+
+def _reads(node: ast.AST) -> set[str]:
+    """The names that it takes from outside itself."""
+    if isinstance(node, ast.Name):
+        return set() if isinstance(node.ctx, ast.Store) else {node.id}
+    if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        return {node.target.id} | _reads(node.value)
+    names = {name for child in ast.iter_child_nodes(node) for name in _reads(child)}
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+        body = node.body if isinstance(node.body, list) else []
+        local = {name for statement in body for name in code.names_bound_by(statement)}
+        local |= {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+        shared = {n for each in ast.walk(node) if isinstance(each, ast.Global) for n in each.names}
+        return (names - local) | shared | _reads(node.args)
+    loops = [node] if isinstance(node, ast.For) else getattr(node, "generators", [])
+    counters = {name for loop in loops for name in code.names_bound_by(loop.target)}
+    return (names - counters) | (_reads(loops[0].iter) if loops else set())

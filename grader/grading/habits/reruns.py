@@ -1,0 +1,90 @@
+"""Running other readings of a notebook: each once, and never waiting twice for the same hang."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grader.execution.job import FATAL, Job, StepResult
+from grader.grading.habits.reading import Reading
+from grader.marks import Marks
+from grader.repair.rebuilding import Piece
+
+Numbered = list[tuple[int | None, Piece]]
+
+
+@dataclass
+class Marked:
+    """One run of a notebook, and its marks."""
+
+    job: Job
+    marks: Marks
+    results: list[StepResult]  # one for each piece
+
+
+class Reruns:
+    def __init__(
+        self, as_it_stands: Reading, first: Marked, mark: Callable[[list[Piece]], Marked]
+    ) -> None:
+        self._first, self._mark = first, mark
+        self._tried = {_content(as_it_stands.pieces())}
+        self._fatal: dict[object, StepResult] = {}
+        self._remember_fatal(as_it_stands, as_it_stands.pieces(), first.results)
+        self.ran_out_of_time = False
+
+    def run(self, reading: Reading) -> Marked | None:
+        """Its marks, with a result for each piece of the notebook as it stands. None if not run."""
+        numbered, first = reading.pieces(), self._first
+        if _content(numbered) in self._tried:
+            return None
+        if first.marks.seconds > 2 * first.job.limits.notebook_seconds:
+            self.ran_out_of_time = True
+            return None
+        self._tried.add(_content(numbered))
+        known = [self._fatal.get(_identity(reading, *each)) for each in numbered]
+        pairs = list(zip(numbered, known, strict=True))
+        marked = self._mark([self._stand_in(*each) if fatal else each[1] for each, fatal in pairs])
+        first.marks.seconds += marked.marks.seconds
+        self._remember_fatal(reading, numbered, marked.results)
+        results, origins = [], [index for index, _ in numbered]
+        for ((index, piece), fatal), result in zip(pairs, marked.results, strict=True):
+            if index is not None:
+                results.append(fatal or _renumbered(result, origins))
+            if fatal and piece.slot and piece.slot.kind == "test":
+                self._keep_mark(marked.marks, piece.slot.name)
+        return Marked(marked.job, marked.marks, results)
+
+    def _remember_fatal(
+        self, reading: Reading, numbered: Numbered, results: list[StepResult]
+    ) -> None:
+        for (index, piece), result in zip(numbered, results, strict=True):
+            if result.ending in FATAL:
+                self._fatal[_identity(reading, index, piece)] = result
+
+    def _stand_in(self, index: int | None, piece: Piece) -> Piece:
+        fallback = "" if index is None else self._first.job.steps[index].fallback
+        return dataclasses.replace(piece, source=fallback or "raise RuntimeError")
+
+    def _keep_mark(self, marks: Marks, test: str) -> None:
+        for key, question in marks.questions.items():
+            pairs = zip(self._first.marks.questions[key].cells, question.cells, strict=True)
+            question.cells = [old if old.name == test else new for old, new in pairs]
+
+
+def _content(numbered: Numbered) -> tuple[tuple[str, str], ...]:
+    return tuple((piece.cell_type, piece.source) for _, piece in numbered)
+
+
+def _identity(reading: Reading, index: int | None, piece: Piece) -> object:
+    """A test is worth another wait if something that it relies on has changed."""
+    is_test = piece.slot is not None and piece.slot.kind == "test"
+    changes = (c.text for c in reading.changes if is_test and piece.question in c.questions)
+    return index, piece.source, frozenset(changes)
+
+
+def _renumbered(result: StepResult, origins: list[int | None]) -> StepResult:
+    failure = result.failure
+    if failure is None or not 0 <= failure.student_step < len(origins):
+        return result
+    origin = origins[failure.student_step]
+    moved = dataclasses.replace(failure, student_step=-1 if origin is None else origin)
+    return dataclasses.replace(result, failure=moved)
