@@ -48,7 +48,7 @@ def wait_until(condition):
 
 
 @contextmanager
-def jupyter_lab(account, command=("-m", "jupyterlab")):
+def jupyter_lab(account, command=("-m", "grader.kit.lab")):
     """Serve the account's folder; yield a function from a page's path to its address."""
     home, token = Path(account.env["HOME"]), secrets.token_hex()
     for name, values in _SETTINGS.items():
@@ -75,7 +75,7 @@ def jupyter_lab(account, command=("-m", "jupyterlab")):
     finally:
         server.terminate()
         try:
-            server.wait(60)
+            assert server.wait(60) == 0, log.read_text()
         finally:
             server.kill()
 

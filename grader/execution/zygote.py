@@ -32,7 +32,7 @@ from grader.execution.sandbox.view import make_view
 KIT = {module.name for module in pkgutil.iter_modules(kit.__path__)} | {
     name.removeprefix("kit.") for name in kit.aliases.MOVED if re.fullmatch(r"kit\.\w+", name)
 }
-NOT_IN_CHECKS = {"download", "rehearsal", "review", "__main__"}
+NOT_IN_CHECKS = {"download", "lab", "rehearsal", "review", "__main__"}
 # Libraries that leave one thread after import, as forking needs, and what their users load next.
 PRELOADABLE = {
     **{framework.name: [framework.name, *framework.preload] for framework in FRAMEWORKS},

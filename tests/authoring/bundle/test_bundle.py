@@ -2,6 +2,9 @@ import json
 import shutil
 import tomllib
 import zipfile
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import nbformat
 import pytest
@@ -210,3 +213,14 @@ class TestWithOnlyTheBundle:
             page = lab.open_lab(browser, address(""))
             page.locator(".jp-RenderedMarkdown").get_by_role("link", name=EARLIER).wait_for()
             assert page.url.endswith("/lab/tree/notebooks/index.ipynb")
+
+    def test_it_ends_when_told_to_although_a_request_is_under_way(self, student):
+        (student.folder / "many").mkdir()
+        for number in range(1000):
+            (student.folder / "many" / str(number)).touch()
+        with ExitStack() as stack, lab.jupyter_lab(student, ["start.py"]) as address:
+            for path in ("api/contents/many", "api/status"):
+                url = urlsplit(address(path))
+                connection = stack.enter_context(closing(HTTPConnection(url.netloc)))
+                connection.request("GET", f"{url.path}?{url.query}")
+            assert connection.getresponse().status == 200  # so the slow listing has begun

@@ -1,0 +1,30 @@
+"""JupyterLab, as start.py runs it: it ends when it is told to.
+
+Jupyter Server stops its event loop with requests still under way. A request that reads or writes
+files owns one of AnyIO's threads, which waits for that request to end, and Python waits for the
+thread: for ever, deaf to Ctrl-C and SIGTERM.
+"""
+
+import asyncio
+import atexit
+import os
+import sys
+
+_GRACE_SECONDS = 3
+
+
+def main() -> None:
+    from jupyterlab.labapp import LabApp
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    LabApp.launch_instance()
+    if unfinished := asyncio.all_tasks(loop):  # one of them may be saving a notebook
+        loop.run_until_complete(asyncio.wait(unfinished, timeout=_GRACE_SECONDS))
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
