@@ -107,7 +107,7 @@ def same_marks(folder: Path, assignment: str, students: int) -> bool:
             "nbgrader autograde with our config": ["nbgrader", "autograde", assignment],
         }
         for way, command in ways.items():
-            ungraded = shutil.ignore_patterns(".grader", "gradebook.db", "autograded")
+            ungraded = shutil.ignore_patterns(".grader*", "gradebook.db", "autograded")
             copy = shutil.copytree(original, folder / way.replace(" ", "-"), ignore=ungraded)
             timing = run(copy, *command)
             same = scores(copy) == scores(original)

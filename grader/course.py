@@ -4,7 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,16 +16,20 @@ from traitlets.config import Config
 from grader.configuration.loading import CONFIG_FILE, load_config
 from grader.configuration.sharing import group_may_write, share, share_tree
 from grader.errors import GraderError
-from grader.gradebook.database import open_gradebook
+from grader.gradebook.backups import guarded
+from grader.gradebook.database import anchor, escape_root, open_gradebook
 from grader.settings import Grader
 
 
 class Course:
+    is_guarded = True  # backed up, and checked for lost state
+
     def __init__(self, config: Config, directory: CourseDirectory | None = None) -> None:
         self.config = config
         self.directory = directory or CourseDirectory(config=config)
         self.root = Path(self.directory.root)
         self.working_dir = self.root  # of the course's own code: hooks and preprocessors
+        self.directory.db_url = escape_root(self.directory.db_url, self.root)
         self.settings = Grader(config=config)
         self.settings.follow_execute_timeout()
         self.state_dir = self.root / ".grader"
@@ -42,6 +46,7 @@ class Course:
             course = cls(config)
         except TraitError as error:
             raise GraderError(f"Correct this setting in {root / CONFIG_FILE}: {error}") from error
+        course.directory.db_url = anchor(course.directory.db_url, root)
         if not (course.source_dir(".").is_dir() or course.assignments()):
             raise GraderError(
                 f"{root} is not a course folder (it has no {course.directory.source_directory}/): "
@@ -98,8 +103,11 @@ class Course:
             yield gb
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
-        """Keep other writing commands out. Re-entrant, and freed if the process dies."""
+    def lock(self, guard: bool = True) -> Iterator[None]:
+        """Keep other writing commands out. Re-entrant, and freed if the process dies.
+
+        With `guard`, lost state is refused before the work, and a backup is made after it.
+        """
         shared = self.directory.groupshared
         self.state_dir.mkdir(exist_ok=True)
         try:
@@ -112,7 +120,8 @@ class Course:
             if shared:
                 share(self.state_dir)
                 share(Path(self._lock.lock_file))
-            with group_may_write(shared):
+            guard = guard and self.is_guarded and self._lock.lock_counter == 1
+            with group_may_write(shared), guarded(self) if guard else nullcontext():
                 yield
         finally:
             if shared and self._lock.lock_counter == 1:

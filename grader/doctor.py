@@ -219,7 +219,14 @@ def masters(course: "Course | None") -> Finding:
     homes = {installed_course(): ["source", "answers", ".git"]}
     if course:
         folders = [course.directory.source_directory, course.directory.autograded_directory]
-        homes[course.root] = [*folders, "answers", "gradebook.db", ".grader", ".git"]
+        homes[course.root] = [
+            *folders,
+            "answers",
+            "gradebook.db",
+            ".grader",
+            ".grader-backups",
+            ".git",
+        ]
     staff_group = bool(course and course.directory.groupshared)
     exposed = [
         str(home)

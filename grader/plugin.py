@@ -23,6 +23,8 @@ from traitlets.config import Config
 
 from grader.course import Course
 from grader.errors import GraderError
+from grader.gradebook.backups.formgrader import back_up_as_marks_are_saved
+from grader.gradebook.database import mend_default_url
 from grader.settings import Grader
 
 # What Formgrader and other programs set on a converter itself, past its config.
@@ -38,6 +40,8 @@ def configure(config: Config) -> None:
     scripts, path = str(Path(sys.executable).parent), os.environ.get("PATH", "")
     if scripts not in path.split(os.pathsep):
         os.environ["PATH"] = os.pathsep.join([path, scripts])
+    mend_default_url()
+    back_up_as_marks_are_saved()
     _take_over(Autograde, "start", functools.partial(_start, _autograde))
     _take_over(GenerateFeedback, "start", functools.partial(_start, _generate_feedback))
     _take_over(GenerateAssignment, "start", functools.partial(_start, _generate_assignment))

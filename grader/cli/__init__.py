@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from grader.cli import authoring, comparing, grading, intake, reporting, students
+from grader.cli import authoring, comparing, grading, intake, reporting, restoring, students
 from grader.errors import GraderError
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (authoring, intake, grading, comparing, reporting, students):
+for group in (authoring, intake, grading, comparing, reporting, restoring, students):
     app.add_typer(group.app)
 
 

@@ -9,16 +9,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from filelock import FileLock
-from nbgrader.api import Base
 from nbgrader.converters import GenerateAssignment
-from sqlalchemy import create_engine, insert, select
-from sqlalchemy.exc import SQLAlchemyError
 from traitlets.config import Config
 
-from grader.configuration.parts import described, kind_of, stock_converter, stock_exporter
+from grader.configuration.parts import kind_of, stock_converter, stock_exporter
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import TIMESTAMP
+from grader.gradebook.backups.image import take_image
 from grader.gradebook.database import sqlite_file
 
 # Code of the course's that may do anything, such as spend a student's late days.
@@ -30,6 +28,8 @@ LARGEST_COPY = 1 << 20  # larger files are data, and are linked
 class TrialCourse(Course):
     """The root stays the real one, so that settings relative to it mean the same, and so that the
     sandbox hides it. submitted/ is read in place, since grading never writes there."""
+
+    is_guarded = False
 
     def __init__(self, real: Course, scratch: Path) -> None:
         config = copy.deepcopy(real.config)
@@ -62,6 +62,7 @@ def trial_of(course: Course, assignments: list[str]) -> Iterator[TrialCourse]:
         if course.state_dir.is_dir():
             bulk = shutil.ignore_patterns("lock", "backups", "attempts")
             shutil.copytree(course.state_dir, scratch, ignore=bulk, dirs_exist_ok=True)
+            (scratch / "attempts").symlink_to(course.state_dir / "attempts")  # only read
             scratch.chmod(0o700)
         trial = TrialCourse(course, scratch)
         _copy_gradebook(trial, scratch / "gradebook.db")
@@ -105,22 +106,7 @@ def _copy_gradebook(trial: TrialCourse, target: Path) -> None:
             with contextlib.suppress(FileNotFoundError):
                 shutil.copyfile(f"{path}{suffix}", f"{target}{suffix}")
         return
-    with trial.gradebook() as gradebook:
-        try:
-            engine = create_engine(url)
-            with engine.connect() as server:
-                tables = {
-                    t: server.execute(select(t)).mappings().all()
-                    for t in Base.metadata.sorted_tables
-                }
-            engine.dispose()
-        except (SQLAlchemyError, ImportError) as error:
-            cause = described(getattr(error, "orig", None) or error)
-            raise GraderError(f"Cannot read c.CourseDirectory.db_url ({cause}).") from error
-        for table, rows in tables.items():
-            if rows:
-                gradebook.db.execute(insert(table).prefix_with("OR REPLACE"), list(map(dict, rows)))
-        gradebook.db.commit()
+    target.write_bytes(take_image(url, trial.settings.lock_seconds)[0] or b"")
 
 
 def _copy_assignment(trial: TrialCourse, name: str) -> None:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
+from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import parse_due, parse_extension
 
@@ -55,6 +56,7 @@ def set_extension(course: Course, assignment: str, who: str, grant: str) -> None
 
 def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[str]]:
     """Lines that say what is in force, and warnings."""
+    check_and_back_up(course)
     with course.gradebook() as gradebook:
         schedule = Schedule(course, gradebook, assignment)
         show, due, policy = schedule.settings.show, schedule.due, schedule.policy

@@ -134,6 +134,16 @@ class Schedule:
     def cost(self, submission: SubmittedAssignment) -> float:
         return sum((self.penalty(submission, each) or 0.0 for each in submission.notebooks), 0.0)
 
+    def unexplained_penalties(self) -> dict[str, float]:
+        """Those in the gradebook when there is no rule, nor a file that once held one."""
+        if self.penalises or self._path.exists():
+            return {}
+        costs = {
+            each.student_id: sum(n.late_submission_penalty or 0 for n in each.notebooks)
+            for each in self.submissions
+        }
+        return {student: cost for student, cost in costs.items() if cost}
+
     def write(self) -> None:
         if self.row:
             self.row.duedate = self.due
@@ -220,6 +230,8 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str]]:
             yield student, "The time of handing in is not known: no penalty applied."
         elif timed and receipt and receipt.timezone not in ("", str(schedule.settings.zone)):
             yield student, f"The LMS's time was read as {receipt.timezone}: collect again."
+    for student, cost in schedule.unexplained_penalties().items():
+        yield student, f"No rule gives the gradebook's late penalty of {cost:g}: was .grader/ lost?"
     problems = [extension.problem for extension in schedule.extensions if extension.problem]
     if timed and problems:
         for submission in schedule.submissions:

@@ -10,6 +10,7 @@ from sqlalchemy import select
 from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.course import Course
 from grader.files import content_digest, list_files
+from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.deadlines import deadline_flags, late_penalties
 from grader.gradebook.records import Record, load_record
 from grader.marks import Flag, StudentResult
@@ -20,6 +21,7 @@ Rows = dict[str, dict[str, Any]]  # by student, then by NOTEBOOK/cell
 def load_results(course: Course, assignment: str) -> list[StudentResult]:
     blueprint = load_blueprint(course, assignment)
     name = blueprint.name
+    check_and_back_up(course)
     with course.gradebook() as gradebook:
         people = {row.id: row for row in gradebook.db.execute(select(api.Student.__table__))}
         grades, comments = (_rows(gradebook, table, name) for table in (api.Grade, api.Comment))
@@ -39,7 +41,8 @@ def load_results(course: Course, assignment: str) -> list[StudentResult]:
         elif student in submitters:
             result.status = "error"
             result.notes.append("handed in, but not graded yet")
-            result.flags.append(Flag("error", f"not graded yet: run `grader grade {name}`"))
+            cause = "the gradebook has lost its marks" if record else "not graded yet"
+            result.flags.append(Flag("error", f"{cause}: run `grader grade {name}`"))
         result.flags += late_flags.get(student, [])
         results.append(result)
     return results
@@ -54,12 +57,14 @@ def _fill_in(
     result: StudentResult, record: Record, grades: dict[str, Any], comments: dict[str, Any]
 ) -> None:
     vars(result).update(vars(record.marks), status=record.status, timestamp=record.timestamp)
-    stale = []
+    stale, differing = [], []
     for question in result.questions.values():
         for cell in question.cells:
             key = f"{question.notebook}/{cell.name}"
             if (row := grades.get(key)) is None:
                 continue
+            if row.auto_score != cell.score and record.status == "graded":
+                differing.append(cell.name)
             score = row.auto_score if row.manual_score is None else row.manual_score
             if score is not None or row.extra_credit:
                 cell.score = (score or 0.0) + (row.extra_credit or 0.0)
@@ -67,6 +72,9 @@ def _fill_in(
                 stale.append(cell.name)
         comment = comments.get(f"{question.notebook}/{question.name}")
         question.comment = (comment.manual_comment if comment else None) or ""
+    if differing:
+        text = f"the gradebook's score for {', '.join(differing)} is not the one that grading gave"
+        result.flags.append(Flag("error", f"{text}, as in an older copy: run `grader grade`"))
     if stale:
         text = f"the manual mark on {', '.join(stale)} is from an earlier attempt: review it"
         result.notes.append(text)

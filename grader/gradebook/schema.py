@@ -1,9 +1,6 @@
 """Making the gradebook's assignment match its masters, also after grading has begun."""
 
 import json
-import sqlite3
-from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +9,7 @@ from nbgrader import api, utils
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.course import Course
-from grader.gradebook.database import sqlite_file
+from grader.gradebook.backups import set_aside
 
 
 def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
@@ -31,7 +28,7 @@ def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
                 doomed += _sync_cells(session, notebook, form)
             for notebook in known.values():
                 doomed += _sync_cells(session, notebook, None) + [*notebook.submissions, notebook]
-        backup = _back_up(course) if any(map(_is_manual, doomed)) else None
+        backup = set_aside(course) if any(map(_is_manual, doomed)) else None
         for row in doomed:
             session.delete(row)
         session.commit()
@@ -96,14 +93,3 @@ def _marks_of(kind: type) -> list[tuple[type, str]]:
 def _is_manual(row: Any) -> bool:
     columns = ("manual_score", "extra_credit", "manual_comment")
     return any(getattr(row, column, None) is not None for column in columns)
-
-
-def _back_up(course: Course) -> Path | None:
-    path = sqlite_file(course.directory.db_url)
-    if path is None:
-        return None
-    backup = course.state_dir / "backups" / f"gradebook-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.db"
-    backup.parent.mkdir(mode=0o700, exist_ok=True)
-    with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(backup)) as target:
-        source.backup(target)
-    return backup

@@ -18,6 +18,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import ExecutionError
 from grader.execution.pools import open_pool
+from grader.gradebook.backups.signs import loss_warnings
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record, save_record
@@ -122,6 +123,7 @@ def grade_assignment(
     hooks = GradingHooks(course, name, students, summary.warnings.append)
     force = force or hooks.converter.force
     with course.lock(), Batch(course, blueprint, jobs, scheduler) as marker:
+        summary.warnings += loss_warnings(course, name)
         if backup := sync_assignment(course, blueprint):
             summary.warnings.append(
                 f"Removed cells had manual marks or comments; {backup} has them."

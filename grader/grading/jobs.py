@@ -11,6 +11,7 @@ from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import Environment, ExecutionError, Job, Limits, Role, Run, Step
+from grader.gradebook.backups import vault_of
 from grader.gradebook.database import sqlite_file
 from grader.kit import data
 from grader.repair.rebuilding import Piece
@@ -85,7 +86,7 @@ def environment_of(course: Course, blueprint: Blueprint) -> Environment:
     steps = ("source", "submitted", "autograded", "feedback", "solution")
     hidden = [course.root, *DEFAULT_EXCHANGES, course.config.Exchange.get("root", course.root)]
     hidden += [course.root / getattr(directory, f"{step}_directory") for step in steps]
-    hidden += [course.root / "answers", course.state_dir]
+    hidden += [course.root / "answers", course.state_dir, vault_of(course).folder]
     hidden += filter(None, [sqlite_file(directory.db_url)])
     readable = tuple(str(course.root / path) for path in course.settings.readable)
     return Environment(

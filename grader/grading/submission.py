@@ -2,9 +2,11 @@
 
 import dataclasses
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from grader.files import (
 )
 from grader.gradebook.records import Record, load_record
 from grader.gradebook.timestamps import read_stamp, write_stamp
+from grader.grading.earlier_attempts import fill_gaps, readable_attempts
 from grader.marks import Flag, Marks
 from grader.repair.finding import Found, find_notebooks
 from grader.text import short_text
@@ -59,7 +62,8 @@ class Submission:
             if record.autograded != self._autograded_digest():
                 return None
         try:
-            return self._stamped(record) if record.submitted == self.digest() else None
+            is_same = record.submitted == self.digest() and self._has_same_stand_in(record)
+            return self._stamped(record) if is_same else None
         except OSError:
             return None
 
@@ -77,10 +81,9 @@ class Submission:
         found.flags += [Flag("repaired", note) for note in found.notes if found.notebooks]
         if found.notebooks:
             record.attempt = record.submitted
-        elif (kept := self._earlier_attempt(found)).notebooks:
-            found = kept
-            record.attempt = earlier.attempt or "unknown"
-            record.timestamp = earlier.timestamp or read_stamp(self.autograded)[0]
+            fill_gaps(self.course, self.blueprint, self.student, found)
+        elif kept := self._earlier_attempt(found):
+            found, record.attempt, record.timestamp = kept
         else:
             record.status = "missing" if found.is_empty else "unreadable"
             record.marks = Marks(
@@ -109,13 +112,42 @@ class Submission:
         if record.status == "graded":
             self._write_receipts(record)
 
-    def _earlier_attempt(self, unreadable: Found) -> Found:
-        """The notebooks in autograded/ hold all of the student's cells, so can be graded again."""
+    def _earlier_attempt(self, unreadable: Found) -> tuple[Found, str, str | None] | None:
+        """The last that can be read, with its digest and time."""
+        earlier = self.earlier or Record("missing")
+        # The notebooks in autograded/ hold all of the student's cells, so can be graded again.
         kept = find_notebooks(self.blueprint, self.autograded, self._files(self.autograded))
+        digest = earlier.attempt or "unknown"
+        time = earlier.timestamp or read_stamp(self.autograded)[0]
+        doubts = []
+        shelf: dict[str, tuple[Path, Found]] = {}
+        for folder, shelved in self._shelved():
+            shelf.setdefault(content_digest(self._files(folder)), (folder, shelved))
+        for folder, shelved in islice(shelf.values(), 1):
+            stamp = read_stamp(folder)[0]
+            # What was graded last need not have been collected: then only a later time beats it.
+            if not kept.notebooks or digest in shelf or (stamp or "") > (time or ""):
+                kept, digest, time = shelved, next(iter(shelf)), stamp
+                fill_gaps(self.course, self.blueprint, self.student, kept)
+                doubts = kept.flags
+        if not kept.notebooks:
+            return None
         causes = "; ".join(unreadable.notes)
         kept.notes = [f"the resubmission is unreadable ({causes}), so the earlier attempt is kept"]
-        kept.flags = [Flag("unreadable", kept.notes[0])]
-        return kept
+        kept.flags = [Flag("unreadable", kept.notes[0]), *doubts]
+        return kept, digest, time
+
+    def _has_same_stand_in(self, record: Record) -> bool:
+        """For work that is unreadable, an earlier attempt may have been collected since."""
+        if all(flag.kind != "unreadable" for flag in record.marks.flags) or not any(
+            self._shelved()
+        ):
+            return True
+        found, now = self.find(record.marker)
+        return now.attempt == record.attempt and set(found.notes) <= set(record.marks.notes)
+
+    def _shelved(self) -> Iterator[tuple[Path, Found]]:
+        return readable_attempts(self.course, self.blueprint, self.student)
 
     def _stamped(self, record: Record) -> Record:
         short_text(self.folder / RECEIPTS[1])  # if it is closed, fail here: later stops the class

@@ -1,0 +1,134 @@
+"""`grader restore`: putting back what was lost, or going on without it."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+from sqlalchemy import inspect, text
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import write_atomically
+from grader.gradebook.backups import gradebook_loss, set_aside, state_loss, vault_of
+from grader.gradebook.backups.image import Age, Contents, put_image, read_contents, take_image
+from grader.gradebook.backups.vault import COPIED, dated_name, duplicate
+from grader.gradebook.database import DamagedGradebook, connect, gradebook_name, sqlite_file
+
+
+def restore(course: Course, backup: Path | None = None) -> list[str]:
+    """Put back what is lost, or this backup of the gradebook, and say what was done."""
+    vault = vault_of(course)
+    with course.lock(guard=False), vault.turn():
+        image, age = _present(course)
+        if backup is None and (latest := vault.latest()):
+            backup = latest[0] if not image or gradebook_loss(course, image, age) else None
+        if backup is None and image is None:
+            raise GraderError(
+                f"{gradebook_name(course.directory.db_url)} is damaged, and {vault.folder} has no "
+                "backup: give one of your own with --from, or go on without it with --accept."
+            )
+        lines = _restore_gradebook(course, backup, image) if backup else []
+        records = {name for name in vault.lost_files() if name.parts[0] == "records"}
+        lost = state_loss(course).keys() | records
+        for name in sorted(lost):
+            source, target = vault.mirror / name, course.state_dir / name
+            if target.exists():
+                lines.append(f"What was in {target} is now in {_keep_file(course, target)}.")
+            if name.parts[0] in COPIED:
+                write_atomically(target, source.read_bytes())
+            else:
+                duplicate(source, target)
+        if lost:
+            lines.append(f"Files put back into {course.state_dir}: {len(lost)}.")
+    return lines
+
+
+def accept_loss(course: Course) -> list[str]:
+    """Take the course as it is now for the right one. What only the backup has is set aside."""
+    vault, lines = vault_of(course), []
+    with course.lock(guard=False), vault.turn():
+        image, age = _present(course)
+        if image is None:
+            lines.append(_move_damaged(course))
+        if (latest := vault.latest()) and gradebook_loss(course, image or b"", age):
+            lines.append(f"The last backup is kept as {set_aside(course, latest[0].read_bytes())}.")
+            _note_gradebook(course)
+        lost = state_loss(course)
+        for name in lost:
+            if name.parts[0] in COPIED:
+                _keep_file(course, vault.mirror / name)
+            (vault.mirror / name).unlink()
+        if lost:
+            lines.append(f"Files of {course.state_dir} that are taken as they are: {len(lost)}.")
+    return lines
+
+
+def _present(course: Course) -> tuple[bytes | None, Age]:
+    """None for a file that is damaged."""
+    db_url = course.directory.db_url
+    try:
+        image, age = take_image(db_url, course.settings.lock_seconds)
+        read_contents(image or b"")
+    except (DamagedGradebook, sqlite3.DatabaseError):
+        if not sqlite_file(db_url):
+            raise
+        return None, Age()
+    return image, age
+
+
+def _restore_gradebook(course: Course, backup: Path, present: bytes | None) -> list[str]:
+    db_url, image, lines = course.directory.db_url, backup.read_bytes(), []
+    try:
+        contents = read_contents(image)
+    except sqlite3.DatabaseError as error:
+        raise GraderError(
+            f"{backup} is no gradebook ({error}): give another with --from."
+        ) from None
+    if contents == Contents():
+        raise GraderError(f"{backup} holds no marks: give another with --from.")
+    if not sqlite_file(db_url):
+        _refuse_shared_database(course)
+    if present is None:
+        lines.append(_move_damaged(course))
+    elif read_contents(present) != Contents():
+        lines.append(f"The gradebook as it was just now is kept as {set_aside(course, present)}.")
+    with course.gradebook():  # made with the right permissions, if it is gone
+        pass
+    put_image(image, db_url, course.settings.lock_seconds)
+    _note_gradebook(course)
+    return [*lines, f"Restored {gradebook_name(db_url)} from {backup}."]
+
+
+def _refuse_shared_database(course: Course) -> None:
+    with connect(course.directory.db_url, course.settings.lock_seconds) as connection:
+        query = text("SELECT count(DISTINCT course_id) FROM assignment")
+        if inspect(connection).has_table("assignment") and connection.scalar(query) > 1:
+            raise GraderError(
+                "Other courses share this database, and restoring it would turn their marks back "
+                "too: set c.CourseDirectory.db_url to an empty database, and restore into that."
+            )
+
+
+def _note_gradebook(course: Course) -> None:
+    with course.gradebook():
+        image, age = take_image(course.directory.db_url, course.settings.lock_seconds)
+    vault = vault_of(course)
+    vault.make()
+    vault.add_gradebook(image or b"", age)
+
+
+def _move_damaged(course: Course) -> str:
+    path = sqlite_file(course.directory.db_url)
+    assert path
+    kept = _keep_file(course, path)
+    for suffix in ("-journal", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+    path.unlink()
+    return f"The damaged gradebook is kept as {kept}."
+
+
+def _keep_file(course: Course, path: Path) -> Path:
+    time = dated_name().removeprefix("gradebook-").removesuffix(".db")
+    kept = course.state_dir / "backups" / f"{path.parent.name}-{time}-{path.name}"
+    kept.parent.mkdir(mode=0o700, exist_ok=True)
+    return Path(shutil.copy2(path, kept))

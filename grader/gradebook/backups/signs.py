@@ -1,0 +1,44 @@
+"""Losses that grading makes good as far as it can, so that they are warned of and not refused."""
+
+from collections.abc import Iterator
+
+from grader.course import Course
+from grader.gradebook.backups import vault_of
+from grader.gradebook.deadlines import Schedule
+from grader.gradebook.records import load_record
+
+
+def loss_warnings(course: Course, assignment: str) -> Iterator[str]:
+    """To be called before grading. Most of them need no backup to compare with."""
+    records = {
+        student: load_record(course, assignment, student)
+        for student in course.submitters(assignment)
+    }
+    with course.gradebook() as gradebook:
+        schedule = Schedule(course, gradebook, assignment)
+        entered = {submission.student_id for submission in schedule.submissions}
+        penalties = schedule.unexplained_penalties()
+    vault = vault_of(course)
+    if gone := [s for s, r in records.items() if r and r.status == "graded" and s not in entered]:
+        yield (
+            f"The gradebook had lost the marks of {_some(gone)}. The tests' scores are entered "
+            "again, but not any manual marks, comments or due date: if you have a copy with those "
+            f"(see {vault.folder} too), run `grader restore --from FILE`."
+        )
+    known = vault.mirror / "records" / assignment
+    if gone := [s for s, r in records.items() if not r and (known / f"{s}.json").exists()]:
+        yield (
+            f"The records of {_some(gone)} in {course.state_dir} were lost or damaged, and are "
+            "made again. A manual mark on an earlier attempt of theirs is no longer flagged."
+        )
+    if penalties:
+        amounts = _some([f"{student} ({cost:g})" for student, cost in penalties.items()])
+        yield (
+            f"No rule gives the late penalties that the gradebook had for {amounts}, so they are "
+            f"removed. If {course.state_dir} was lost, restore it from your own backup, or set the "
+            f"rule again with `grader deadline {assignment} --percent-per-day N`."
+        )
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if names[10:] else "")

@@ -1,0 +1,46 @@
+"""The attempts that `grader collect` set aside, for when the last one cannot be read."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.assignment.blueprint import Blueprint
+from grader.course import Course
+from grader.files import list_files
+from grader.gradebook.receipts import load_receipts
+from grader.gradebook.timestamps import read_stamp
+from grader.marks import Flag
+from grader.repair.finding import Found, find_notebooks
+
+
+def readable_attempts(
+    course: Course, blueprint: Blueprint, student: str
+) -> Iterator[tuple[Path, Found]]:
+    """The latest first: by time, else by the LMS's number, else as they were collected."""
+    shelf = course.state_dir / "attempts" / blueprint.name / student
+    if not shelf.is_dir():
+        return
+    receipt = load_receipts(course, blueprint.name).get(student)
+    versions = list(enumerate(receipt.versions if receipt else []))
+
+    def lateness(folder: Path) -> tuple[object, ...]:
+        places = [(v.serial, place) for place, v in versions if f"-{v.digest[:8]}" in folder.name]
+        return read_stamp(folder)[0] or "", max(places, default=(0, -1)), folder.name
+
+    for folder in sorted(filter(Path.is_dir, shelf.iterdir()), key=lateness, reverse=True):
+        found = find_notebooks(blueprint, folder, list_files(folder, course.directory.ignore))
+        if found.notebooks:
+            yield folder, found
+
+
+def fill_gaps(course: Course, blueprint: Blueprint, student: str, found: Found) -> None:
+    """Of several notebooks, take one that is absent or broken from an earlier attempt."""
+    gaps = [n for n, f in blueprint.notebooks.items() if f.questions and n not in found.notebooks]
+    for folder, earlier in readable_attempts(course, blueprint, student) if gaps else ():
+        for name in [n for n in gaps if n in earlier.notebooks and n not in found.notebooks]:
+            found.notebooks[name] = earlier.notebooks[name]
+            found.files = earlier.files | found.files
+            untrue = f"{name}.ipynb was not found"
+            note = f"{name}.ipynb is absent or unreadable, so an earlier attempt's is graded"
+            found.notes = [*(n for n in found.notes if not n.startswith(untrue)), note]
+            found.flags = [flag for flag in found.flags if not flag.text.startswith(untrue)]
+            found.flags.append(Flag("unreadable", f"{note} ({folder.name})"))

@@ -1,0 +1,161 @@
+"""The life of a course whose gradebook is on a PostgreSQL server."""
+
+import csv
+import subprocess
+import sys
+import uuid
+
+import pytest
+from sqlalchemy import text
+
+from grader.authoring.release import release_assignment
+from grader.course import Course
+from grader.errors import GraderError
+from grader.gradebook.backups import LostState
+from grader.gradebook.backups.restoring import restore
+from grader.gradebook.deadline_edits import describe_deadline, set_extension
+from grader.grading.batch import grade_assignment
+from grader.reporting.exports.files import export_to_text
+from grader.reporting.feedback import write_feedback
+from grader.reporting.report import write_report
+from tests.courses import RIGHT, default_cells, make_course, submit, test_cell, write_master
+from tests.gradebook.term import ESSAY, SCORES, mark, run_term, scores
+from tests.helpers import GRADER, NBGRADER, grade, kinds
+from tests.postgres import running_server
+
+pytestmark = pytest.mark.suite(name="databases")
+
+
+@pytest.fixture(scope="module")
+def server():
+    with running_server() as running:
+        yield running
+
+
+@pytest.fixture
+def database(server):
+    server.client("createdb", name := f"course_{uuid.uuid4().hex}")
+    return name
+
+
+def course_at(root, url, config=""):
+    return make_course(root, config=f"c.CourseDirectory.db_url = {url!r}\n{config}")
+
+
+@pytest.fixture
+def course(server, database, tmp_path):
+    run_term(course := course_at(tmp_path / "course", server.url(database)))
+    return course
+
+
+def test_a_whole_term_gives_what_sqlite_gives(course, tmp_path):
+    run_term(twin := make_course(tmp_path / "twin"))
+    seen = []
+    for each in (course, twin):
+        submit(each, "ann", {**ESSAY, "written_why": "Else."}, timestamp="2027-03-02 10:00 UTC")
+        assert kinds(grade(each)["ann"]) == {"manual-mark"}
+        set_extension(each, "tiny", "bob", "none")
+        cells = default_cells()
+        cells.insert(5, test_cell("double-new", "assert double(0) == 0, 'zero'", points=3))
+        write_master(each.root, cells)
+        release_assignment(each, "tiny")
+        grade(each)
+        assert scores(each) == {"ann": 8.5, "bob": 5, "cy": None}
+        assert grade_assignment(each, "tiny", jobs=1).unchanged == 2
+        assert "Sämple" in write_report(each, "tiny").read_text()
+        pages = [page.read_text() for page in write_feedback(each, "tiny")]
+        exports = [export_to_text(each, name, "csv") for name in ("tiny", None)]
+        seen.append((pages, exports, describe_deadline(each, "tiny")))
+    assert seen[0] == seen[1] and "Nearly ✓" in seen[0][0][0]
+    assert not (course.root / "gradebook.db").exists()
+
+
+def test_nbgraders_own_commands_share_the_gradebook(course):
+    submit(course, "cy", RIGHT, timestamp="2027-03-01 10:00 UTC")
+    for command in (["autograde", "tiny"], ["export"]):
+        subprocess.run([*NBGRADER, *command], cwd=course.root, check=True, capture_output=True)
+    with (course.root / "grades.csv").open() as file:
+        exported = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+    assert exported == pytest.approx(SCORES | {"cy": 5})
+
+
+def test_manual_marks_on_a_removed_cell_can_be_brought_back(course):
+    mark(course, 0.25, "double-more", "bob")
+    write_master(course.root, [cell for cell in default_cells() if cell.id != "double-more"])
+    (warning,) = release_assignment(course, "tiny")
+    (backup,) = (course.state_dir / "backups").iterdir()
+    assert str(backup) in warning and grade(course)["bob"].score == 3
+    write_master(course.root, default_cells())
+    restore(course, backup)
+    assert grade(course)["bob"].score == 3.25
+
+
+@pytest.mark.parametrize("loss", ["dropped", "emptied", "older dump"])
+def test_a_loss_is_refused_and_restored(server, database, course, loss):
+    if loss == "dropped":
+        server.client("dropdb", database)
+        server.client("createdb", database)
+    elif loss == "emptied":
+        server.client("psql", "-c", "TRUNCATE course, student CASCADE", database)
+    else:
+        mark(course, 0.5)
+        server.client("pg_dump", "-Fc", "-f", "older", database)
+        mark(course, 1.5)
+        assert scores(course) == SCORES
+        server.client("pg_restore", "--clean", "-d", database, "older")
+    with pytest.raises(LostState, match="manual marks: 1") as raised:
+        grade(course)
+    assert "cret" not in str(raised.value) + " ".join(restore(course))
+    assert scores(course) == SCORES
+    files = [path for path in course.root.rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"s3cret" in path.read_bytes()] == ["nbgrader_config.py"]
+
+
+def test_a_course_moves_from_sqlite_by_restoring(server, database, tmp_path):
+    run_term(make_course(tmp_path))
+    course = course_at(tmp_path, server.url(database))
+    with pytest.raises(LostState):
+        scores(course)
+    restore(course)
+    assert scores(course) == SCORES
+
+
+def test_other_courses_in_the_database_are_never_turned_back(server, database, course, tmp_path):
+    other = course_at(tmp_path / "other", server.url(database), "c.CourseDirectory.course_id = 'b'")
+    write_master(other.root, default_cells(), "theirs")
+    release_assignment(other, "theirs")
+    assert scores(course) == SCORES
+    with pytest.raises(GraderError, match="Other courses share"):
+        restore(course, max((course.root / ".grader-backups").glob("*.db")))
+
+
+def test_a_row_that_another_program_holds_is_not_waited_for_without_end(course):
+    impatient = Course.open(course.root)
+    impatient.settings.lock_seconds = 0.1
+    with course.gradebook() as other:
+        other.db.execute(text("SELECT * FROM submitted_assignment FOR UPDATE"))
+        with pytest.raises(GraderError, match="close the program that holds it"):
+            set_extension(impatient, "tiny", "ann", "1 day")
+
+
+def test_faults_of_the_connection_are_named_without_the_password(server, database, tmp_path):
+    def refusal(url, *command):
+        course_at(tmp_path, url)
+        done = subprocess.run(
+            [*(command or GRADER), "export", "tiny"], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert done.returncode == 1 and len(done.stderr.splitlines()) == 1, done.stderr
+        assert "cret" not in done.stdout + done.stderr
+        return done.stderr
+
+    assert "correct the account" in refusal(server.url(database, "wrong s3cret"))
+    assert "does not exist" in refusal(server.url("absent") + "?password=s3cret%40%2F+word")
+    without_driver = (
+        "import sys; sys.modules['psycopg'] = None; from grader.__main__ import main; main()"
+    )
+    assert "psycopg[binary]" in refusal(server.url(database), sys.executable, "-c", without_driver)
+    server.stop()
+    try:
+        assert "start the server" in refusal(server.url(database))
+    finally:
+        server.start()
