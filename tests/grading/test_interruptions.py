@@ -72,7 +72,7 @@ class Died(BaseException):
     [
         (submission.Submission, "_write_receipts"),
         (batch.Ledger, "_enter_notebook"),
-        (records, "write_atomically"),
+        (records._FILE, "write"),
         (os, "rename"),
     ],
 )

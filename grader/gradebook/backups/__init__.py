@@ -15,7 +15,7 @@ from grader.configuration.sharing import group_may_write
 from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.backups.image import Age, Contents, read_contents, take_image
-from grader.gradebook.backups.vault import Vault, dated_name
+from grader.gradebook.backups.vault import REMADE, Vault, dated_name
 from grader.gradebook.database import explained, gradebook_name, sqlite_file
 
 if TYPE_CHECKING:
@@ -79,10 +79,10 @@ def gradebook_loss(course: "Course", image: bytes, age: Age) -> str:
 
 
 def state_loss(course: "Course") -> dict[Path, str]:
-    """Without the records, which grading makes again, and assignments that have left the course."""
+    """Without what grading makes again, and assignments that have left the course."""
     lost = vault_of(course).lost_files(changed_too=not _busy(course).exists())
     names = {form for name in course.assignments() for form in (name, f"{name}.json")}
-    return {n: how for n, how in lost.items() if n.parts[0] != "records" and n.parts[1] in names}
+    return {n: how for n, how in lost.items() if n.parts[0] not in REMADE and n.parts[1] in names}
 
 
 def _busy(course: "Course") -> Path:

@@ -11,7 +11,7 @@ from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.backups import gradebook_loss, set_aside, state_loss, vault_of
 from grader.gradebook.backups.image import Age, Contents, put_image, read_contents, take_image
-from grader.gradebook.backups.vault import COPIED, dated_name, duplicate
+from grader.gradebook.backups.vault import COPIED, REMADE, dated_name, duplicate
 from grader.gradebook.database import DamagedGradebook, connect, gradebook_name, sqlite_file
 
 
@@ -28,8 +28,8 @@ def restore(course: Course, backup: Path | None = None) -> list[str]:
                 "backup: give one of your own with --from, or go on without it with --accept."
             )
         lines = _restore_gradebook(course, backup, image) if backup else []
-        records = {name for name in vault.lost_files() if name.parts[0] == "records"}
-        lost = state_loss(course).keys() | records
+        remade = {name for name in vault.lost_files() if name.parts[0] in REMADE}
+        lost = state_loss(course).keys() | remade
         for name in sorted(lost):
             source, target = vault.mirror / name, course.state_dir / name
             if target.exists():

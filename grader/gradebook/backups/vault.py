@@ -17,9 +17,10 @@ from grader.gradebook.stored import DamagedFile, FileFormat
 FOLDER = ".grader-backups"
 LATEST_KEPT, DAYS_KEPT = 5, 14
 
-# The parts of .grader/ that are backed up. All but the records hold what cannot be made again.
+# The parts of .grader/ that are backed up.
 COPIED = ("deadlines", "collected", "rosters")
-LINKED = ("attempts", "records")  # large or many, and never changed in place
+REMADE = ("records", "secret.json")  # by grading, so that their loss stops no command
+LINKED = ("attempts", *REMADE)  # never changed in place
 
 
 @dataclass
@@ -109,6 +110,8 @@ def dated_name() -> str:
 
 def state_files(folder: Path) -> Iterator[Path]:
     for part in (*COPIED, *LINKED):
+        if (folder / part).is_file():
+            yield Path(part)
         for parent, _, names in os.walk(folder / part):
             place = Path(parent).relative_to(folder)
             # Not a draft that was left behind, nor what a file manager drops.

@@ -117,6 +117,14 @@ def test_a_loss_can_be_accepted_and_the_backup_still_restored_later(course, monk
     assert scores(course) == SCORES
 
 
+def test_the_courses_secret_comes_back_too(course):
+    (course.state_dir / "secret.json").write_text(text := '{"format": 1, "secret": "abc"}')
+    check_and_back_up(course)
+    shutil.rmtree(course.state_dir)
+    restore(course)
+    assert (course.state_dir / "secret.json").read_text() == text
+
+
 def test_lost_files_can_be_accepted(course):
     shutil.rmtree(course.state_dir / "attempts")
     assert accept_loss(course)
