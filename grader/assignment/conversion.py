@@ -13,11 +13,13 @@ from nbconvert.exporters import NotebookExporter
 from nbconvert.exporters.exporter import ResourcesDict
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import ValidationError
 from nbgrader.preprocessors import (
     CheckCellMetadata,
     ClearHiddenTests,
     ClearMarkScheme,
     ComputeChecksums,
+    InstantiateTests,
     NbGraderPreprocessor,
     SaveCells,
 )
@@ -98,6 +100,8 @@ def convert_master(course: Course, assignment: str, path: Path) -> Conversion:
             with contextlib.chdir(course.working_dir):  # headers and autotests are relative to it
                 notebook, resources = step(notebook, resources)
         except Exception as error:
+            if isinstance(step, InstantiateTests) and step.kc:
+                step.kc.shutdown()  # it leaves its kernel running
             raise _refusal(path, step, error, originals) from error
     withheld = withhold(master, notebook)
     graded = _aligned(graded or notebook, notebook)
@@ -172,8 +176,10 @@ def _refusal(path: Path, step: Any, error: BaseException, originals: list[Any]) 
     frames = (frame.f_locals.get("cell") for frame, _ in traceback.walk_tb(error.__traceback__))
     nodes = [node for node in frames if isinstance(node, NotebookNode) and "source" in node]
     cause = f"{name_of(step)} stops with {described(error)}"
-    if message := getattr(error, "message", ""):  # jsonschema's, which goes on to print the schema
-        cause = f"{name_of(step)} finds that {message.splitlines()[0]}"
+    if isinstance(error, ValidationError):  # its text goes on to print the schema
+        cause = f"{name_of(step)} finds that {error.message.splitlines()[0]}"
+    elif isinstance(step, InstantiateTests) and type(error) is Exception:  # it has no text
+        cause = f"{step.autotest_delimiter} outside a test cell: make it one, with points"
     if not nodes:
         return MasterError(path, cause)
     return MasterError(path, cause, _numbered(nodes[-1], originals))

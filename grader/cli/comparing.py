@@ -26,7 +26,7 @@ def compare(
     from grader.comparison.trial import leaving_no_bytecode
 
     with leaving_no_bytecode():
-        course = open_course()
+        course = open_course("compare")
     failed = False
     for name in [assignment] if assignment else course.assignments():
         with progress_bar("Grading a copy") as advance:

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from nbconvert.preprocessors import CellExecutionError
 from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
@@ -58,4 +59,8 @@ def blaming_config(what: str) -> Iterator[None]:
 
 
 def described(error: BaseException) -> str:
-    return ": ".join(filter(None, [type(error).__name__, " ".join(str(error).split())[:300]]))
+    if isinstance(error, CellExecutionError):  # as autotests raise it, it cannot be printed
+        kind, text = error.ename, error.evalue
+    else:
+        kind, text = type(error).__name__, str(error)
+    return ": ".join(filter(None, [kind, " ".join(text.split())[:300]]))

@@ -1,12 +1,16 @@
 """Naming each of a course's settings that we do not follow."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from nbconvert.preprocessors import ClearMetadataPreprocessor
 from nbconvert.writers import FilesWriter
+from nbgrader import converters, plugins
 from nbgrader import preprocessors as stock
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Configurable
 
 from grader.configuration.parts import blaming_config, kind_of, name_of, stock_converter, written
 from grader.course import Course
@@ -100,7 +104,7 @@ def unheeded_in_feedback(course: Course) -> list[str]:
 def unheeded_by_command(course: Course, command: str) -> list[str]:
     """What `grader COMMAND` leaves aside, besides what the plug-in does."""
     logs = (["NbGrader.logfile"], "it prints its messages")
-    warnings = []
+    warnings = list(_unknown(course))
     for names, reason in [*_BY_COMMAND.get(command, []), logs]:
         for section, _, only in (name.partition(".") for name in names):
             for trait, value in course.config.get(section, {}).items():
@@ -112,6 +116,21 @@ def unheeded_by_command(course: Course, command: str) -> list[str]:
                         f"`grader {command}` does not use c.{section}.{trait}: {reason}."
                     )
     return warnings
+
+
+def _unknown(course: Course) -> Iterator[str]:
+    """Misspelt and retired settings. nbgrader's own commands log these themselves."""
+    exported = [getattr(m, name) for m in (converters, plugins, stock) for name in m.__all__]
+    kinds = [k for k in [CourseDirectory, *exported] if issubclass(k, Configurable)]
+    for section in sorted({kind.__name__ for kind in kinds} & course.config.keys()):
+        heirs = (kind for kind in kinds if section in kind.section_names())
+        known = {trait for kind in heirs for trait in kind.class_trait_names(config=True)}
+        for setting, trait in written(course.config, [section], ""):
+            if trait not in known:
+                guesses = "".join(
+                    f"; is {name} meant?" for name in get_close_matches(trait, known, 1)
+                )
+                yield f"{setting} is not used: nbgrader has no such setting{guesses or '.'}"
 
 
 def _not_used(setting: str, reason: str) -> str:
@@ -127,7 +146,7 @@ def _changed(course: Course, converter: Any, kind: Any) -> Iterator[tuple[str, s
         part, plain = kind(parent=converter), kind()
     known = part.trait_names(config=True)
     for setting, trait in settings:
-        if trait not in known or getattr(part, trait) != getattr(plain, trait):
+        if trait in known and getattr(part, trait) != getattr(plain, trait):
             yield setting, trait
 
 

@@ -261,3 +261,11 @@ def test_one_notebook_and_no_database(tmp_path):
     start(course, GenerateAssignment, force=True)
     assert released(course).cells[0].source == "new"
     assert (course.release_dir("tiny") / "second.ipynb").exists()
+
+
+def test_an_autotest_that_fails_on_the_master_is_named(tmp_path):
+    course = own_course(tmp_path, cells=[test_cell("auto", "### AUTOTEST absent")])
+    templates = {"templates": {}, "dispatch": "type({{snippet}})", "check": "", "normalize": ""}
+    (tmp_path / "autotests.yml").write_text(json.dumps({"python3": templates}))
+    with pytest.raises(GraderError, match=r"cell 1 \(auto\): .*NameError: name 'absent'"):
+        release_assignment(course, "tiny")

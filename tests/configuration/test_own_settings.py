@@ -276,3 +276,9 @@ def test_settings_that_we_follow_or_that_change_nothing_draw_no_warning(tmp_path
     checks = (unheeded_in_release, unheeded_in_grading, unheeded_in_feedback)
     assert [warning for check in checks for warning in check(course)] == []
     assert unheeded_by_command(course, "grade") == unheeded_by_command(course, "collect") == []
+
+
+def test_a_setting_that_nbgrader_does_not_know_is_named(tmp_path):
+    course = own_course(tmp_path, "c.Execute.timout = 5\nc.CourseDirectory.db_students = []")
+    retired, misspelt = unheeded_by_command(course, "grade")
+    assert "c.CourseDirectory.db_students" in retired and "is timeout meant?" in misspelt
