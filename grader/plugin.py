@@ -21,6 +21,7 @@ from nbgrader.preprocessors import Execute
 from traitlets import TraitError
 from traitlets.config import Config
 
+from grader.configuration.loading import lift_grading_sections
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.backups.formgrader import back_up_as_marks_are_saved
@@ -85,6 +86,7 @@ def _config_of(converter: Any) -> Config:
     for section in converter.parent.section_names() if converter.parent else []:
         nested = config.get(section, {}).items()
         config.merge(Config({name: value for name, value in nested if isinstance(value, Config)}))
+    lift_grading_sections(config)
     kinds = (Autograde, GenerateAssignment, GenerateFeedback)
     own = config[next(kind.__name__ for kind in kinds if isinstance(converter, kind))]
     own.update({name: getattr(converter, name) for name in _OPTIONS if converter.has_trait(name)})

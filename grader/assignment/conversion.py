@@ -25,7 +25,8 @@ from nbgrader.preprocessors import (
 )
 
 from grader.assignment.withholding import drop_unused_attachments, withhold
-from grader.configuration.parts import described, name_of, stock_converter, stock_exporter
+from grader.configuration.loading import described
+from grader.configuration.parts import name_of, stock_converter, stock_exporter
 from grader.course import Course
 from grader.errors import GraderError
 from grader.kit.cells import Cell
@@ -101,7 +102,7 @@ def convert_master(course: Course, assignment: str, path: Path) -> Conversion:
                 notebook, resources = step(notebook, resources)
         except Exception as error:
             if isinstance(step, InstantiateTests) and step.kc:
-                step.kc.shutdown()  # it leaves its kernel running
+                step.kc.parent.shutdown_kernel(now=True)  # it leaves its kernel running
             raise _refusal(path, step, error, originals) from error
     withheld = withhold(master, notebook)
     graded = _aligned(graded or notebook, notebook)

@@ -105,8 +105,8 @@ def _write(course: Course, blueprint: Blueprint, draft: Path) -> list[str]:
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
         (draft / name).write_bytes(content)
         original = course.source_dir(blueprint.name) / name
-        if name in blueprint.files and original.is_file():  # a script stays executable
-            shutil.copymode(original, draft / name)
+        runs = original.stat().st_mode & 0o111 if original.is_file() else 0
+        (draft / name).chmod(0o644 | runs)  # nbgrader's mode, but a script stays executable
     others = {
         n: p for n, p in list_files(folder, course.directory.ignore).items() if n not in files
     }

@@ -84,7 +84,8 @@ def _compare(
     comparison.warnings += [
         f"{setting} is not called in a comparison." for setting in trial.left_out
     ]
-    comparison.warnings += summary.warnings
+    backups = str(trial.state_dir / "backups")  # removed cells are listed one by one instead
+    comparison.warnings += [warning for warning in summary.warnings if backups not in warning]
     if gone := sorted(before.keys() - submitters):
         comparison.warnings.append(f"Not compared, for want of a submission: {', '.join(gone)}.")
     own_penalties = any(setting.endswith("plugin_class") for setting in trial.left_out)
@@ -188,4 +189,5 @@ def _about_the_course(trial: TrialCourse, assignment: str, message: str) -> str:
     message = message.replace(
         str(trial.source_dir(assignment)), str(trial.real.source_dir(assignment))
     )
+    message = message.replace(str(trial.state_dir / "gradebook.db"), "a copy of the gradebook")
     return message.replace(str(trial.state_dir), str(trial.real.state_dir))

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
@@ -33,7 +34,37 @@ def load_config(folder: Path) -> Config:
         if root.resolve() != folder:
             _merge(config, root / CONFIG_FILE)
     config.CourseDirectory.root = str(folder / str(config.CourseDirectory.get("root", ".")))
+    lift_grading_sections(config)
     return config
+
+
+def lift_grading_sections(config: Config) -> None:
+    """Read `c.Autograde.IgnorePattern.pattern` as `c.IgnorePattern.pattern`, and the like."""
+    within = config.get("Autograde", {})
+    for name in ("IgnorePattern", "AssignLatePenalties", "LateSubmissionPlugin"):
+        config.merge(Config({name: within.pop(name)} if name in within else {}))
+    for name in ("ExecutePreprocessor", "Execute"):
+        if f"{name}.kernel_name" in within:
+            config.Execute.kernel_name = within[name].kernel_name
+
+
+@contextlib.contextmanager
+def blaming_config(what: str) -> Iterator[None]:
+    """Settings name code of the course's, which may raise anything."""
+    try:
+        yield
+    except GraderError:
+        raise
+    except Exception as error:
+        raise GraderError(f"Correct {what} in {CONFIG_FILE}: {described(error)}") from error
+
+
+def described(error: BaseException) -> str:
+    if hasattr(error, "ename"):  # a cell's error; as autotests raise it, it cannot be printed
+        kind, text = error.ename, getattr(error, "evalue", "")
+    else:
+        kind, text = type(error).__name__, str(error)
+    return ": ".join(filter(None, [kind, " ".join(text.split())[:300]]))
 
 
 def _merge(config: Config, path: Path) -> None:

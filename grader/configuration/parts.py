@@ -4,13 +4,11 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from nbconvert.preprocessors import CellExecutionError
 from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
-from grader.configuration.loading import CONFIG_FILE, QUIET
+from grader.configuration.loading import QUIET, blaming_config
 from grader.course import Course
-from grader.errors import GraderError
 
 
 def stock_converter(course: Course, kind: Any) -> Any:
@@ -45,22 +43,3 @@ def written(config: Config, sections: list[str], within: str) -> Iterator[tuple[
             for trait, value in scope.get(section, {}).items():
                 if not isinstance(value, Config):
                     yield f"{prefix}.{section}.{trait}", trait
-
-
-@contextlib.contextmanager
-def blaming_config(what: str) -> Iterator[None]:
-    """Settings name code of the course's, which may raise anything."""
-    try:
-        yield
-    except GraderError:
-        raise
-    except Exception as error:
-        raise GraderError(f"Correct {what} in {CONFIG_FILE}: {described(error)}") from error
-
-
-def described(error: BaseException) -> str:
-    if isinstance(error, CellExecutionError):  # as autotests raise it, it cannot be printed
-        kind, text = error.ename, error.evalue
-    else:
-        kind, text = type(error).__name__, str(error)
-    return ": ".join(filter(None, [kind, " ".join(text.split())[:300]]))

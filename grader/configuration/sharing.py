@@ -24,10 +24,10 @@ def group_may_write(shared: bool) -> Iterator[None]:
 
 
 def share(path: Path) -> None:
-    """Let the group do all that the owner may. What another instructor made is shared already."""
+    """Let the group read and write it. What another instructor made is shared already."""
     with contextlib.suppress(PermissionError, FileNotFoundError):
         mode = path.lstat().st_mode
-        more = _SHARED_FOLDER if stat.S_ISDIR(mode) else (mode & stat.S_IRWXU) >> 3
+        more = _SHARED_FOLDER if stat.S_ISDIR(mode) else 0o060 | (mode & stat.S_IXUSR) >> 3
         if mode & more != more and not stat.S_ISLNK(mode):
             path.chmod(stat.S_IMODE(mode) | more)
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from grader.configuration.loading import CONFIG_FILE
-from grader.configuration.parts import described, stock_converter, written
+from grader.configuration.loading import CONFIG_FILE, described
+from grader.configuration.parts import stock_converter, written
 from grader.configuration.sharing import share, share_tree
 from grader.course import Course
 from grader.errors import GraderError

@@ -10,9 +10,10 @@ from nbgrader import converters, plugins
 from nbgrader import preprocessors as stock
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Configurable
+from traitlets.config import Config, Configurable
 
-from grader.configuration.parts import blaming_config, kind_of, name_of, stock_converter, written
+from grader.configuration.loading import blaming_config
+from grader.configuration.parts import kind_of, name_of, stock_converter, written
 from grader.course import Course
 from grader.files import LARGEST_READ
 
@@ -105,6 +106,10 @@ def unheeded_by_command(course: Course, command: str) -> list[str]:
     """What `grader COMMAND` leaves aside, besides what the plug-in does."""
     logs = (["NbGrader.logfile"], "it prints its messages")
     warnings = list(_unknown(course))
+    for app in (name for name in course.config if name.endswith("App")):
+        for section, value in course.config[app].items():
+            if isinstance(value, Config) and value:
+                warnings.append(f"`grader` does not use c.{app}.{section}: write c.{section}.")
     for names, reason in [*_BY_COMMAND.get(command, []), logs]:
         for section, _, only in (name.partition(".") for name in names):
             for trait, value in course.config.get(section, {}).items():

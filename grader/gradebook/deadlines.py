@@ -11,6 +11,7 @@ from nbgrader.api import Assignment, Gradebook, SubmittedAssignment, SubmittedNo
 from sqlalchemy.orm import selectinload
 from typing_extensions import TypedDict
 
+from grader.configuration.loading import blaming_config
 from grader.course import Course
 from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
 from grader.gradebook.names import id_key, index, name_key
@@ -126,10 +127,10 @@ class Schedule:
             # Not cut down to the score, which a manual mark may yet raise. Exports stop at zero.
             share = self.policy.percent(lateness) / 100
             return round(share * self._maxima[notebook.notebook_id], 6)
-        penalty = self._plugin.late_submission_penalty(
-            submission.student_id, notebook.score, lateness.total_seconds()
-        )
-        return None if penalty is None else min(max(penalty, 0), notebook.score)
+        student, score = submission.student_id, notebook.score
+        with blaming_config(f"the late plug-in (on {student})"):
+            penalty = self._plugin.late_submission_penalty(student, score, lateness.total_seconds())
+            return None if penalty is None else min(max(penalty, 0), score)
 
     def cost(self, submission: SubmittedAssignment) -> float:
         return sum((self.penalty(submission, each) or 0.0 for each in submission.notebooks), 0.0)

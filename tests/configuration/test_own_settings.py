@@ -102,7 +102,7 @@ def shared(tmp_path_factory):
         c.GenerateFeedback.permissions = 660
         c.Autograde.pre_convert_hook = "staff.supply"
         c.Autograde.post_convert_hook = "staff.broken"
-        c.AssignLatePenalties.plugin_class = "staff.HalfOff"
+        c.Autograde.AssignLatePenalties.plugin_class = "staff.HalfOff"
         c.ExportApp.plugin_class = "staff.Sheet"
         c.ExecutePreprocessor.timeout = 1
     """
@@ -145,6 +145,13 @@ def test_hooks_plugins_and_the_timeout_decide_the_marks(shared, tmp_path):
     assert (tmp_path / "ours.txt").read_text() == "ann=5 late=2.5 loop=2"
     assert ExportApp(config=course.config).plugin_class.__name__ == "Sheet"
     assert "ExportApp.plugin_class" in unheeded_by_command(course, "export")[0]
+
+
+def test_a_late_plugin_that_raises_is_named(shared):
+    course = Course.open(shared[0].root)
+    course.config.AssignLatePenalties.plugin_class = "nbgrader.plugins.BasePlugin"
+    with pytest.raises(GraderError, match=r"late plug-in \(on late\).*late_submission_penalty"):
+        write_feedback(course, "tiny")
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from nbgrader.apps import ExportApp
 
-from grader.configuration.loading import CONFIG_FILE, QUIET
-from grader.configuration.parts import blaming_config
+from grader.configuration.loading import CONFIG_FILE, QUIET, blaming_config
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.deadlines import apply_deadlines
