@@ -18,7 +18,7 @@ import psutil
 
 from grader.execution import wire
 from grader.execution.job import Limits
-from grader.execution.sandbox import landlock, linux, namespaces, seccomp, stand_ins
+from grader.execution.sandbox import early_landlock, landlock, linux, namespaces, seccomp, stand_ins
 from grader.execution.sandbox.view import View
 
 MEGABYTE = 1 << 20
@@ -107,7 +107,13 @@ def _confine(sandbox: str, view: View, scratch: Path, limits: Limits) -> None:
     else:
         stand_ins.install()
         landlock.enter(view, scratch)
-        seccomp.enter(shares_host=True, confine_signals=landlock.version() < landlock.SCOPES_SINCE)
+        abi = landlock.version()
+        early_landlock.install(abi)
+        seccomp.enter(
+            shares_host=True,
+            confine_signals=abi < landlock.SCOPES_SINCE,
+            guard_lengths=abi < landlock.TRUNCATE_SINCE,
+        )
 
 
 def _lower(limit: int, value: int) -> None:

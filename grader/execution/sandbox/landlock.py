@@ -12,6 +12,8 @@ CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = 1, 2, 4, 8, 1 << 14
 READ = EXECUTE | READ_FILE | READ_DIR
 FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE
+MOVES_SINCE = 2  # the version that can allow a rename from one folder to another
+TRUNCATE_SINCE = 3  # the version that guards a file's length
 SCOPES_SINCE = 6  # the version that confines signals and abstract sockets
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import os
 import socket
 import struct
 
@@ -23,15 +24,15 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "setxattr": (188, 5), "lsetxattr": (189, 6), "fsetxattr": (190, 7), "setxattrat": (463, 463),
     "removexattr": (197, 14), "lremovexattr": (198, 15), "fremovexattr": (199, 16),
     "removexattrat": (466, 466),
+    "open": (2, None), "openat": (257, 56), "open_by_handle_at": (304, 265), "openat2": (437, 437),
 }  # fmt: skip
 
 _ALWAYS_REFUSED = [
     "io_uring_setup", "ptrace", "process_vm_readv", "process_vm_writev", "add_key", "request_key",
     "keyctl", "bpf", "perf_event_open", "unshare", "setns",
 ]  # fmt: skip
-_SHARED_WITH_HOST = [
-    "socket", "shmget", "shmat", "shmctl", "msgget", "semget", "mq_open", "truncate",
-]  # fmt: skip
+_SHARED_WITH_HOST = ["socket", "shmget", "shmat", "shmctl", "msgget", "semget", "mq_open"]
+_PLACE_OF_FLAGS = {"open": 1, "openat": 2, "open_by_handle_at": 2}
 _SIGNALS = ["kill", "tkill", "pidfd_open", "rt_sigqueueinfo"]
 # Landlock does not guard files' attributes, and one process group is what lets all be ended.
 # These report success and do nothing, so that shutil.copy and the like still work.
@@ -44,10 +45,18 @@ _IGNORED = [
 
 LOAD, JUMP_IF_EQUAL, JUMP_IF_AT_LEAST, AND, RETURN = 0x20, 0x15, 0x35, 0x54, 0x06
 ALLOW, PRETEND, REFUSE = 0x7FFF0000, 0x00050000, 0x00050000 | errno.EPERM
+ABSENT = 0x00050000 | errno.ENOSYS
 
 
-def enter(shares_host: bool, confine_signals: bool = False) -> None:
+def enter(shares_host: bool, confine_signals: bool = False, guard_lengths: bool = False) -> None:
     """`shares_host` is true without namespaces, where sockets and IPC would reach the host."""
+    program = build(shares_host, confine_signals, guard_lengths)
+    code = ctypes.create_string_buffer(b"".join(program))
+    header = ctypes.create_string_buffer(struct.pack("HP", len(program), ctypes.addressof(code)))
+    linux.prctl(linux.PR_SET_SECCOMP, 2, ctypes.addressof(header))
+
+
+def build(shares_host: bool, confine_signals: bool, guard_lengths: bool) -> list[bytes]:
     program = [
         _op(LOAD, 4),
         _op(JUMP_IF_EQUAL, 0xC000003E if linux.IS_X86 else 0xC00000B7, yes=1),
@@ -65,13 +74,25 @@ def enter(shares_host: bool, confine_signals: bool = False) -> None:
         program += _only_if("socket", 0, socket.AF_UNIX)
     if confine_signals:
         verdicts |= dict.fromkeys(_SIGNALS, REFUSE)
+    if guard_lengths:
+        # A filter cannot read openat2's flags. Told that it is absent, callers use openat.
+        verdicts |= {"truncate": REFUSE, "openat2": ABSENT}
+        for name, argument in _PLACE_OF_FLAGS.items():
+            program += _truncating_needs_writing(name, argument)
     for name, verdict in verdicts.items():
         program += _when(name, [_op(RETURN, verdict)])
-    program.append(_op(RETURN, ALLOW))
+    return [*program, _op(RETURN, ALLOW)]
 
-    code = ctypes.create_string_buffer(b"".join(program))
-    header = ctypes.create_string_buffer(struct.pack("HP", len(program), ctypes.addressof(code)))
-    linux.prctl(linux.PR_SET_SECCOMP, 2, ctypes.addressof(header))
+
+def _truncating_needs_writing(name: str, argument: int) -> list[bytes]:
+    """Early Landlock judges an open by its access mode alone, yet O_TRUNC works in every mode.
+
+    Mode 3 neither reads nor writes, so it would empty even a file that cannot be read.
+    """
+    block = [_op(LOAD, 16 + 8 * argument), _op(AND, os.O_TRUNC | 3)]
+    for mode in (os.O_RDONLY, 3):
+        block += [_op(JUMP_IF_EQUAL, os.O_TRUNC | mode, no=1), _op(RETURN, REFUSE)]
+    return _when(name, [*block, _op(RETURN, ALLOW)])
 
 
 def _only_if(name: str, argument: int, value: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
