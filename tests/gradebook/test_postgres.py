@@ -9,6 +9,7 @@ import pytest
 from sqlalchemy import text
 
 from grader.authoring.release import release_assignment
+from grader.comparison import compare_assignments
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.backups import LostState
@@ -20,7 +21,7 @@ from grader.reporting.feedback import write_feedback
 from grader.reporting.report import write_report
 from tests.courses import RIGHT, default_cells, make_course, submit, test_cell, write_master
 from tests.gradebook.term import ESSAY, SCORES, mark, run_term, scores
-from tests.helpers import GRADER, NBGRADER, grade, kinds
+from tests.helpers import GRADER, NBGRADER, grade, kinds, snapshot
 from tests.postgres import running_server
 
 pytestmark = pytest.mark.suite(name="databases")
@@ -159,3 +160,14 @@ def test_faults_of_the_connection_are_named_without_the_password(server, databas
         assert "start the server" in refusal(server.url(database))
     finally:
         server.start()
+
+
+def test_a_comparison_only_reads_the_server(course):
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("double-more", "tiny", "tiny", "bob").auto_score = 0
+        gradebook.db.commit()
+    before = snapshot(course.root)
+    (comparison,) = compare_assignments(course, ["tiny"], jobs=1)
+    changes = [(each.student, each.what, each.gradebook, each.ours) for each in comparison.changes]
+    assert changes == [("bob", "tiny/double-more", 0, 2)]
+    assert snapshot(course.root) == before and scores(course)["bob"] == 3
