@@ -32,7 +32,7 @@ class Blueprint:
             (name, slot.kind, slot.name, slot.points, slot.cell.source, sorted(slot.asks_for))
             for name, form in self.notebooks.items()
             for slot in form.slots
-            if not slot.is_demo and (slot.is_code or slot.kind in ("answer", "task"))
+            if not slot.is_skipped and (slot.is_code or slot.kind in ("answer", "task"))
         ]
         files = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
         return hashlib.sha256(json.dumps([slots, files], sort_keys=True).encode()).hexdigest()

@@ -3,6 +3,7 @@
 import builtins
 import copy
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from nbgrader import utils
 
 from grader.assignment import code
 from grader.kit.cells import Cell, Kind, grade_id, owners
+
+SKIP_TAG = "skip-execution"  # nbclient's
 
 
 @dataclass
@@ -32,6 +35,7 @@ class Slot:
     released: str  # the source that students were given
     solution: str = ""
     question: str = ""
+    is_skipped: bool = False  # in grading
 
     @property
     def is_code(self) -> bool:
@@ -75,6 +79,8 @@ class Form:
             for cell, given, owner in zip(cells, released, owners(cells), strict=True)
         ]
         self.questions = self._group_into_questions()
+        for slot in self.slots:
+            slot.is_skipped = self._can_skip(slot)
 
     def solutions(self) -> dict[str, str]:
         return {
@@ -105,8 +111,22 @@ class Form:
         asked = {name for slot in self.slots for name in slot.asks_for}
         plain = [slot.released for slot in self.slots if slot.is_code and slot.kind == "plain"]
         imported = bound(given + plain, "import")
-        names = (imported | defined) - bound(given, "constant", "other") - asked
+        # A solution may mean something else by such a name, and a test may mock it.
+        statements = (s for source in given + plain for s in code.statements(source))
+        usual = {statement.text for statement in statements if statement.kind == "import"}
+        own = (s for source in editable for s in code.statements(source) if s.text not in usual)
+        imported -= (rebound := {name for statement in own for name in statement.names})
+        defined -= set(vars(builtins)) if "*" in rebound else set()
+        mocked = set(re.findall(r"""(?:__main__\.|globals\(\)\[['"])(\w+)""", "\n".join(given)))
+        names = (imported | defined) - bound(given, "constant", "other") - asked - mocked
         return tuple(sorted(name for name in names if re.fullmatch(r"(?!__)\w\w+|[a-zA-Z]", name)))
+
+    @cached_property
+    def reused(self) -> set[str]:
+        """The names that several cells bind, tests aside, so that they mean no one answer."""
+        sources = (s.solution or s.released for s in self.slots if s.is_code and s.kind != "test")
+        uses = Counter(name for source in sources for name in code.bound_names(source))
+        return {name for name, count in uses.items() if count > 1}
 
     @cached_property
     def hidden_lines(self) -> set[str]:
@@ -114,6 +134,16 @@ class Form:
         released = {line.strip() for slot in self.slots for line in slot.released.splitlines()}
         tests = (slot.cell.source for slot in self.slots if slot.kind == "test")
         return {line.strip() for source in tests for line in source.splitlines()} - released
+
+    def _can_skip(self, slot: Slot) -> bool:
+        if SKIP_TAG in Cell(slot.cell).tags:
+            return slot.kind != "test" and not (slot.kind == "answer" and self.tests(slot.name))
+        if not slot.is_demo:
+            return False
+        # On another course the tag may mean nothing of the kind, and other cells need the names.
+        others = [s.solution or s.cell.source for s in self.slots if s.is_code and not s.is_demo]
+        needed = code.bound_names(slot.cell.source).difference(*map(code.bound_names, others))
+        return not any(needed & code.global_reads(source) for source in others if needed)
 
     def _group_into_questions(self) -> list[Question]:
         questions: dict[str, Question] = {}

@@ -49,9 +49,8 @@ class Connection:
         self._channel.settimeout(START_SECONDS)
         try:
             start = {"files": list(job.files), "provided": job.provided, "seed": job.seed}
-            wire.send(
-                self._channel, {**start, "tidy": tidy, "suspect_signals": job.suspect_signals}
-            )
+            start |= {"course_files": job.course_files, "suspect_signals": job.suspect_signals}
+            wire.send(self._channel, {**start, "tidy": tidy})
             for content in job.files.values():
                 wire.send_bytes(self._channel, content)
             self._is_watched = wire.receive(self._channel) is True
@@ -61,6 +60,7 @@ class Connection:
     def run(self, index: int, step: Step, seconds: float, patience: float = PATIENCE) -> StepResult:
         ticket = secrets.token_hex(8)  # a reply counts only for the cell that was just sent
         request = {"source": step.source, "role": step.role, "question": step.question}
+        request |= {key: getattr(step, key) for key in ("released", "explains", "collects")}
         started = time.monotonic()
         self._channel.settimeout(max(seconds, 10))
         try:
@@ -71,6 +71,7 @@ class Connection:
             ending = self._await_reply(started, seconds, patience)
             if ending is None:
                 room = 8 * self._job.limits.output_kb * 1024 + (1 << 20)
+                room += (2 * self._job.limits.file_mb << 20) * step.collects
                 result = _as_result(wire.receive(self._channel, room), ticket)
                 ending = watch.exceeded(self._keeper, self._folder, self._job.limits)
                 if not ending and result.ending == "disk" and watch.is_disk_full(self._folder):

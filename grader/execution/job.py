@@ -8,6 +8,9 @@ from grader.kit.diagnosis import Diagnosis, NotAnswered
 # "given" and "test" are the instructor's cells; "answer" and "own" are the student's.
 Role = Literal["given", "test", "answer", "own"]
 Ending = Literal["done", "error", "timeout", "crash", "memory", "processes", "disk", "not-run"]
+# What a test wrote to stderr itself, or through other code that is not the student's ("aside");
+# the names of the unit tests that failed, on stderr or elsewhere ("report"), and of the doctests.
+Complaint = Literal["stderr", "aside", "unittest", "report", "doctest"]
 FATAL: tuple[Ending, ...] = ("timeout", "crash", "memory", "processes", "disk")
 
 
@@ -38,6 +41,9 @@ class Step:
     question: str = ""
     defines: tuple[str, ...] = ()  # the names that an answer is asked for
     fallback: str = ""  # run in its place once the cell has proved fatal: its definitions alone
+    released: str | None = None  # what students see of the source, if some of it is hidden
+    explains: bool = False  # note what an assert without a message compares
+    collects: bool = False  # runs nothing, and reports what was written to the folder
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,7 @@ class Job:
     limits: Limits = Limits()
     seed: int = 0
     suspect_signals: tuple[int, ...] = ()  # they ended earlier tries: find out who sends them
+    course_files: tuple[str, ...] = ()  # those of `files` that are not the student's
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,7 @@ class Failure:
     student_line: int = 0
     own_line: int = 0  # the innermost line of the cell that was running
     diagnosis: NotAnswered | Diagnosis | None = None  # what that assert said
+    compared: tuple[tuple[str, str], ...] = ()  # the parts of a bare assert, with their values
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,9 @@ class StepResult:
     left_behind: tuple[str, ...] = ()  # settings and provided names that it changed
     tried_install: bool = False
     seconds: float = 0.0
+    reading: str | None = None  # `value` as a plain number, True or False, if it means one
+    complaints: dict[Complaint, str] = field(default_factory=dict)
+    written: dict[str, str | None] = field(default_factory=dict)  # in base 64; None is removed
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Turning a rebuilt notebook into a job for a kernel, and saying where such jobs can run."""
 
 import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -10,7 +11,16 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
-from grader.execution.job import Environment, ExecutionError, Job, Limits, Role, Run, Step
+from grader.execution.job import (
+    Environment,
+    ExecutionError,
+    Job,
+    Limits,
+    Role,
+    Run,
+    Step,
+    StepResult,
+)
 from grader.gradebook.backups import vault_of
 from grader.gradebook.database import sqlite_file
 from grader.kit import data
@@ -26,6 +36,7 @@ class Attempt:
     seed: int = 0
     only: set[str] | None = None  # run the tests of these questions alone
     cell_seconds: float | None = None
+    course_files: tuple[str, ...] = ()  # those of `files` that are as the course gave them
 
     def leaves_out(self, question: str) -> bool:
         return self.only is not None and question not in self.only
@@ -35,25 +46,37 @@ def make_job(form: Form, pieces: list[Piece], attempt: Attempt, limits: Limits) 
     seconds = attempt.cell_seconds or limits.cell_seconds
     room = limits.file_mb + (sum(map(len, attempt.files.values())) >> 20)
     limits = dataclasses.replace(limits, cell_seconds=seconds, file_mb=room)
-    steps = tuple(_step(piece, attempt) for piece in pieces)
-    return Job(steps, form.provided, attempt.files, limits, attempt.seed)
+    steps = tuple(_step(form, piece, attempt) for piece in pieces)
+    return Job(
+        steps, form.provided, attempt.files, limits, attempt.seed, course_files=attempt.course_files
+    )
 
 
-def _step(piece: Piece, attempt: Attempt) -> Step:
+def _step(form: Form, piece: Piece, attempt: Attempt) -> Step:
     slot = piece.slot
     if slot and slot.kind != "answer":
         role: Role = "test" if slot.kind == "test" else "given"
     else:
         role = "answer" if piece.question else "own"
-    skipped = (slot and slot.is_demo) or (role == "test" and attempt.leaves_out(piece.question))
+    skipped = slot.is_skipped if slot else piece.is_skipped
+    skipped = skipped or (role == "test" and attempt.leaves_out(piece.question))
     source = "" if skipped or piece.cell_type != "code" else piece.source
     fallback = code.definitions_only(source) if role == "own" else ""
-    defines = tuple(sorted(slot.asks_for)) if slot and slot.name in slot.asks_for else ()
-    return Step(source, role, piece.question, defines, fallback)
+    defines = (slot.name,) if slot and slot.name in slot.asks_for - form.reused else ()
+    is_fixed = slot and slot.kind != "answer" and source
+    released = slot.released if slot and is_fixed and slot.released != slot.cell.source else None
+    return Step(source, role, piece.question, defines, fallback, released)
 
 
-def require_working_setup(pieces: list[Piece], job: Job, run: Run) -> None:
-    """If the instructor's cells fail before any of the student's has run, a 0 would be ours."""
+def require_working_setup(
+    pieces: list[Piece], job: Job, run: Run, masters: Callable[[], dict[str, StepResult]]
+) -> None:
+    """If the instructor's cells fail before any of the student's has run, a 0 would be ours.
+
+    A cell may raise on purpose, though, and then the master's solutions pass in spite of it.
+    """
+    if not any(step.role == "test" for step in job.steps):
+        return
     ran = [
         each for each in zip(pieces, job.steps, run.results, strict=True) if each[1].source.strip()
     ]
@@ -64,6 +87,11 @@ def require_working_setup(pieces: list[Piece], job: Job, run: Run) -> None:
             return
         if result.ending != "done":
             failure = result.failure
+            lacks_a_module = failure is not None and failure.kind == "ModuleNotFoundError"
+            is_meant = "raises-exception" in piece.slot.cell.metadata.get("tags", [])
+            may_be_meant = is_meant or not (lacks_a_module and piece.slot.kind == "given")
+            if may_be_meant and any(test.ending == "done" for test in masters().values()):
+                continue
             cause = f"{failure.kind}: {failure.text}".splitlines()[0] if failure else result.ending
             cell = piece.slot.name or piece.source.strip().splitlines()[0]
             raise ExecutionError(f"the assignment's own cell {cell!r} failed ({cause})")

@@ -18,10 +18,12 @@ from grader.grading.habits import allow_for_habits
 from grader.grading.habits.reruns import Marked
 from grader.grading.jobs import Attempt, make_job, require_working_setup
 from grader.grading.scoring import Scorer
+from grader.grading.stock.folder import SharedFolder
+from grader.grading.stock.master import MastersTests
 from grader.grading.submission import Submission
 from grader.installed import PACKAGE
 from grader.marks import Flag, Marks
-from grader.repair.rebuilding import Piece, rebuild
+from grader.repair.rebuilding import Piece
 
 # All other code is in the digest, so that a new module cannot be forgotten.
 DECIDES_NO_MARK = {
@@ -45,6 +47,9 @@ class Pipeline:
         self._limits = Limits(**{name: getattr(course.settings, name) for name in names})
         editable = course.config.Autograde.get("exclude_overwriting", {})
         self._students_may_edit = sorted(editable.get(blueprint.name, []))
+        self._masters = MastersTests(blueprint, self._limits, run)
+        ignoring = course.config.IgnorePattern
+        self._ignored = ignoring.get("pattern", "") if ignoring.get("enabled") else ""
 
     def grade(self, submission: Submission) -> tuple[Record, dict[str, bytes]]:
         """The record, and the files for autograded/. Writing them down is the batch's job."""
@@ -58,13 +63,11 @@ class Pipeline:
         edited = {n: attempt.files[n] for n in self._students_may_edit if n in attempt.files}
         attempt = dataclasses.replace(attempt, files=attempt.files | self._blueprint.files | edited)
         total, kept = Marks(), dict(attempt.files)
+        folder = SharedFolder(self._run, self._blueprint, attempt)
         for name, form in self._blueprint.notebooks.items():
-            # A notebook that was not handed in is graded as the blank that was handed out.
-            rebuilt = rebuild(form, attempt.notebooks.get(name, form.release))
-            marked = self._run_and_score(form, attempt, rebuilt.pieces)
-            allow_for_habits(
-                form, rebuilt.pieces, marked, partial(self._run_and_score, form, attempt)
-            )
+            rebuilt, mark = folder.rebuilt[name], partial(self._run_and_score, form, folder)
+            marked = mark(rebuilt.pieces)
+            allow_for_habits(form, rebuilt.pieces, marked, mark)
             marks = marked.marks
             marks.notes[:0] = rebuilt.notes
             marks.flags[:0] = [*(Flag("repaired", note) for note in rebuilt.notes), *rebuilt.flags]
@@ -84,17 +87,17 @@ class Pipeline:
     def digest(self) -> str:
         """Equal digests give a submission equal marks: the tests, settings and software."""
         where = self._environment
-        settings = [dataclasses.asdict(self._limits), where.sandbox, where.readable]
+        settings = [dataclasses.asdict(self._limits), where.sandbox, where.readable, self._ignored]
         code = sorted({path.name for path in PACKAGE.iterdir()} - DECIDES_NO_MARK)
         software = [code_digest(code), installed_packages()]
         parts = [self._blueprint.digest, self._students_may_edit, settings, software]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
-    def _run_and_score(self, form: Form, attempt: Attempt, pieces: list[Piece]) -> Marked:
-        job = make_job(form, pieces, attempt, self._limits)
-        run = self._run(job)
-        require_working_setup(pieces, job, run)
-        return Marked(job, *Scorer(form, pieces, job).score(run))
+    def _run_and_score(self, form: Form, folder: SharedFolder, pieces: list[Piece]) -> Marked:
+        job = make_job(form, pieces, folder.attempt(form), self._limits)
+        run, masters = folder.run(form, job), partial(self._masters.of, form)
+        require_working_setup(pieces, job, run, masters)
+        return Marked(job, *Scorer(form, pieces, job, masters, self._ignored).score(run))
 
     def _add(self, total: Marks, form: Form, attempt: Attempt, marks: Marks) -> None:
         for question in form.questions:

@@ -1,11 +1,15 @@
 """From a run to marks. A test earns its points only on evidence that it ran to its end."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from grader.assignment import code
 from grader.assignment.form import Form, Question, Slot
 from grader.execution.job import FATAL, Job, Run, StepResult
 from grader.grading import tampering
 from grader.grading.reasons import diagnose_error, why_raised, why_stopped
+from grader.grading.stock.endings import QuietTest
+from grader.grading.stock.values import failed_check
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 from grader.marks import CellMark, Flag, Marks, QuestionMark
 from grader.repair.rebuilding import Piece
@@ -20,6 +24,8 @@ class Scorer:
     form: Form
     pieces: list[Piece]  # one for each of the job's steps
     job: Job
+    masters: Callable[[], dict[str, StepResult]] = dict  # each test on the master's solutions
+    ignored: str = ""  # the course's pattern for stderr that does not count
 
     def score(self, run: Run) -> tuple[Marks, list[StepResult]]:
         """The marks, and for each piece the result that they rest on."""
@@ -57,7 +63,7 @@ class Scorer:
         slots = {i: slot for i in self._steps_of(question) if (slot := self.pieces[i].slot)}
         at = next((index for index, slot in slots.items() if slot.kind == "answer"), None)
         answer = "" if at is None else self.pieces[at].source
-        answered = at is None or not slots[at].is_untouched(answer)
+        answered = at is None or self._is_answered(self.pieces[at], slots[at])
         cells = []
         for index, slot in slots.items():
             if slot.points is None:
@@ -65,7 +71,7 @@ class Scorer:
             score: float | None = None if answered else 0.0
             said = None
             if slot.kind == "test":
-                score, said = self._mark_test(index, slot, slot.points, results[index])
+                score, said = self._mark_test(index, slot, results[index])
             if not answered and (said or slot.kind != "test"):
                 said = NotAnswered(question=question.name)
             elif said and at is not None:
@@ -77,15 +83,28 @@ class Scorer:
         )
 
     def _mark_test(
-        self, index: int, slot: Slot, points: float, result: StepResult
+        self, index: int, slot: Slot, result: StepResult
     ) -> tuple[float, Diagnosis | None]:
         if result.ending != "done":
             return 0.0, self._why_failed(slot, result)
         if tampering.patches(self.job.steps[index], result):
             return 0.0, REPLACED
-        score = partial_credit(result.value, points)
-        short = Diagnosis(f"This check gave {score:g} of {points:g} points.")
-        return score, None if score == points else short
+        return self._quiet_test(slot, result).judge()
+
+    def _quiet_test(self, slot: Slot, result: StepResult) -> QuietTest:
+        names: dict[bool, set[str]] = {True: set(), False: set()}
+        for piece in self.pieces if "doctest" in result.complaints else ():
+            if not piece.slot or piece.slot.kind == "answer":
+                names[piece.question == slot.question] |= code.bound_names(piece.source)
+        others = names[False] - names[True]
+        return QuietTest(slot, result, lambda: self.masters().get(slot.name), others, self.ignored)
+
+    def _is_answered(self, piece: Piece, slot: Slot) -> bool:
+        """A comment or a docstring may be all that was asked, and is for a person to judge."""
+        is_typed = piece.source.strip() and not code.same_text(piece.source, slot.released)
+        if slot.points is not None:
+            return bool(is_typed) or piece.may_be_elsewhere
+        return not slot.is_untouched(piece.source)
 
     def _why_failed(self, slot: Slot, result: StepResult) -> Diagnosis:
         failure = result.failure
@@ -96,12 +115,11 @@ class Scorer:
         if failure.kind == "NotImplementedError":
             return NotAnswered(question=slot.question, hint="it still raises NotImplementedError")
         if failure.kind == "AssertionError" and failure.student_step < 0:
-            lines = slot.cell.source.splitlines()
+            lines = slot.cell.source.split("\n")
             line = lines[failure.own_line - 1].strip() if 0 < failure.own_line <= len(lines) else ""
-            visible = line and line not in self.form.hidden_lines
-            return Diagnosis(
-                f"This check failed: `{line}`" if visible else "A hidden check failed."
-            )
+            if line and line not in self.form.hidden_lines:
+                return failed_check(line, failure.compared)
+            return Diagnosis("A hidden check failed.")
         return diagnose_error(failure, self.job.steps, "Your code")
 
     def _blame_answer_cell(self, answer: StepResult, test: StepResult) -> Diagnosis | None:
@@ -135,23 +153,9 @@ class Scorer:
                 own_notes.append(text)
             elif result.failure and step.role == "own":
                 own_notes.append(f"{who} {why_raised(result.failure, self.job.steps)}")
-            elif piece.slot and _number(result.value) > (piece.slot.points or 0):
-                text = f"a test of {who} ends in more than its points"
-                marks.flags.append(Flag("ambiguous", text))
+            elif piece.slot and self._quiet_test(piece.slot, result).is_over_its_points():
+                marks.flags.append(
+                    Flag("ambiguous", f"a test of {who} ends in more than its points")
+                )
         marks.notes += list(dict.fromkeys(own_notes))[:MOST_NOTES_ON_OWN_CELLS]
         marks.flags = list(dict.fromkeys(marks.flags))[:MOST_NOTES_ON_OWN_CELLS]
-
-
-def partial_credit(value: str | None, points: float) -> float:
-    """nbgrader's rule, that a test may end in its score; but False, -1 and NaN are no pass."""
-    if value in ("False", "np.False_", "array(False)"):
-        return 0.0
-    number = _number(value, otherwise=points)
-    return number if 0 <= number <= points else 0.0
-
-
-def _number(value: str | None, otherwise: float = 0.0) -> float:
-    try:
-        return float(value or "")
-    except ValueError:
-        return otherwise

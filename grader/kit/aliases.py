@@ -58,6 +58,7 @@ MOVED = {
     "grading.repair": "repair.rebuilding",
     "grading.results": "gradebook.results",
     "grading.schema": "gradebook.schema",
+    "grading.scoring:partial_credit": "grading.stock.endings:partial_credit",
     "grading.timestamps": "gradebook.timestamps",
     "intake.attempts:Attempt": "intake.attempts:Arrival",
     "intake.tables:decode": "retired:decode_table",

@@ -43,26 +43,30 @@ def find_notebooks(blueprint: Blueprint, folder: Path, files: dict[str, Path]) -
     names = sorted(
         filter(lambda n: _may_be_notebook(n, files[n]), files), key=lambda n: n not in expected
     )
-    for name in names[:MAX_CANDIDATES]:
+    most = MAX_CANDIDATES + len(expected) - 1
+    for name in names[:most]:
         try:
             check_size(files[name].stat().st_size)
             form, candidate = _identify(blueprint, name, *read_notebook(files[name].read_bytes()))
             candidates[form.name].append(candidate)
         except Unreadable as cause:
             problems.append(f"{_shown(name)} {cause}")
-    if len(names) > MAX_CANDIDATES:
-        problems.append(f"only the first {MAX_CANDIDATES} of {len(names)} notebooks were looked at")
+    if len(names) > most:
+        problems.append(f"only the first {most} of {len(names)} notebooks were looked at")
 
     homes = []
     for form_name, rivals in candidates.items():
         if rivals:
             homes.append(PurePosixPath(_choose(found, form_name, rivals)).parent)
-    if not found.notebooks:
+    # A notebook without questions, such as one of helpers, is neither work nor missed.
+    asking = [name for name, form in blueprint.notebooks.items() if form.questions]
+    if not found.notebooks.keys() & (asking or blueprint.notebooks):
+        found = Found()
         found.is_empty = not files and not any(folder.rglob("*.ipynb"))
         found.notes = problems or [_nothing_found(folder, files)]
         return found
     missing = [
-        f"{name}.ipynb was not found and scores 0" for name in candidates if not candidates[name]
+        f"{name}.ipynb was not found and scores 0" for name in asking if not candidates[name]
     ]
     found.notes += [*(f"not used: {problem}" for problem in problems), *missing]
     # A stray notebook of another assignment is harmless; a broken one may be the real work.
@@ -83,7 +87,8 @@ def _identify(
         if belongs(form, matching) and (form.questions or named):
             # Notebooks of one assignment may share ids, so a fitting name decides among good fits.
             is_good = 2 * matching.recognised >= len(form.questions)
-            fit = is_good, path.stem == form.name, named, matching.recognised - matching.foreign
+            name_fits = path.stem == form.name, bool(form.questions), named
+            fit = is_good, name_fits, matching.recognised - matching.foreign
             fits.append((fit, form, matching))
     if not fits:
         raise Unreadable(

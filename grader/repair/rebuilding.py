@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from grader.assignment import code
-from grader.assignment.form import Form, Slot
+from grader.assignment.form import SKIP_TAG, Form, Slot
 from grader.kit.cells import grade_id
 from grader.marks import Flag
 from grader.repair.matching import Matching, match
@@ -27,6 +27,8 @@ class Piece:
     question: str = ""
     attachments: dict[str, dict[str, str]] | None = None
     passed_when_saved: bool = False  # a test that the student ran, as it stands, without an error
+    is_skipped: bool = False  # a cell of the student's own, tagged so
+    may_be_elsewhere: bool = False  # an answer that could not be told from its neighbours
 
 
 @dataclass
@@ -46,6 +48,11 @@ def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
         found = [cells[position] for position in matching.cells[index]]
         if slot.kind == "answer":
             _add_answer(rebuilt, slot, found, matching.borrowed.get(index))
+            if index in matching.unplaced:
+                rebuilt.notes[-1] = f"the answer cell {slot.name} is missing"
+                rebuilt.pieces[-1].may_be_elsewhere = True
+                doubt = f"cannot tell which of the unmarked cells answers {slot.name}, if any"
+                rebuilt.flags.append(Flag("ambiguous", doubt))
             if index in matching.by_content and _has_ids(cells):
                 rebuilt.notes.append(f"found the answer to {slot.name} in a cell without its id")
         elif slot.kind == "plain":
@@ -68,6 +75,8 @@ def _add_answer(
         rebuilt.notes.append(f"found the answer to {name} inside another cell")
     elif not found:
         rebuilt.notes.append(f"the answer cell {name} is missing, so it counts as not answered")
+    if sources and len(written) < len(found) and _has_starter_code(slot):
+        rebuilt.pieces.append(Piece(kind, slot.released, question=name))
     if any(cell.cell_type != kind for cell in found):
         rebuilt.notes.append(f"turned the answer cell {name} back into a {kind} cell")
     if sum(grade_id(cell) == name for cell in found) > 1 or len(sources) > 1:
@@ -78,8 +87,15 @@ def _add_answer(
         rebuilt.pieces += [Piece(kind, source, question=name) for source in sources[:-1]]
         sources = sources[-1:]
     pictures = {k: v for cell in written for k, v in cell.get("attachments", {}).items()}
-    source = "\n\n".join(sources) or slot.released
+    # Comments and docstrings leave a stub untouched, but a test or a marker may read them.
+    source = "\n\n".join(sources) or (found[-1].source if found else slot.released)
     rebuilt.pieces.append(Piece(kind, source, slot, name, pictures or None))
+
+
+def _has_starter_code(slot: Slot) -> bool:
+    """Whether the stub binds names that an answer typed beside it may use."""
+    asked = code.bound_names(slot.released, "definition") & slot.asks_for
+    return slot.is_code and bool(code.bound_names(slot.released) - asked)
 
 
 def _add_plain(rebuilt: Rebuilt, slot: Slot, found: list[NotebookNode]) -> None:
@@ -156,9 +172,9 @@ def _place_own_cells(
                 and not form.slots[index].question
             ):
                 index += 1
-            placed[index].append(
-                Piece(cell.cell_type, cell.source, attachments=cell.get("attachments"))
-            )
+            piece = Piece(cell.cell_type, cell.source, attachments=cell.get("attachments"))
+            piece.is_skipped = SKIP_TAG in cell.metadata.get("tags", [])
+            placed[index].append(piece)
     return placed
 
 

@@ -1,16 +1,27 @@
 """Running a cell's source, without IPython's own loop, which a student's code can reconfigure."""
 
+import __future__
+
 import ast
 import asyncio
 import builtins
+import contextlib
+import functools
 import inspect
 import linecache
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from typing import Any
 
 from grader.kit.syntax import to_python
 
 PROVIDED = "_grader_provided"
+_WRAPPER = re.compile(r"\A(\s*)%%(?:time[ \t]*|capture\b(.*))(?=\r?\n)")
+_AWAITING = ast.Await | ast.AsyncFor | ast.AsyncWith
+_IN_A_LOOP = ("create_task", "ensure_future", "get_running_loop")
+_COMPILERS = re.compile(r"\b(n?jit|(gu)?vectorize|cfunc|script)\b")  # they read names themselves
+
+Around = Callable[[ast.stmt], contextlib.AbstractContextManager[object]]
 
 
 class Provided(dict[str, Any]):
@@ -25,6 +36,18 @@ class Provided(dict[str, Any]):
 
 def cell_filename(index: int) -> str:
     return f"<cell {index}>"
+
+
+def unwrap(source: str) -> tuple[str, list[str] | None]:
+    """The cell without `%%time` and `%%capture`, and the arguments of the latter if it is there.
+
+    Left to those magics, the body would run as code of no cell, with no one to answer for it.
+    """
+    capture = None
+    while magic := _WRAPPER.match(source):
+        capture = capture if magic[2] is None else magic[2].split()
+        source = magic[1] + source[magic.end() :]
+    return source, capture
 
 
 def parse_cell(source: str, filename: str, show_source: bool) -> ast.Module:
@@ -59,6 +82,36 @@ def global_definitions(tree: ast.AST) -> set[str]:
     return {name for node in statements for name in global_definitions(node)}
 
 
+def mocked_names(tree: ast.Module) -> set[str]:
+    """The attributes that a test may leave replaced on purpose: `m.f = g`, `patch(...).start()`."""
+    attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+    names = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    if any(node.attr in ("start", "stop") for node in attributes):
+        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+        patches = (call for call in calls if re.search(r"\bpatch\b", ast.unparse(call.func)))
+        targets = (arg for call in patches for arg in call.args if isinstance(arg, ast.Constant))
+        names |= {str(target.value).rpartition(".")[2] for target in targets}
+    return names
+
+
+def ends_in_semicolon(source: str, tree: ast.Module) -> bool:
+    last = tree.body[-1]
+    rest = to_python(source).encode().splitlines()[(last.end_lineno or 1) - 1 :]
+    return bool(rest) and rest[0][last.end_col_offset :].lstrip().startswith(b";")
+
+
+def binds_unseen(statement: ast.stmt) -> bool:
+    """Whether it may bind names that it does not spell, as `import *` and `%run` do."""
+    if isinstance(statement, ast.ImportFrom):
+        return statement.names[0].name == "*"
+    call = getattr(statement, "value", None)
+    if not isinstance(statement, ast.Expr) or not isinstance(call, ast.Call) or not call.args:
+        return False
+    if getattr(call.func, "attr", "") == "run_line_magic":
+        return getattr(call.args[0], "value", "") in ("run", "pylab", "store")
+    return False
+
+
 def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
     """Make the cell read these names from `Provided`, whatever a student has bound to them."""
 
@@ -74,20 +127,73 @@ def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
             node.body = [self.visit(statement) for statement in node.body]  # patterns take names
             return node
 
+        def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+            is_compiled = any(_COMPILERS.search(ast.unparse(each)) for each in node.decorator_list)
+            return node if is_compiled else self.generic_visit(node)
+
+        def generic_visit(self, node: ast.AST) -> ast.AST:
+            """Annotations may be kept as text, and read."""
+            fields = (field for field in ("annotation", "returns") if field in node._fields)
+            annotations: dict[str, Any] = {field: getattr(node, field) for field in fields}
+            vars(node).update(dict.fromkeys(annotations))
+            vars(super().generic_visit(node)).update(annotations)
+            return node
+
     return Pin().visit(tree)
 
 
-def run_cell(tree: ast.Module, filename: str, namespace: dict[str, Any]) -> Any:
-    """Run the cell and return the value of its last expression, if it ends in one."""
-    last = tree.body[-1] if tree.body else None
-    if not isinstance(last, ast.Expr):
-        _run(tree, filename, "exec", namespace)
-        return None
-    _run(ast.Module(tree.body[:-1], []), filename, "exec", namespace)
-    return _run(ast.Expression(last.value), filename, "eval", namespace)
+def run_cell(
+    tree: ast.Module, filename: str, namespace: dict[str, Any], around: Around | None = None
+) -> Any:
+    """Run the cell and return the value of its last expression, if it ends in one.
+
+    As in IPython, each statement is compiled when its turn comes, so what stands above a stray
+    `return` still runs. `around` is entered for each.
+    """
+
+    def run(node: ast.stmt) -> tuple[Any, bool]:
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        if namespace.get("annotations") is __future__.annotations:
+            flags |= __future__.annotations.compiler_flag
+        if isinstance(node, ast.Expr) and node is tree.body[-1]:
+            code = compile(ast.Expression(node.value), filename, "eval", flags, True, optimize=0)
+        else:
+            code = compile(ast.Module([node], []), filename, "exec", flags, True, optimize=0)
+        return eval(code, namespace), bool(code.co_flags & inspect.CO_COROUTINE)
+
+    async def run_in_loop() -> Any:
+        for node in tree.body:
+            with enter(node):
+                value, is_pending = run(node)
+                value = await value if is_pending else value
+        return value
+
+    enter: Around = around or contextlib.nullcontext
+    if _needs_a_loop(tree):
+        if _event_loop().is_closed():
+            _event_loop.cache_clear()
+        asyncio.set_event_loop(_event_loop())
+        return _event_loop().run_until_complete(run_in_loop())
+    value = None
+    for node in tree.body:
+        with enter(node):
+            value, _ = run(node)
+    return value
 
 
-def _run(tree: Any, filename: str, mode: str, namespace: dict[str, Any]) -> Any:
-    code = compile(tree, filename, mode, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, True, optimize=0)
-    result = eval(code, namespace)
-    return asyncio.run(result) if code.co_flags & inspect.CO_COROUTINE else result
+@functools.cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """One for the session, since a task that one cell starts may be awaited in another."""
+    return asyncio.new_event_loop()
+
+
+def _needs_a_loop(tree: ast.AST) -> bool:
+    pending = [tree]
+    while pending:
+        node = pending.pop()
+        name = getattr(node, "attr", None) or getattr(node, "id", None)
+        if isinstance(node, _AWAITING) or getattr(node, "is_async", False) or name in _IN_A_LOOP:
+            return True
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
+            pending += ast.iter_child_nodes(node)
+    return False

@@ -2,6 +2,9 @@
 
 import io
 import json
+import sys
+from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 KEPT_TYPES = ("text/plain", "text/latex", "image/png", "image/jpeg")
@@ -59,13 +62,21 @@ class Outputs:
 class Stream(io.TextIOBase):
     encoding = "utf-8"
 
-    def __init__(self, outputs: Outputs, name: str, descriptor: int) -> None:
+    def __init__(
+        self,
+        outputs: Outputs,
+        name: str,
+        descriptor: int,
+        listener: Callable[[str, str, FrameType], None],
+    ) -> None:
         self._outputs, self.name, self._descriptor = outputs, name, descriptor
+        self._listener = listener
 
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text).__name__}")
         self._outputs.write(self.name, text)
+        self._listener(self.name, text, sys._getframe().f_back or sys._getframe())
         return len(text)
 
     def writable(self) -> bool:

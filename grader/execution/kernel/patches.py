@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -42,8 +42,8 @@ class Patches:
         # The kit hands out its helpers on demand, so there an added name hides one too.
         self._kit = sys.modules.get("grader.kit")
 
-    def undo(self) -> list[str]:
-        """Put back what was replaced, and name it."""
+    def undo(self, but: Container[str] = ()) -> list[str]:
+        """Put back what was replaced, but for attributes of these names, and name it."""
         patched = []
         for name, owner, saved in self._saved:
             now = vars(owner)
@@ -52,7 +52,8 @@ class Patches:
             for key, value in saved.items():
                 # Libraries change their own data as they work; the kit has only constants.
                 guarded = name in self._ours or callable(value) or isinstance(value, ModuleType)
-                if guarded and key not in HOOKS and now.get(key, _MISSING) is not value:
+                guarded = guarded and key not in HOOKS and (key not in but or name in self._ours)
+                if guarded and now.get(key, _MISSING) is not value:
                     setattr(owner, key, value)
                     patched.append(f"{name}.{key}")
             if owner is self._kit:

@@ -1,12 +1,15 @@
 """An IPython shell, so that magics, `display` and inline plots work as they do in JupyterLab."""
 
 import base64
+import builtins
+import keyword
 import re
 import subprocess
 import sys
 import tempfile
 from typing import Any
 
+from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
@@ -28,6 +31,20 @@ class Publisher(DisplayPublisher):
         self.shell.outputs.clear()
 
 
+class Hook(DisplayHook):
+    """For the values of cells that a cell runs. They are output, not printed text."""
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: dict[str, Any], md_dict: Any = None) -> None:
+        shell: Any = self.shell
+        shell.display_pub.publish(format_dict)
+
+    def finish_displayhook(self) -> None:
+        self._is_active = False
+
+
 class Shell(InteractiveShell):
     outputs: Outputs
     tried_install = False
@@ -39,6 +56,19 @@ class Shell(InteractiveShell):
 
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
         self.showtraceback()
+
+    def with_automagic(self, source: str) -> str:
+        """A cell of one line may leave out a magic's %, as in `cd data` and `run helpers.ipynb`."""
+        command = re.fullmatch(r"\s*(\w+)([ \t]+[^=,(\s].*)?\s*", source)
+        name = command[1] if command else ""
+        is_python = name in self.user_ns or hasattr(builtins, name) or keyword.iskeyword(name)
+        is_magic = command and not is_python and self.find_line_magic(name)
+        return source.replace(name, f"%{name}", 1) if is_magic else source
+
+    def safe_execfile_ipy(self, *args: Any, **kwargs: Any) -> None:
+        """`%run` reads a notebook with nbformat, which can do without this slow grammar."""
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        super().safe_execfile_ipy(*args, **kwargs)
 
     def enable_gui(self, gui: str | None = None) -> None:
         """There is no screen, so there is no event loop to start."""
@@ -70,7 +100,8 @@ class Shell(InteractiveShell):
 def make_shell() -> Shell:
     config = Config({"HistoryManager": {"enabled": False}})
     with tempfile.TemporaryDirectory() as folder:
-        shell = Shell.instance(config=config, ipython_dir=folder, display_pub_class=Publisher)
+        parts = {"display_pub_class": Publisher, "displayhook_class": Hook}
+        shell = Shell.instance(config=config, ipython_dir=folder, **parts)
     for name in ("pip", "conda", "mamba", "micromamba", "uv"):
         shell.register_magic_function(shell.refuse_install, "line", name)
     shell.builtin_trap.activate()

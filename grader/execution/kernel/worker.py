@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 import time
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
 from IPython.display import display
@@ -18,10 +18,15 @@ from grader.execution import frameworks, wire
 from grader.execution.job import Limits
 from grader.execution.kernel import compiling
 from grader.execution.kernel.failures import describe_failure, exhausted
+from grader.execution.kernel.folder import Folder
 from grader.execution.kernel.leftovers import Leftovers
 from grader.execution.kernel.outputs import Outputs, Stream
 from grader.execution.kernel.patches import Patches
+from grader.execution.kernel.session import Session
 from grader.execution.kernel.shell import Shell
+from grader.execution.kernel.verdicts import asserts
+from grader.execution.kernel.verdicts.complaints import Complaints
+from grader.execution.kernel.verdicts.last_value import plain_reading
 from grader.execution.sandbox import signals
 
 _UNBOUND = object()
@@ -30,11 +35,11 @@ _UNBOUND = object()
 def serve(shell: Shell, channel: socket.socket, limits: Limits) -> None:
     with contextlib.suppress(EOFError, ConnectionError):
         start = wire.receive(channel)
+        folder = Folder(start["course_files"])
         for name in start["files"]:
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(wire.receive_bytes(channel))
+            folder.write(name, wire.receive_bytes(channel))
         is_watched = signals.catch_senders(start["suspect_signals"])
-        kernel = Kernel(shell, limits, set(start["provided"]), start["seed"], start["tidy"])
+        kernel = Kernel(shell, limits, set(start["provided"]), start["seed"], start["tidy"], folder)
         nowhere = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(nowhere, descriptor)
@@ -46,20 +51,28 @@ def serve(shell: Shell, channel: socket.socket, limits: Limits) -> None:
 
 class Kernel:
     def __init__(
-        self, shell: Shell, limits: Limits, names: set[str], seed: int, tidy: bool
+        self, shell: Shell, limits: Limits, names: set[str], seed: int, tidy: bool, folder: Folder
     ) -> None:
-        self._shell, self._names, self._tidy = shell, names, tidy
+        self._shell, self._names, self._tidy, self._folder = shell, names, tidy, folder
         self._pid = os.getpid()
-        self._provided = compiling.Provided()
+        self._compared = asserts.Compared()
+        self._provided = compiling.Provided({asserts.KEY: self._compared})
+        setattr(builtins, compiling.PROVIDED, self._provided)  # for what follows a %reset
+        self._mocked: set[str] = set()
         # What the provided names and the answers should mean. IPython has its own open and exit.
         self._kept = {name: shell.user_ns[name] for name in names & shell.user_ns.keys()}
         self._instructors: set[int] = set()
         self._question = ""
         self._recursion_limit = sys.getrecursionlimit()
         shell.outputs = Outputs(limits.output_kb * 1024)
-        self._streams = Stream(shell.outputs, "stdout", 1), Stream(shell.outputs, "stderr", 2)
+        self._complaints = Complaints(self._instructors, folder.course_files)
+        self._session = Session(
+            shell,
+            Stream(shell.outputs, "stdout", 1, self._complaints.hear),
+            Stream(shell.outputs, "stderr", 2, self._complaints.hear),
+        )
         sys.setswitchinterval(1e-4)  # a busy thread that a cell left must not starve later ones
-        sys.path.append(os.getcwd())
+        folder.open_to_imports()
         os.environ["GRADER_SEED"] = str(seed)
         random.seed(seed)
         for framework in frameworks.loaded():
@@ -67,65 +80,112 @@ class Kernel:
         self._patches, self._leftovers = Patches([]), Leftovers()
 
     def run(
-        self, index: int, source: str, role: str, question: str, defines: list[str]
+        self,
+        index: int,
+        source: str,
+        role: str,
+        question: str,
+        defines: list[str],
+        released: str | None,
+        explains: bool,
+        collects: bool,
     ) -> dict[str, Any]:
+        if collects:
+            written = self._folder.changes(self._shell.user_ns.values())
+            return {"ending": "done", "outputs": [], "written": written}
         if self._tidy and (not question or question != self._question):
             self._restore_names()
         self._question = question
         shell = self._shell
         shell.outputs.start_cell()
         shell.tried_install, shell.swallowed = False, None
-        sys.stdout, sys.stderr = self._streams
+        self._mocked, was_bound = set(), shell.user_ns.keys() & self._kept.keys()
         reply: dict[str, Any] = {"ending": "done"}
         error: BaseException | None = None
         started = time.perf_counter()
         try:
-            reply["value"] = self._execute(index, source, role)
+            shown = source if released is None else released
+            with self._session.cell(index, shown, is_instructors=role in ("given", "test")):
+                reply |= self._execute(index, source, role, explains)
         except BaseException as raised:
             error = raised
         self._disarm()
-        reply["patched"] = [] if role == "given" else self._patches.undo()
+        reply["complaints"], compared = self._complaints.take(), self._compared.take(error)
+        reply["patched"] = [] if role == "given" else self._patches.undo(but=self._mocked)
+        if self._mocked:  # a test may mock a function for the cells below it
+            self._patches = Patches(self._provided.values())
+        for name in was_bound - shell.user_ns.keys() if role == "given" else ():  # as by %reset
+            self._kept.pop(name, None)
         late_errors = [framework.wait() for framework in frameworks.loaded()]
         error = error or shell.swallowed or next(filter(None, late_errors), None)
         reply["seconds"] = time.perf_counter() - started
         if error is not None:
             reply["ending"] = exhausted(error) or "error"
             reply["failure"] = describe_failure(error, index, self._instructors)
+            reply["failure"]["compared"] = compared
         _flush_figures()
         reply["left_behind"] = self._take_stock(role, defines)
         return {**reply, "outputs": shell.outputs.end_cell(), "tried_install": shell.tried_install}
 
-    def _execute(self, index: int, source: str, role: str) -> str | None:
+    def _execute(self, index: int, source: str, role: str, explains: bool) -> dict[str, Any]:
+        """The fields of the reply that tell what a test ended in."""
         filename, namespace = compiling.cell_filename(index), self._shell.user_ns
+        source, capture = compiling.unwrap(source)
+        source = self._shell.with_automagic(source)
         tree = compiling.parse_cell(source, filename, show_source=role != "test")
         namespace[compiling.PROVIDED], namespace["__builtins__"] = self._provided, builtins
+        with contextlib.ExitStack() as stack:
+            if role == "test":
+                self._mocked = compiling.mocked_names(tree)
+                stack.enter_context(self._complaints.listening(index, source, tree))
+            if capture is not None:
+                stack.enter_context(self._session.capturing(capture))
+            if role in ("given", "test"):
+                self._instructors.add(index)
+                tree = self._compared.watch(tree, filename) if explains else tree
+                value = self._run_instructors_cell(tree, filename)
+            else:
+                value = compiling.run_cell(tree, filename, namespace)
+            is_shown = value is not None and not compiling.ends_in_semicolon(source, tree)
+            if is_shown and capture is not None and "--no-display" not in capture:
+                display(value)
+                is_shown = False
         if role in ("given", "test"):
-            self._instructors.add(index)
-            value = self._run_instructors_cell(tree, filename)
-        else:
-            value = compiling.run_cell(tree, filename, namespace)
-        if value is None or source.rstrip().endswith(";"):
-            return None
-        if role == "test":  # this decides partial credit, so no formatter of IPython's may shape it
-            text = repr(value)[:200]
-            self._shell.outputs.display({"text/plain": text})
-            return text
-        display(value)
-        return None
+            self._session.keep_streams(tree if role == "test" else None)
+        if not is_shown:
+            return {}
+        self._session.remember(value)
+        if role != "test":
+            display(value)
+            return {}
+        text = repr(value)[:200]  # it decides partial credit, so no formatter may shape it
+        self._shell.outputs.display({"text/plain": text})
+        return {"value": text, "reading": plain_reading(value, tree.body[-1])}
 
     def _run_instructors_cell(self, tree: ast.Module, filename: str) -> Any:
         namespace = self._shell.user_ns
         known = self._names & (self._provided.keys() | vars(builtins).keys())
         tree = compiling.pin_names(tree, known - compiling.bound_names(tree))
         defined = self._names & compiling.global_definitions(tree)
-        before = {name: namespace.get(name, _UNBOUND) for name in defined}
+        with self._providing(defined):
+            value = compiling.run_cell(tree, filename, namespace, self._around_statement)
+        for name in defined & namespace.keys():  # it ran through, so an unchanged value is its own
+            self._provided[name] = self._kept[name] = namespace[name]
+        return value
+
+    def _around_statement(self, statement: ast.stmt) -> contextlib.AbstractContextManager[None]:
+        return self._providing(self._names if compiling.binds_unseen(statement) else set())
+
+    @contextlib.contextmanager
+    def _providing(self, names: set[str]) -> Iterator[None]:
+        """What the block binds to these names is what they mean to the instructor's cells."""
+        namespace = self._shell.user_ns
+        before = {name: namespace.get(name, _UNBOUND) for name in names}
         try:
-            value = compiling.run_cell(tree, filename, namespace)
-            before.clear()  # it ran through, so even an unchanged value is the cell's own
-            return value
+            yield
         finally:
-            for name in defined & namespace.keys():
-                if namespace[name] is not before.get(name, _UNBOUND):
+            for name in names & namespace.keys():
+                if namespace[name] is not before[name]:
                     self._provided[name] = self._kept[name] = namespace[name]
 
     def _disarm(self) -> None:
@@ -163,7 +223,8 @@ class Kernel:
 
 def _flush_figures() -> None:
     pyplot = sys.modules.get("matplotlib.pyplot")
-    if pyplot and pyplot.get_fignums():
-        with contextlib.suppress(Exception):
-            pyplot.show()
-        pyplot.close("all")
+    if pyplot and pyplot.get_fignums() and "inline" in pyplot.get_backend():
+        try:
+            pyplot.show()  # closes them, unless the course keeps them for its tests
+        except Exception:
+            pyplot.close("all")

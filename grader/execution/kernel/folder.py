@@ -1,0 +1,73 @@
+"""The working folder: laid out before the first cell, and read back for the next notebook."""
+
+import base64
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
+
+PROGRAMS = (b"#!", b"\x7fELF")
+
+
+class Folder:
+    """A name that ends in a slash is a subfolder's."""
+
+    def __init__(self, course_files: list[str]) -> None:
+        self.course_files = course_files
+        self._root = Path.cwd()
+        self._stamps: dict[str, tuple[int, int]] = {}
+        self._modules: set[str] = set()
+
+    def write(self, name: str, content: bytes) -> None:
+        path = self._root / name
+        (path if name.endswith("/") else path.parent).mkdir(parents=True, exist_ok=True)
+        if not name.endswith("/"):
+            path.write_bytes(content)
+            if content.startswith(PROGRAMS):
+                path.chmod(0o755)
+            # The clock of files is coarse, and a cell may rewrite this one within a tick.
+            os.utime(path, (path.stat().st_mtime - 1,) * 2)
+        self._stamps[name] = _stamp(path)
+
+    def open_to_imports(self) -> None:
+        """The course's modules come before installed ones, as in Jupyter; a student's, after."""
+        tops = {name.partition("/")[0] for name in self.course_files if name.endswith(".py")}
+        self._modules = {top.removesuffix(".py") for top in tops} - sys.stdlib_module_names
+        sys.meta_path.insert(0, self)
+        sys.path += [str(self._root), ""]
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _: object = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, [str(self._root)]) if name in self._modules else None
+        return spec if spec and spec.origin else None
+
+    def changes(self, variables: Iterable[object]) -> dict[str, str | None]:
+        """What was written, in base 64, and None for what was removed."""
+        for value in list(variables):
+            if issubclass(type(value), io.IOBase):  # left open, it is flushed when a kernel ends
+                with contextlib.suppress(Exception):
+                    value.flush()  # type: ignore[attr-defined]
+        present = dict(self._walk())
+        changes: dict[str, str | None] = dict.fromkeys(self._stamps.keys() - present.keys())
+        for name, path in present.items():
+            with contextlib.suppress(OSError):
+                if self._stamps.get(name) != _stamp(path):
+                    content = b"" if name.endswith("/") else path.read_bytes()
+                    changes[name] = base64.b64encode(content).decode()
+        return changes
+
+    def _walk(self) -> Iterator[tuple[str, Path]]:
+        for parent, folders, files in os.walk(self._root):
+            folders[:] = [name for name in folders if name != "__pycache__"]
+            for path in (Path(parent, name) for name in (*folders, *files)):
+                if path.is_dir() or path.is_file():
+                    yield path.relative_to(self._root).as_posix() + "/" * path.is_dir(), path
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size

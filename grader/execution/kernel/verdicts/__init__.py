@@ -1,0 +1,1 @@
+"""What a test cell says besides passing or raising."""

@@ -1,0 +1,115 @@
+"""An attempt's notebooks run in one folder, in name order, and each finds what the last left."""
+
+import base64
+import binascii
+import dataclasses
+import json
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from grader.assignment.blueprint import Blueprint
+from grader.assignment.form import Form
+from grader.execution.job import Job, Run, Step
+from grader.grading.jobs import Attempt
+from grader.grading.stock import values
+from grader.repair.rebuilding import Piece, rebuild
+
+COLLECT = Step("pass", "given", collects=True)
+LONGEST_NAME = 255
+
+
+class SharedFolder:
+    def __init__(self, run: Callable[[Job], Run], blueprint: Blueprint, attempt: Attempt) -> None:
+        forms, given = blueprint.notebooks, blueprint.files
+        # A notebook that was not handed in is graded as the blank that was handed out.
+        self.rebuilt = {
+            n: rebuild(f, attempt.notebooks.get(n, f.release)) for n, f in forms.items()
+        }
+        # Cells run notebooks with %run, and tests read the one that they are in.
+        notebooks = {f"{n}.ipynb": _as_file(forms[n], r.pieces) for n, r in self.rebuilt.items()}
+        unchanged = tuple(name for name in given if attempt.files.get(name) == given[name])
+        self._attempt = dataclasses.replace(attempt, course_files=unchanged)
+        self._run, self._order = run, list(forms)
+        self._jobs: list[Job] = []
+        self._states = [attempt.files | notebooks]  # the files before each notebook
+        self._clean_states = self._states[:]  # the same, had no hidden test run
+
+    def attempt(self, form: Form) -> Attempt:
+        """The attempt, with the files that this notebook finds."""
+        return dataclasses.replace(self._attempt, files=self._states[self._order.index(form.name)])
+
+    def run(self, form: Form, job: Job) -> Run:
+        """Run a job of this notebook. The next notebook finds what the first such job left."""
+        number = self._order.index(form.name)
+        is_clean = not any(map(values.hides_something, self._jobs[:number]))
+        job = values.explained_while_clean(job) if is_clean else job
+        if number == len(self._jobs) and number < len(self._order) - 1:
+            run, files = self._run_and_collect(job)
+            self._jobs.append(job)
+            self._states.append(files)
+        else:
+            run = self._run(job)
+
+        def rehearse(rehearsal: Job) -> Run:
+            return self._run(dataclasses.replace(rehearsal, files=self._clean_files(number)))
+
+        return values.with_values(job, run, rehearse)
+
+    def _clean_files(self, number: int) -> dict[str, bytes]:
+        while (last := len(self._clean_states) - 1) < number:
+            if any(map(values.hides_something, self._jobs[: last + 1])):
+                job = values.as_released(self._jobs[last])
+                job = dataclasses.replace(job, files=self._clean_states[last])
+                self._clean_states.append(self._run_and_collect(job)[1])
+            else:
+                self._clean_states.append(self._states[last + 1])
+        return self._clean_states[number]
+
+    def _run_and_collect(self, job: Job) -> tuple[Run, dict[str, bytes]]:
+        run = self._run(dataclasses.replace(job, steps=(*job.steps, COLLECT)))
+        files = _updated(job.files, run.results[-1].written)
+        tidied = run.tidied and run.tidied[:-1]
+        return dataclasses.replace(run, results=run.results[:-1], tidied=tidied), files
+
+
+def _updated(files: dict[str, bytes], written: dict[str, str | None]) -> dict[str, bytes]:
+    """The kernel may have sent anything. What could not be written again is left out."""
+    files = {name: content for name, content in files.items() if name not in written}
+    plain = {name for name in files if not name.endswith("/")}
+    folders = {str(parent) for name in files for parent in PurePosixPath(name, "x").parents} - plain
+    for name, text in sorted(written.items()):
+        parts = name.removesuffix("/").split("/")
+        is_sound = all(0 < len(p.encode()) <= LONGEST_NAME and p not in (".", "..") for p in parts)
+        if text is None or not is_sound or "\0" in name or len(name) > 4 * LONGEST_NAME:
+            continue
+        above = {"/".join(parts[:n]) for n in range(1, len(parts) + name.endswith("/"))}
+        if not above & plain and name not in folders:
+            try:
+                files[name] = base64.b64decode(text)
+            except (binascii.Error, ValueError):
+                continue
+            folders |= above
+            plain |= set() if name.endswith("/") else {name}
+    return files
+
+
+def _as_file(form: Form, pieces: list[Piece]) -> bytes:
+    """The student's notebook, without outputs and without the hidden tests."""
+    cells = []
+    for index, piece in enumerate(pieces):
+        slot = piece.slot
+        source = slot.released if slot and slot.kind != "answer" else piece.source
+        cell: dict[str, object] = {
+            "cell_type": piece.cell_type,
+            "source": source.splitlines(keepends=True),
+        }
+        metadata = dict(slot.cell.metadata) if slot else {}
+        if "nbgrader" in metadata:  # the checksum is that of the hidden tests
+            metadata["nbgrader"] = {
+                k: v for k, v in metadata["nbgrader"].items() if k != "checksum"
+            }
+        if piece.cell_type == "code":
+            cell |= {"outputs": [], "execution_count": None}
+        cells.append({**cell, "id": f"cell-{index}", "metadata": metadata})
+    notebook = {"cells": cells, "metadata": form.release.metadata}
+    return json.dumps({**notebook, "nbformat": 4, "nbformat_minor": 5}).encode()

@@ -1,0 +1,34 @@
+"""How the tests end on the master's own solutions. It runs once, and only if someone asks."""
+
+import threading
+from collections.abc import Callable
+
+from grader.assignment.blueprint import Blueprint
+from grader.assignment.form import Form
+from grader.execution.job import Job, Limits, Run, StepResult
+from grader.grading.jobs import Attempt, make_job
+from grader.grading.stock.folder import SharedFolder
+
+
+class MastersTests:
+    def __init__(self, blueprint: Blueprint, limits: Limits, run: Callable[[Job], Run]) -> None:
+        self._blueprint, self._limits, self._run = blueprint, limits, run
+        self._lock = threading.Lock()
+        self._results: dict[str, dict[str, StepResult]] = {}
+
+    def of(self, form: Form) -> dict[str, StepResult]:
+        with self._lock:
+            self._results = self._results or self._run_all()
+        return self._results[form.name]
+
+    def _run_all(self) -> dict[str, dict[str, StepResult]]:
+        forms = self._blueprint.notebooks
+        solved = {name: form.answered(form.solutions()) for name, form in forms.items()}
+        folder = SharedFolder(self._run, self._blueprint, Attempt(solved, self._blueprint.files))
+        results = {}
+        for name, form in forms.items():
+            pieces = folder.rebuilt[name].pieces
+            run = folder.run(form, make_job(form, pieces, folder.attempt(form), self._limits))
+            ran = zip((piece.slot for piece in pieces), run.results, strict=True)
+            results[name] = {s.name: result for s, result in ran if s and s.kind == "test"}
+        return results

@@ -1,0 +1,149 @@
+"""Generated courses get stock nbgrader's marks, but for the differences in docs/stock.md.
+
+Each sample says beforehand what both graders give each cell, and names the entry where they differ.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from grader.authoring.release import release_assignment
+from grader.course import Course
+from tests.grading.stock.samples import STOPS, drawn, tour
+from tests.grading.stock.styles import STYLES
+from tests.helpers import grade
+
+MANUAL = Path(__file__).parents[3] / "docs/stock.md"
+ENTRIES = set(re.findall(r"(?m)^\| \*\*(.+?)\*\* \|", MANUAL.read_text()))
+SAMPLES = int(os.environ.get("STOCK_SAMPLES", "200"))
+FEW = 2
+COMMON = [style for style in STYLES if not style.is_rare]
+MAIN = [
+    "an example raises",
+    "bare assert",
+    "print to stderr",
+    "a module complains",
+    "unittest.main",
+    "a false array",
+    "False is only shown",
+    "_",
+    "%%time",
+    "%run a notebook",
+    "a later notebook reads a file",
+    "a placeholder",
+    "a function defined anew",
+    "noisy answers",
+]
+slow = pytest.mark.suite(name="stock")
+
+
+class Graders:
+    """Two courses with the same files: one has no configuration at all, and one has ours."""
+
+    def __init__(self, folder):
+        self.theirs, self.ours = folder / "stock", folder / "ours"
+        self.theirs.mkdir()
+        (self.ours / "source").mkdir(parents=True)
+        config = "from grader.plugin import configure\nconfigure(get_config())"
+        (self.ours / "nbgrader_config.py").write_text(config)
+        self.course, self.tally, self._stock = Course.open(self.ours), Counter(), None
+
+    def compare(self, sample):
+        sample.write_master(self.theirs)
+        self._ask("release", sample)
+        sample.hand_in(self.theirs)
+        for folder in self.theirs.glob(f"s*/**/{sample.name}"):
+            shutil.copytree(folder, self.ours / folder.relative_to(self.theirs))
+        release_assignment(self.course, sample.name)
+        theirs, ours = self._ask("grade", sample), grade(self.course, sample.name)
+        faults = our_faults(sample, ours)
+        for student in sample.students:
+            self.tally["submissions"] += 1
+            for name, cell in sample.expected(student).items():
+                score = STOPS if theirs[student] is None else theirs[student][name]
+                if score != cell.stock:
+                    faults.append(f"{student}, {name}: stock gave {score} for {cell}")
+                self.tally["the same" if cell.stock == cell.ours else cell.because] += 1
+        assert not faults, "\n".join(faults)
+
+    def close(self):
+        if self._stock:
+            self._stock.communicate()
+
+    def _ask(self, command, sample):
+        if self._stock is None:
+            path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+            self._stock = subprocess.Popen(
+                [sys.executable, Path(__file__).with_name("unconfigured.py"), self.theirs],
+                env={"PATH": path, "HOME": self.theirs.parent, "OPENBLAS_NUM_THREADS": "1"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                text=True,
+            )
+        print(command, sample.name, file=self._stock.stdin, flush=True)
+        return json.loads(self._stock.stdout.readline())
+
+
+@pytest.fixture(scope="module")
+def graders(tmp_path_factory, pytestconfig):
+    made = Graders(tmp_path_factory.mktemp("graders"))
+    yield made
+    made.close()
+    if reporter := pytestconfig.pluginmanager.get_plugin("terminalreporter"):
+        with pytestconfig.pluginmanager.get_plugin("capturemanager").global_and_fixture_disabled():
+            reporter.write_line(f"\nGraded cells against stock's: {dict(made.tally.most_common())}")
+
+
+def our_faults(sample, results):
+    faults = []
+    for student in sample.students:
+        result, expected = results[student], sample.expected(student)
+        assert result.status == "graded", result.flags
+        cells = {cell.name: cell for each in result.questions.values() for cell in each.cells}
+        assert cells.keys() == expected.keys()
+        for name, want in expected.items():
+            got = cells[name]
+            if got.score != want.ours or (got.message and want.says not in got.message):
+                faults.append(f"{student}, {name}: we gave {got.score} ({got.message}) for {want}")
+    return faults
+
+
+def test_every_difference_names_an_entry_of_the_manual():
+    for style in STYLES:
+        for work in style.works:
+            assert (work.because in ENTRIES) == (work.stock != "the same"), (style.name, work)
+
+
+def test_the_main_styles_get_their_marks_from_us(graders):
+    sample = tour("main", [next(s for s in STYLES if s.name == name) for name in MAIN])
+    sample.write_master(graders.ours)
+    release_assignment(graders.course, sample.name)
+    sample.hand_in(graders.ours)
+    faults = our_faults(sample, grade(graders.course, sample.name))
+    assert not faults, "\n".join(faults)
+
+
+@slow
+def test_every_style_gets_its_marks_from_both(graders):
+    graders.compare(tour("common", COMMON))
+
+
+@slow
+@pytest.mark.parametrize("style", [s for s in STYLES if s.is_rare], ids=lambda style: style.name)
+def test_a_rare_style(graders, style):
+    graders.compare(tour(style.name.replace(" ", "-"), [style]))
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [seed if seed < FEW else pytest.param(seed, marks=slow) for seed in range(SAMPLES + FEW)],
+)
+def test_a_drawn_sample(graders, seed):
+    graders.compare(drawn(STYLES, seed))
