@@ -39,6 +39,7 @@ class _Pass:
         self._kernels, self._job, self._tidy = kernels, job, tidy
         self._results: dict[int, StepResult] = {}
         self._replacements: dict[int, str] = {}  # what runs in place of a cell that is struck out
+        self._hurried: set[int] = set()
         self._seconds = 0.0
         self._at = -1  # the step that is running
         self._setbacks: list[tuple[int, Disturbed]] = []  # since the last cell was struck out
@@ -93,7 +94,10 @@ class _Pass:
     def _run_step(self, kernel: Connection, index: int, step: Step) -> StepResult:
         self._at, started = index, time.monotonic()
         patience = PATIENCE * 2 ** len(self._setbacks)
-        result = kernel.run(index, step, self._job.limits.cell_seconds, patience)
+        seconds = self._job.limits.cell_seconds
+        if index in self._hurried:
+            seconds = max(seconds / 10, min(seconds, 1))
+        result = kernel.run(index, step, seconds, patience)
         self._seconds += time.monotonic() - started - kernel.waited
         return result
 
@@ -105,11 +109,9 @@ class _Pass:
         self._results.setdefault(index, result)
         self._replacements[index] = "" if index in self._replacements else steps[index].fallback
         if result.ending == "timeout" and steps[index].role == "test":
-            # The question's other tests would most likely wait as long.
-            for later in range(index + 1, len(steps)):
-                if steps[later].role == "test" and steps[later].question == steps[index].question:
-                    self._results.setdefault(later, StepResult("timeout"))
-                    self._replacements[later] = ""
+            # The question's other tests may well hang too, but a slow answer passes the small ones.
+            later = (i for i in range(index + 1, len(steps)) if steps[i].role == "test")
+            self._hurried |= {i for i in later if steps[i].question == steps[index].question}
 
     def _share_of_time_used(self) -> float:
         return self._seconds / self._job.limits.notebook_seconds

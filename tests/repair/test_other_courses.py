@@ -1,4 +1,4 @@
-"""Repairs where answers are scripts and names are reused: no answer changes questions on a guess."""
+"""Where answers are scripts and names are reused, no answer changes questions on a guess."""
 
 import copy
 

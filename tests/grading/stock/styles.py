@@ -284,7 +284,7 @@ SESSION = [
     checked(
         "a hook of the course's",
         "assert ran$i and $f($n) == $want",
-        given="ran$i = []\nget_ipython().events.register('pre_run_cell', lambda info: ran$i.append(1))",
+        given="ran$i = []\nget_ipython().events.register('pre_run_cell', ran$i.append)",
     ),
     Style(
         "%%writefile",
