@@ -5,6 +5,7 @@ Its parts load on first use: the commands that need no MXNet do not wait for it.
 """
 
 import importlib
+import importlib.util
 from typing import Any
 
 _HELPERS = {
@@ -22,7 +23,8 @@ def setup() -> None:
     from grader.kit import data, plots
     from grader.kit.checking import tracebacks
 
-    data.use_shipped_mnist()
+    if importlib.util.find_spec("mxnet"):
+        data.use_shipped_mnist()
     plots.use_style()
     tracebacks.shorten_mxnet_errors()
 

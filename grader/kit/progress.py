@@ -2,7 +2,7 @@
 
 import io
 from time import perf_counter
-from typing import Any, Self
+from typing import Any
 
 from grader.kit.plots import unwatched
 
@@ -48,7 +48,7 @@ class LiveCurve:
         self._stale = True
         self._refresh(final=self._done == self._steps)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "LiveCurve":
         return self
 
     def __exit__(self, *_: object) -> None:

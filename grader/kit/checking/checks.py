@@ -1,32 +1,34 @@
 """Running a check: seeded, in a scope of its own, and deaf to what it does not ask about."""
 
+import inspect
 import io
 import os
 import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr
-from types import FrameType
-from typing import Any
+from types import BuiltinFunctionType, FrameType, MethodDescriptorType
+from typing import TYPE_CHECKING, Any
 
-import mxnet as mx
-import numpy as np
-
-from grader.kit.checking import tracebacks, verdicts
+from grader.kit.checking import libraries, tracebacks, verdicts
 from grader.kit.checking.recording import recorded_warnings as recorded_warnings
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
+if TYPE_CHECKING:
+    import numpy as np
+
 
 def seed(offset: int = 0) -> None:
-    """Seed Python, NumPy and MXNet. `grader audit --seeds` varies the base to expose luck."""
+    """Seed Python and the libraries in use. `grader audit --seeds` varies the base."""
     value = _base_seed() + offset
     random.seed(value)
-    np.random.seed(value)
-    mx.random.seed(value)
+    libraries.seed(value)
 
 
-def rng(offset: int = 0) -> np.random.Generator:
+def rng(offset: int = 0) -> "np.random.Generator":
     """A generator for a check's inputs, which the answer's own random calls cannot disturb."""
+    import numpy as np
+
     return np.random.default_rng([_base_seed(), offset])
 
 
@@ -42,7 +44,7 @@ def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
         try:
             with recorded_warnings(), _without_stderr():
                 body()
-                mx.nd.waitall()
+                libraries.wait()
         except Exception as error:
             if gap := _missing_answer(question, error):
                 unanswered = AssertionError(NotAnswered(question=question))
@@ -58,8 +60,9 @@ def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
 def _missing_answer(question: str, error: Exception) -> BaseException | None:
     """The error, or the one that `explain` wrapped, if it only shows that no answer exists."""
     if isinstance(error, NotImplementedError):
-        # Gluon raises it too, for a block whose `forward` is misspelt.
-        return None if tracebacks.raising_module(error).startswith("mxnet.") else error
+        # Gluon and PyTorch raise it too, for a block whose `forward` is misspelt.
+        library = tracebacks.raising_module(error).partition(".")[0]
+        return None if library in libraries.NAMES else error
     original = error.__cause__ or error
     return original if isinstance(original, NameError) and original.name == question else None
 
@@ -94,7 +97,7 @@ def explain(
     """Turn an error of the block (of these kinds, with this in its text) into a diagnosis."""
     try:
         yield
-        mx.nd.waitall()
+        libraries.wait()
     except Exception as error:
         # An unanswered question and a failed assert speak for themselves, unless asked for.
         exempt = (
@@ -107,13 +110,26 @@ def explain(
 
 @contextmanager
 def forbid(message: str | Diagnosis, *functions: Callable[..., Any]) -> Iterator[None]:
-    """Fail if the block calls one of these Python functions, under whatever name."""
-    codes = {function.__code__ for function in functions}
+    """Fail if the block calls one of these functions or methods, under whatever name."""
+    called = (
+        inspect.getattr_static(f, "__init__") if isinstance(f, type) else f for f in functions
+    )
+    targets = [inspect.unwrap(function) for function in called]
+    codes = {target.__code__ for target in targets if hasattr(target, "__code__")}
+    compiled = [target for target in targets if not hasattr(target, "__code__")]
+    for target in compiled:
+        if not isinstance(target, BuiltinFunctionType | MethodDescriptorType):
+            raise TypeError(
+                f"Python does not report calls of {target!r}, so it cannot be forbidden"
+            )
     used = False
 
-    def watch(frame: FrameType, event: str, _: object) -> None:
+    def watch(frame: FrameType, event: str, callee: Any) -> None:
         nonlocal used
-        used = used or (event == "call" and frame.f_code in codes)
+        if event == "call":
+            used = used or frame.f_code in codes
+        elif event == "c_call" and compiled:
+            used = used or any(_is_call_of(target, callee) for target in compiled)
 
     previous = sys.getprofile()
     sys.setprofile(watch)
@@ -123,3 +139,11 @@ def forbid(message: str | Diagnosis, *functions: Callable[..., Any]) -> Iterator
         sys.setprofile(previous)
         if used:
             raise AssertionError(message)
+
+
+def _is_call_of(target: Any, callee: Any) -> bool:
+    if isinstance(target, MethodDescriptorType):
+        return callee.__name__ == target.__name__ and isinstance(
+            callee.__self__, target.__objclass__
+        )
+    return bool(callee == target)

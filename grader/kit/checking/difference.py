@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.kit.checking import libraries
+
 _MOST_NUMBERED_CELLS = 48
 _SMALLEST_IMAGE = 16
 
@@ -37,9 +39,7 @@ def show_difference(got: Any, expected: Any) -> None:
 
 def _numbers(value: Any) -> np.ndarray | None:
     try:
-        if isinstance(value, list | tuple):
-            value = [item.asnumpy() if hasattr(item, "asnumpy") else item for item in value]
-        values = np.asarray(value.asnumpy() if hasattr(value, "asnumpy") else value, "float64")
+        values = np.asarray(libraries.to_numpy(value), "float64")
     except (TypeError, ValueError):
         return None
     return values if values.ndim and values.size else None

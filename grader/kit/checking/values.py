@@ -7,49 +7,52 @@ so a message holds numbers, shapes and known type names, never the repr of a res
 import numbers
 import sys
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import mxnet as mx
-import numpy as np
-
+from grader.kit.checking import libraries
 from grader.kit.diagnosis import Diagnosis
+
+if TYPE_CHECKING:
+    import numpy as np
 
 
 def describe(value: object) -> str:
     """A few words for any value: '0.58', 'None', 'an NDArray of shape (2, 3)', 'a list of 2'."""
-    if value is None or isinstance(value, bool | np.bool_):
+    if value is None or isinstance(value, bool) or libraries.is_a(value, "numpy", "bool_"):
         return str(value)
     if isinstance(value, numbers.Real):
         return f"{float(value):.6g}"
-    if isinstance(value, mx.nd.NDArray):
-        return f"an NDArray of shape {value.shape}"
-    if isinstance(value, np.ndarray):
-        return f"a NumPy array of shape {value.shape}"
+    if words := libraries.array_kind(value):
+        return f"{words} of shape {tuple(map(int, value.shape))}"  # type: ignore[attr-defined]
     if type(value) in (list, tuple, dict, set):
         return f"a {type(value).__name__} of {len(value)}"  # type: ignore[arg-type]
     for kind in type(value).__mro__[:-1]:
-        library = kind.__module__.partition(".")[0] in ("builtins", "mxnet", "numpy")
+        library = kind.__module__.partition(".")[0] in ("builtins", *libraries.NAMES)
         if library and getattr(sys.modules.get(kind.__module__), kind.__name__, None) is kind:
             return f"an object of type {kind.__name__}"
     return "an object of another type"
 
 
-def number(value: object, what: str = "the result") -> float:
-    """`value` as a float, if it is a Python or NumPy number."""
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value[()]
+def number(value: Any, what: str = "the result") -> float:
+    """`value` as a float, if it is a number: Python's, NumPy's, or a tensor with no axes."""
+    is_array = libraries.is_a(value, "numpy", "ndarray") or libraries.is_a(value, "torch", "Tensor")
+    if is_array and value.ndim == 0:
+        value = value.item()
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return float(value)
-    in_array = isinstance(value, mx.nd.NDArray | np.ndarray)
-    hint = "has the value been taken out of its array?" if in_array else ""
+    hint = "has the value been taken out of its array?" if libraries.array_kind(value) else ""
     raise _wrong_kind(value, what, "a plain number", hint)
 
 
-def array(value: object, what: str = "the result") -> np.ndarray:
-    """A NumPy copy of `value`, if it is an NDArray."""
-    if isinstance(value, mx.nd.NDArray):
-        return value.asnumpy()
-    raise _wrong_kind(value, what, "an NDArray")
+def array(value: object, what: str = "the result") -> "np.ndarray":
+    """A NumPy copy of an NDArray, a tensor or a pandas object.
+
+    A NumPy array will do only in a notebook that has neither MXNet nor PyTorch: it has no gradient.
+    """
+    wanted = libraries.framework_kind()
+    if libraries.array_kind(value) and not (wanted and libraries.is_a(value, "numpy", "ndarray")):
+        return libraries.to_numpy(value)
+    raise _wrong_kind(value, what, wanted or "an array")
 
 
 def parts(value: object, *names: str) -> tuple[Any, ...]:
@@ -65,9 +68,30 @@ def _wrong_kind(value: object, what: str, expected: str, hint: str = "") -> Asse
 
 
 def close(got: Any, expected: Any, rtol: float = 1e-4, atol: float = 1e-6) -> bool:
-    """Whether two numbers or arrays agree in shape, and nearly in value. NaN is never close."""
-    got, expected = _plain(got), _plain(expected)
-    return got.shape == expected.shape and bool(np.allclose(got, expected, rtol, atol))
+    """Whether two numbers or arrays agree in shape, and nearly in value. NaN is never close.
+
+    Two pandas objects must have the same labels too, and their text and dates must be equal.
+    """
+    import numpy as np
+
+    if not (libraries.is_pandas(got) or libraries.is_pandas(expected)):
+        got, expected = (np.asarray(libraries.to_numpy(v), "float64") for v in (got, expected))
+        return got.shape == expected.shape and bool(np.allclose(got, expected, rtol, atol))
+    labels = [[list(axis) for axis in v.axes] for v in (got, expected) if hasattr(v, "axes")]
+    if len(labels) == 2 and labels[0] != labels[1]:
+        return False
+    got, expected = (
+        np.asarray(v.astype(object) if libraries.is_pandas(v) else libraries.to_numpy(v), object)
+        for v in (got, expected)
+    )
+
+    def agree(first: Any, second: Any) -> bool:
+        if isinstance(first, numbers.Real) and isinstance(second, numbers.Real):
+            return bool(np.isclose(float(first), float(second), rtol, atol))
+        same = first == second
+        return isinstance(same, bool | np.bool_) and bool(same)
+
+    return got.shape == expected.shape and all(map(agree, got.flat, expected.flat))
 
 
 def diagnose(
@@ -76,7 +100,3 @@ def diagnose(
     """The hint of the first mistake that would have given `got`, or else `otherwise`."""
     hints = (hint for hint, value in mistakes.items() if close(got, value, rtol, atol))
     return next(hints, otherwise)
-
-
-def _plain(value: Any) -> np.ndarray:
-    return np.asarray(value.asnumpy() if isinstance(value, mx.nd.NDArray) else value, "float64")

@@ -1,5 +1,6 @@
 """An assignment's nbgrader cells: which it was released with, and what has become of them."""
 
+import hashlib
 import re
 from collections import Counter
 from typing import Any
@@ -33,10 +34,15 @@ def is_demo(cell: Cell) -> bool:
 
 
 def is_untouched(cell: Cell) -> bool:
-    from nbgrader.utils import compute_checksum
-
+    """By nbgrader's checksum, made here: the kernel of another course need not have nbgrader."""
+    view = View(cell)
+    grade, solution = view.is_("grade"), view.is_("solution")
+    locked = not solution and (grade or view.is_("locked"))
     try:
-        return bool(View(cell).nbgrader.get("checksum") == compute_checksum(cell))
+        points = float(view.nbgrader["points"]) if grade else ""
+        text = f"{view.source}{view.type}{grade}{solution}{locked}{view.name}{points}"
+        checksum = hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+        return bool(view.nbgrader.get("checksum") == checksum)
     except (KeyError, TypeError, ValueError):
         return False
 

@@ -1,10 +1,12 @@
 """Running cells in a fresh kernel, which is replaced whenever one of them hangs or kills it."""
 
+import importlib.util
 import os
 import queue
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,11 +17,9 @@ from jupyter_client.manager import KernelManager
 from grader.kit.checking.tracebacks import cause
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
-# Marking has MXNet loaded already, so its import counts against no cell.
-_WARM_UP = "__import__('mxnet')"
 _WARM_UP_SECONDS = 300
 # MXNet's errors come late. As in marking, each is charged to the cell that caused it.
-_WAIT = "__import__('mxnet').nd.waitall()"
+_WAIT = "'mxnet' in __import__('sys').modules and __import__('mxnet').nd.waitall();"
 _NAMES = "' '.join([*get_ipython().user_ns, *__import__('builtins').__dict__])"
 
 
@@ -43,8 +43,14 @@ class KernelLost(Exception):
 
 class Rehearsal:
     def __init__(
-        self, folder: Path, seconds: float, specs: KernelSpecManager | None = None
+        self,
+        folder: Path,
+        seconds: float,
+        specs: KernelSpecManager | None = None,
+        preload: Sequence[str] = (),
     ) -> None:
+        """Marking has its libraries loaded, so importing `preload` counts against no cell."""
+        self._preload = [name for name in preload if importlib.util.find_spec(name)]
         self._folder, self._seconds = folder, seconds
         # With no folders to search, "python3" is this very Python, whatever else is installed.
         self._specs = specs or KernelSpecManager(kernel_dirs=[])
@@ -108,10 +114,10 @@ class Rehearsal:
         self._client = self._manager.client()
         self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         try:
-            self._ask(_WARM_UP, _WARM_UP_SECONDS)
+            self._ask("".join(f"__import__({n!r});" for n in self._preload), _WARM_UP_SECONDS)
         except KernelLost:
             raise KernelLost(
-                f"No kernel with MXNet starts from {sys.executable}: install the course again."
+                f"No kernel starts from {sys.executable}: install the course again."
             ) from None
 
     def _ask(self, source: str, seconds: float, **expressions: str) -> dict[str, Any]:

@@ -1,10 +1,12 @@
 """Reviewing a saved assignment: each question's visible result, and what is wrong with the file."""
 
+import re
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from grader.kit.checking import libraries
 from grader.kit.hand_in import names, outline
 from grader.kit.hand_in.rehearsal import CellError, Rehearsal
 
@@ -35,7 +37,9 @@ def review(notebook: Any, folder: Path, seconds: float) -> Review:
     first_checks = {checks[0]: name for name, checks in questions.items() if checks}
     failures: dict[int, CellError] = {}
     warnings: list[str] = []
-    with closing(Rehearsal(folder, seconds)) as kernel:
+    code = " ".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    preload = [name for name in libraries.NAMES if re.search(rf"(import|from) {name}\b", code)]
+    with closing(Rehearsal(folder, seconds, preload=preload)) as kernel:
         for index, cell in enumerate(notebook.cells):
             if index in first_checks and (known := kernel.names()):
                 warnings += _undefined_names(notebook, first_checks[index], index, known)
