@@ -24,6 +24,16 @@ test-pythons: $(PYTHONS:%=python-%)
 python-%: .venv/.dev
 	tests/pythons/set_up.sh $*
 
+test-environments: course-environment .venv/python-3.9/.installed .venv/python-3.10/.installed
+.PHONY: course-environment
+course-environment: .venv/courses/.installed
+.venv/courses/.installed: tests/environments/requirements.txt | $(BIN)/uv
+	$(BIN)/python -m venv --clear .venv/courses
+	.venv/courses/bin/pip install --quiet -r $<
+	@touch $@
+.venv/python-%/.installed: | $(BIN)/uv
+	tests/environments/old_python.sh $*
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

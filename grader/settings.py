@@ -22,6 +22,9 @@ class Grader(Configurable):
     readable = List(
         Unicode(), help="More folders that students' code may read, such as a data set."
     ).tag(config=True)
+    python = Unicode(
+        "", help="The Python that submissions run under, in place of the masters' kernels."
+    ).tag(config=True)
     lock_seconds = Float(60, min=0, help="Wait for a locked gradebook.").tag(config=True)
     strict = Bool(False, help="Refuse to release a master that draws any warning.").tag(config=True)
     reveal_in_feedback = Bool(

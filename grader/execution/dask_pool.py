@@ -1,11 +1,13 @@
 """Jobs on a Dask cluster. A job carries its cells and files, so no file system is shared."""
 
 import logging
+import shutil
 import threading
 from concurrent.futures import CancelledError
 
-from grader.execution.fingerprint import code_digest, installed_packages
-from grader.execution.frameworks import FRAMEWORKS
+from grader.execution.fingerprint import shared_software
+from grader.execution.interpreter.discovery import find_python, installed_kernel, launcher_of
+from grader.execution.interpreter.python import Launcher, Python
 from grader.execution.job import Environment, ExecutionError, Job, Run
 from grader.execution.runner import run_job
 from grader.execution.warm import WarmKernels
@@ -13,7 +15,8 @@ from grader.execution.warm import WarmKernels
 CONNECT_SECONDS = 10
 LEAST_WIDTH = 32  # workers may still be waiting in a cluster's queue when we connect
 
-_kernels: dict[Environment, WarmKernels] = {}  # on a worker: its zygote stays warm between jobs
+# On a worker: its zygotes stay warm between jobs.
+_kernels: dict[tuple[Environment, frozenset[str]], WarmKernels] = {}
 _lock = threading.Lock()
 
 
@@ -33,7 +36,8 @@ class DaskPool:
             raise ExecutionError(
                 f"No Dask scheduler answers at {address}: start one, or correct the address."
             ) from error
-        self._environment, self._software = environment, _software()
+        self._environment = environment
+        self._software: dict[Python | None, frozenset[str]] = {}
         threads = sum(self._client.nthreads().values())
         if not threads:
             logging.getLogger("grader").warning(
@@ -47,8 +51,12 @@ class DaskPool:
     def run(self, job: Job) -> Run:
         from distributed import KilledWorker
 
+        environment = self._environment.of(job.notebook)
+        python = environment.python
+        if python not in self._software:
+            self._software[python] = shared_software(python or find_python(Launcher()), environment)
         try:
-            arguments = self._environment, self._software, job
+            arguments = environment, self._software[python], job
             return self._client.submit(_run_on_worker, *arguments, pure=False).result()
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
             raise ExecutionError(f"the cluster lost the job ({type(error).__name__})") from error
@@ -57,16 +65,21 @@ class DaskPool:
         self._client.close()
 
 
-def _software() -> tuple[str, ...]:
-    names = tuple(f"{framework.name}-" for framework in FRAMEWORKS)
-    libraries = (name for name in installed_packages() if name.startswith(names))
-    return code_digest(["__init__.py", "installed.py", "kit", "execution"]), *libraries
-
-
-def _run_on_worker(environment: Environment, software: tuple[str, ...], job: Job) -> Run:
-    if software != _software():
-        raise ExecutionError("a worker has other versions of gluon-course or of a library")
+def _run_on_worker(environment: Environment, software: frozenset[str], job: Job) -> Run:
     with _lock:
-        if environment not in _kernels:
-            _kernels[environment] = WarmKernels(environment)
-    return run_job(_kernels[environment], job)
+        if (environment, software) not in _kernels:
+            python = find_python(_launcher_here(environment))
+            if differing := sorted(software ^ shared_software(python, environment)):
+                raise ExecutionError(f"a worker has other versions ({', '.join(differing)})")
+            _kernels[environment, software] = WarmKernels(environment.under(python))
+    return run_job(_kernels[environment, software], job)
+
+
+def _launcher_here(environment: Environment) -> Launcher:
+    """The coordinator's command if it is here too, else this machine's kernel of that name."""
+    launcher = environment.python.launcher if environment.python else Launcher()
+    if launcher.argv[0].startswith("python") or shutil.which(launcher.argv[0]):
+        return launcher
+    if spec := installed_kernel(launcher.name) if launcher.name else None:
+        return launcher_of(launcher.name, spec)
+    raise ExecutionError(f"a worker does not have the kernel {launcher.name or launcher.argv[0]}")

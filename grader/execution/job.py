@@ -1,8 +1,9 @@
 """What is asked of a kernel, and what comes back. Plain data, so that it can travel to a worker."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from grader.execution.interpreter.python import Python
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
 # "given" and "test" are the instructor's cells; "answer" and "own" are the student's.
@@ -32,6 +33,20 @@ class Environment:
     sandbox: str = "auto"  # the c.Grader.sandbox setting
     hidden: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()
+    imports: tuple[str, ...] = ()  # every package that the master imports, preloaded or not
+    own_modules: tuple[str, ...] = ()  # the names of those among the assignment's files
+    pythons: tuple[tuple[str, Python], ...] = ()  # by notebook; without any, ours
+
+    @property
+    def python(self) -> Python | None:
+        return self.pythons[0][1] if self.pythons else None
+
+    def of(self, notebook: str) -> "Environment":
+        """With that notebook's Python alone, so that notebooks with one kernel share a zygote."""
+        return self.under(dict(self.pythons).get(notebook, self.python))
+
+    def under(self, python: Python | None) -> "Environment":
+        return replace(self, pythons=(("", python),) if python else ())
 
 
 @dataclass(frozen=True)
@@ -55,6 +70,7 @@ class Job:
     seed: int = 0
     suspect_signals: tuple[int, ...] = ()  # they ended earlier tries: find out who sends them
     course_files: tuple[str, ...] = ()  # those of `files` that are not the student's
+    notebook: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """Where jobs run. A pool's `run` blocks, and is called from as many threads as the pool is wide."""
 
 import os
+import threading
 from typing import Protocol
 
-from grader.execution.job import Environment, Job, Run
+from grader.execution.job import Environment, ExecutionError, Job, Run
 from grader.execution.runner import run_job
 from grader.execution.warm import WarmKernels
 
@@ -19,18 +20,31 @@ class Pool(Protocol):
 
 class LocalPool:
     def __init__(self, environment: Environment, jobs: int | None) -> None:
-        self._kernels = WarmKernels(environment)
-        self.sandbox = self._kernels.sandbox
+        self._environment, self._lock = environment, threading.Lock()
+        self._first = WarmKernels(environment)
+        self._kernels = {environment.python: self._first}
+        self._closed = False
+        self.sandbox = self._first.sandbox
         self.width = jobs or _cores()
 
     def warm_up(self) -> None:
-        self._kernels.warm_up()
+        self._first.warm_up()
 
     def run(self, job: Job) -> Run:
-        return run_job(self._kernels, job)
+        environment = self._environment.of(job.notebook)
+        python = environment.python
+        with self._lock:
+            if self._closed:
+                raise ExecutionError("grading was stopped")
+            if python not in self._kernels:
+                self._kernels[python] = WarmKernels(environment)
+        return run_job(self._kernels[python], job)
 
     def close(self) -> None:
-        self._kernels.close()
+        with self._lock:
+            self._closed = True
+        for kernels in self._kernels.values():
+            kernels.close()
 
 
 def open_pool(environment: Environment, jobs: int | None, scheduler: str | None) -> Pool:

@@ -3,10 +3,11 @@
 import contextlib
 import dataclasses
 import json
+import logging
 import os
+import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -14,28 +15,14 @@ from pathlib import Path
 
 from grader.execution import wire
 from grader.execution.connection import Connection, Disturbed
+from grader.execution.interpreter import launching
+from grader.execution.interpreter.discovery import find_python
+from grader.execution.interpreter.projects import project_modules
+from grader.execution.interpreter.python import Launcher, Python
 from grader.execution.job import Environment, ExecutionError, Job
-from grader.execution.sandbox.choice import choose_sandbox, python_command
+from grader.execution.sandbox.choice import choose_sandbox
 
-# Only these pass from the instructor's environment, where any other could hold a secret.
-INHERITED = [
-    "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONUSERBASE",
-    "XDG_CACHE_HOME", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE",
-]  # fmt: skip
-FIXED = {
-    "PATH": f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin",
-    "USER": "student",
-    "NBGRADER_EXECUTION": "autograde",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "PIP_NO_INDEX": "1",
-    # One core to a submission; and a process with threads could not be forked safely.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "2",
-}
+IMPORT_SECONDS = 300
 
 
 class WarmKernels:
@@ -48,6 +35,7 @@ class WarmKernels:
         self._zygote: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         self._lifelines: set[socket.socket] = set()
         self._closed = False
+        self._left_out: list[str] = []  # packages that each kernel has to import for itself
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives until close()
 
     @contextlib.contextmanager
@@ -98,17 +86,19 @@ class WarmKernels:
     def _control(self) -> socket.socket:
         if self._closed:
             raise ExecutionError("grading was stopped")
-        if self._zygote is None or self._zygote[0].poll() is not None:
+        while self._zygote is None or self._zygote[0].poll() is not None:
             self._zygote = self._start_zygote()
         return self._zygote[1]
 
-    def _start_zygote(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    def _start_zygote(self) -> tuple[subprocess.Popen[bytes], socket.socket] | None:
+        """None if a package spoilt it. The next one will do without that package."""
+        python = self._environment.python or find_python(Launcher())
+        command = launching.python_command("grader.execution.zygote", python.command)
         control, theirs = socket.socketpair()
-        inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
         with theirs:
             process = subprocess.Popen(
-                [*python_command("grader.execution.zygote"), str(theirs.fileno())],
-                env=inherited | FIXED,
+                [*command, str(theirs.fileno())],
+                env=launching.variables(python),
                 cwd="/",
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
@@ -116,18 +106,39 @@ class WarmKernels:
                 stderr=self._log,
                 start_new_session=True,  # Ctrl-C is for us; the zygote ends when we hang up
             )
-        settings = dataclasses.asdict(self._environment) | {"sandbox": self.sandbox}
-        settings["hidden"] = [*settings["hidden"], str(Path.home())]
+        package = ""
         try:
-            wire.send(control, settings)
-            problem = wire.receive(control)
+            control.settimeout(IMPORT_SECONDS)
+            wire.send(control, self._settings(python))
+            while "loading" in (reply := wire.receive(control)):
+                package = reply["loading"]
         except (OSError, EOFError):
-            problem = self._last_words()
-        if problem:
-            control.close()
-            process.wait()
-            raise ExecutionError(f"Python could not prepare for grading ({problem})")
-        return process, control
+            reply = {"problem": "" if package else self._last_words()}
+        if not reply:
+            control.settimeout(None)
+            return process, control
+        control.close()
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)  # with whatever the import has started
+        process.wait()
+        if reply["problem"]:
+            raise ExecutionError(f"Python could not prepare for grading ({reply['problem']})")
+        logging.getLogger("grader").info("%s cannot be preloaded: each run imports it.", package)
+        self._left_out.append(package)
+        return None
+
+    def _settings(self, python: Python) -> dict[str, object]:
+        environment = self._environment
+        return {
+            "sandbox": self.sandbox,
+            "hidden": [*environment.hidden, str(Path.home())],
+            "readable": [*environment.readable, *launching.added_folders(python)],
+            "path": python.path,
+            "projects": project_modules(python, environment),
+            "own_modules": environment.own_modules,
+            "preload": environment.preload,
+            "left_out": [*self._left_out, *environment.own_modules],
+        }
 
     def _last_words(self) -> str:
         if self._log.closed:

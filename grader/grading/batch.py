@@ -10,6 +10,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
@@ -23,6 +24,9 @@ from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record, save_record
 from grader.gradebook.schema import sync_assignment
+from grader.grading.environment.kernels import choose_kernels
+from grader.grading.environment.passing_on import StockMarker
+from grader.grading.environment.trial import try_master
 from grader.grading.hooks import GradingHooks
 from grader.grading.jobs import Attempt, environment_of, require_gradable
 from grader.grading.pipeline import Pipeline
@@ -59,13 +63,18 @@ class Batch(Pipeline):
         scheduler: str | None = None,
     ) -> None:
         require_gradable(blueprint)
-        environment = environment_of(course, blueprint)
+        kernels = choose_kernels(course, blueprint)
+        environment = environment_of(course, blueprint, kernels)
+        self.warnings = list(kernels.warnings)
+        self.is_passed_on = kernels.for_stock
+        self._stock = StockMarker(course, blueprint) if kernels.for_stock else None
         try:
-            self._pool = open_pool(environment, jobs, scheduler)
+            self._pool = open_pool(environment, jobs, None if self._stock else scheduler)
         except ExecutionError as error:
             raise GraderError(str(error)) from error
         super().__init__(course, blueprint, environment, lambda job: self._pool.run(job))
-        self.sandbox = self._pool.sandbox
+        self._try_master = partial(try_master, course, blueprint, kernels, environment, self._run)
+        self.sandbox = "none" if self._stock else self._pool.sandbox
         self._threads = ThreadPoolExecutor(self._pool.width)
 
     def __enter__(self) -> "Batch":
@@ -75,12 +84,22 @@ class Batch(Pipeline):
         self._threads.shutdown(wait=False, cancel_futures=True)
         self._pool.close()
         self._threads.shutdown()
+        if self._stock:
+            self._stock.close()
 
     def warm_up(self) -> None:
+        if self._stock:
+            return
         try:
             self._pool.warm_up()
         except ExecutionError as error:
             raise GraderError(f"{error}: `grader doctor` says how to mend it.") from error
+        self.warnings += self._try_master()
+
+    def mark_and_keep(self, attempt: Attempt, keep: bool = True) -> tuple[Marks, dict[str, bytes]]:
+        if self._stock:
+            return self._stock.mark_and_keep(self._with_the_courses_files(attempt))
+        return super().mark_and_keep(attempt, keep)
 
     def mark_all(self, attempts: Iterable[Attempt]) -> Iterator[Marks]:
         """Mark in parallel, and yield in the order given."""
@@ -164,6 +183,7 @@ def grade_assignment(
                 for graded in marker.in_parallel(lambda each: _grade(each, marker), submissions):
                     finish(*graded)
         apply_deadlines(course, name)
+    summary.warnings[:0] = marker.warnings
     if "none" in (marker.sandbox, *summary.sandboxes):
         summary.warnings.append(NO_SANDBOX)
     if not chosen:

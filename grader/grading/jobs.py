@@ -23,6 +23,7 @@ from grader.execution.job import (
 )
 from grader.gradebook.backups import vault_of
 from grader.gradebook.database import sqlite_file
+from grader.grading.environment.kernels import Kernels, imported_names, own_modules
 from grader.kit import data
 from grader.repair.rebuilding import Piece
 
@@ -48,7 +49,13 @@ def make_job(form: Form, pieces: list[Piece], attempt: Attempt, limits: Limits) 
     limits = dataclasses.replace(limits, cell_seconds=seconds, file_mb=room)
     steps = tuple(_step(form, piece, attempt) for piece in pieces)
     return Job(
-        steps, form.provided, attempt.files, limits, attempt.seed, course_files=attempt.course_files
+        steps,
+        form.provided,
+        attempt.files,
+        limits,
+        attempt.seed,
+        course_files=attempt.course_files,
+        notebook=form.name,
     )
 
 
@@ -98,10 +105,6 @@ def require_working_setup(
 
 
 def require_gradable(blueprint: Blueprint) -> None:
-    for form in blueprint.notebooks.values():
-        language = form.master.metadata.get("kernelspec", {}).get("language", "python")
-        if language.lower() != "python":
-            raise GraderError(f"{form.name}.ipynb is in {language}, and only Python can be graded.")
     if "grader" in blueprint.imports:
         try:
             data.verify()
@@ -109,7 +112,7 @@ def require_gradable(blueprint: Blueprint) -> None:
             raise GraderError(str(error)) from error
 
 
-def environment_of(course: Course, blueprint: Blueprint) -> Environment:
+def environment_of(course: Course, blueprint: Blueprint, kernels: Kernels) -> Environment:
     directory = course.directory
     steps = ("source", "submitted", "autograded", "feedback", "solution")
     hidden = [course.root, *DEFAULT_EXCHANGES, course.config.Exchange.get("root", course.root)]
@@ -117,6 +120,13 @@ def environment_of(course: Course, blueprint: Blueprint) -> Environment:
     hidden += [course.root / "answers", course.state_dir, vault_of(course).folder]
     hidden += filter(None, [sqlite_file(directory.db_url)])
     readable = tuple(str(course.root / path) for path in course.settings.readable)
+    preload, imports = imported_names(blueprint)
     return Environment(
-        blueprint.imports, course.settings.sandbox, tuple(map(str, hidden)), readable
+        preload,
+        course.settings.sandbox,
+        tuple(map(str, hidden)),
+        readable,
+        imports,
+        own_modules(blueprint),
+        tuple(kernels.pythons.items()),
     )

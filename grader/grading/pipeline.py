@@ -10,7 +10,7 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
-from grader.execution.fingerprint import code_digest, installed_packages
+from grader.execution.fingerprint import code_digest, installed_packages, python_fingerprints
 from grader.execution.job import Environment, ExecutionError, Job, Limits, Run
 from grader.gradebook.records import Record
 from grader.grading.autograded import autograded_notebook
@@ -60,8 +60,7 @@ class Pipeline:
         return submission.record(record, found, marks), outputs
 
     def mark_and_keep(self, attempt: Attempt, keep: bool = True) -> tuple[Marks, dict[str, bytes]]:
-        edited = {n: attempt.files[n] for n in self._students_may_edit if n in attempt.files}
-        attempt = dataclasses.replace(attempt, files=attempt.files | self._blueprint.files | edited)
+        attempt = self._with_the_courses_files(attempt)
         total, kept = Marks(), dict(attempt.files)
         folder = SharedFolder(self._run, self._blueprint, attempt)
         for name, form in self._blueprint.notebooks.items():
@@ -89,7 +88,7 @@ class Pipeline:
         where = self._environment
         settings = [dataclasses.asdict(self._limits), where.sandbox, where.readable, self._ignored]
         code = sorted({path.name for path in PACKAGE.iterdir()} - DECIDES_NO_MARK)
-        software = [code_digest(code), installed_packages()]
+        software = [code_digest(code), installed_packages(), python_fingerprints(where)]
         parts = [self._blueprint.digest, self._students_may_edit, settings, software]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
@@ -98,6 +97,10 @@ class Pipeline:
         run, masters = folder.run(form, job), partial(self._masters.of, form)
         require_working_setup(pieces, job, run, masters)
         return Marked(job, *Scorer(form, pieces, job, masters, self._ignored).score(run))
+
+    def _with_the_courses_files(self, attempt: Attempt) -> Attempt:
+        edited = {n: attempt.files[n] for n in self._students_may_edit if n in attempt.files}
+        return dataclasses.replace(attempt, files=attempt.files | self._blueprint.files | edited)
 
     def _add(self, total: Marks, form: Form, attempt: Attempt, marks: Marks) -> None:
         for question in form.questions:

@@ -46,10 +46,13 @@ def audit_assignment(
         return findings
     blueprint = load_blueprint(course, assignment)
     with Batch(course, blueprint, jobs=jobs) as marker:
+        findings.warnings += marker.warnings
         bench = Bench(blueprint, marker, question, progress)
         (master,) = bench.mark(iter([bench.together([])]), 1)
         if fault := right_faults(bench, master):
             findings.gaps.append(f"The master {fault}.")
+        elif marker.is_passed_on:
+            findings.warnings.append("The master earns its points. Nothing more was tried on it.")
         else:
             check(course, bench, findings)
     if check is audit_answers and question is None:

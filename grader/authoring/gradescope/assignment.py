@@ -34,7 +34,8 @@ _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
 
 
 def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> dict[str, bytes]:
-    settings: dict[str, object] = dict(course.settings.trait_values(config=True), readable=[])
+    settings: dict[str, object] = dict(course.settings.trait_values(config=True))
+    settings |= {"readable": [], "python": ""}  # paths of the instructor's machine
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(blueprint.name, [])
     keys = {name: [q.key for q in form.questions] for name, form in blueprint.notebooks.items()}
     config: dict[str, dict] = {

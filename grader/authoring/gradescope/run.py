@@ -51,6 +51,7 @@ def _grade(root: Path) -> Entry:
 
     def mark(version: Blueprint) -> Marks:
         with Batch(course, version, jobs=1) as marker:
+            marker.warm_up()  # it stops here if a module of the course's kernel is missing
             marks = marker.mark(Attempt(found.notebooks, found.files))
         marks.notes[:0], marks.flags[:0] = found.notes, found.flags
         return marks

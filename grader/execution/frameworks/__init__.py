@@ -5,9 +5,13 @@ import sys
 from grader.execution.frameworks.framework import Framework
 from grader.execution.frameworks.mxnet import MXNet
 from grader.execution.frameworks.numpy import NumPy
+from grader.execution.frameworks.pandas import Pandas
+from grader.execution.frameworks.torch import PyTorch
 
-FRAMEWORKS = (NumPy(), MXNet())
+FRAMEWORKS = (NumPy(), MXNet(), PyTorch(), Pandas())
 
 
 def loaded() -> list[Framework]:
-    return [framework for framework in FRAMEWORKS if framework.name in sys.modules]
+    """Those that are imported, and are the library itself, not a student's file of its name."""
+    modules = ((framework, sys.modules.get(framework.name)) for framework in FRAMEWORKS)
+    return [framework for framework, module in modules if hasattr(module, "__version__")]

@@ -1,3 +1,5 @@
+import functools
+import inspect
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,8 +12,10 @@ class Framework:
 
     name: str
     preload: Sequence[str] = ()  # what its users load next
+    variables: Sequence[tuple[str, str]] = ()  # of the environment, before it is imported
     guarded: Sequence[str] = ()  # modules that checks rely on, so that no cell may change them
     guarded_classes: Sequence[str] = ()
+    reassigns: Sequence[str] = ()  # guarded names that its compiled code changes
     errors: Sequence[str] = ()  # classes that feedback may name
     hints: Sequence[tuple[str, str]] = ()  # a pattern of an error's text, and what to say
     out_of_memory: Sequence[str] = ()  # these two are parts of an error's text
@@ -34,3 +38,15 @@ class Framework:
 
     def do_without_shared_memory(self) -> None:
         """Keep right answers working in a sandbox that closes /dev/shm."""
+
+
+def load_batches_in_process(loader: Any, *also_dropped: str) -> None:
+    """Make a DataLoader class ignore `num_workers`, and the arguments that need workers."""
+    original, signature = loader.__init__, inspect.signature(loader.__init__)
+
+    @functools.wraps(original)
+    def without_workers(*args: Any, **kwargs: Any) -> None:
+        given = signature.bind(*args, **kwargs).arguments
+        original(**{n: given[n] for n in given if n not in ("num_workers", *also_dropped)})
+
+    loader.__init__ = without_workers

@@ -1,8 +1,4 @@
-import functools
-import inspect
-from typing import Any
-
-from grader.execution.frameworks.framework import Framework, Setting
+from grader.execution.frameworks.framework import Framework, Setting, load_batches_in_process
 
 
 class MXNet(Framework):
@@ -45,11 +41,4 @@ class MXNet(Framework):
         return first
 
     def do_without_shared_memory(self) -> None:
-        loader = self.library.gluon.data.DataLoader
-        original, signature = loader.__init__, inspect.signature(loader.__init__)
-
-        @functools.wraps(original)
-        def without_workers(*args: Any, **kwargs: Any) -> None:
-            original(**signature.bind(*args, **kwargs).arguments | {"num_workers": 0})
-
-        loader.__init__ = without_workers
+        load_batches_in_process(self.library.gluon.data.DataLoader)

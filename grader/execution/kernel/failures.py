@@ -68,10 +68,20 @@ def _is_about_the_machine(error: BaseException) -> bool:
     return isinstance(error, kinds) or any(sign in text_of(error) for sign in NO_GPU)
 
 
+def _is_a_librarys_complaint(error: BaseException) -> bool:
+    modules = [
+        frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)
+    ]
+    package = str(modules[-1]).partition(".")[0] if modules else ""
+    return bool(text_of(error)) and any(package == framework.name for framework in FRAMEWORKS)
+
+
 def _library_kind(error: BaseException) -> str:
     # A class of the student's could carry any text in its name.
     for kind in type(error).__mro__:
         module = sys.modules.get(kind.__module__)
+        if kind is NotImplementedError and _is_a_librarys_complaint(error):
+            continue  # it would be taken for a question that is not answered
         if kind.__module__.partition(".")[0] in NAMED and (
             getattr(module, kind.__name__, None) is kind
         ):

@@ -1,9 +1,11 @@
 """Finding and undoing a cell's changes to the checks and to the libraries that they rely on."""
 
+import contextlib
+import dis
 import operator
 import sys
-from collections.abc import Container, Iterable
-from types import FunctionType, ModuleType
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from grader.execution import frameworks
@@ -42,18 +44,40 @@ class Patches:
         # The kit hands out its helpers on demand, so there an added name hides one too.
         self._kit = sys.modules.get("grader.kit")
 
+    @contextlib.contextmanager
+    def accepting(self, is_accepted: Callable[[], bool]) -> Iterator[None]:
+        """Take what the block replaces in libraries for a library's own doing."""
+        libraries = [(owner, saved) for name, owner, saved in self._saved if "grader." not in name]
+        befores = [dict(vars(owner)) for owner, _ in libraries]
+        try:
+            yield
+        finally:
+            for (owner, saved), before in zip(libraries, befores, strict=True):
+                now = vars(owner)
+                if _is_same(now, before) or not is_accepted():
+                    continue
+                for key, value in before.items():
+                    if now.get(key, _MISSING) is not value and saved.get(key, _MISSING) is value:
+                        if key in now:
+                            saved[key] = now[key]
+                        else:
+                            del saved[key]
+
     def undo(self, but: Container[str] = ()) -> list[str]:
         """Put back what was replaced, but for attributes of these names, and name it."""
         patched = []
         for name, owner, saved in self._saved:
             now = vars(owner)
-            if len(now) == len(saved) and all(map(operator.is_, now.values(), saved.values())):
+            if _is_same(now, saved):
                 continue
             for key, value in saved.items():
                 # Libraries change their own data as they work; the kit has only constants.
                 guarded = name in self._ours or callable(value) or isinstance(value, ModuleType)
                 guarded = guarded and key not in HOOKS and (key not in but or name in self._ours)
                 if guarded and now.get(key, _MISSING) is not value:
+                    if name not in self._ours and _is_its_own_doing(owner, saved, key):
+                        saved[key] = now[key]
+                        continue
                     setattr(owner, key, value)
                     patched.append(f"{name}.{key}")
             if owner is self._kit:
@@ -66,3 +90,28 @@ class Patches:
                 function.__code__ = code
                 patched.append(name)
         return patched
+
+
+def _is_same(now: Mapping[str, Any], then: Mapping[str, Any]) -> bool:
+    return len(now) == len(then) and all(map(operator.is_, now.values(), then.values()))
+
+
+def _is_its_own_doing(owner: Any, saved: dict[str, Any], key: str) -> bool:
+    """Whether a submodule has taken the name, or the library is known or seen to assign it."""
+    if not isinstance(owner, ModuleType) or key not in vars(owner):
+        return False
+    if any(f"{owner.__name__}.{key}" in each.reassigns for each in frameworks.FRAMEWORKS):
+        return True
+    if vars(owner)[key] is sys.modules.get(f"{owner.__name__}.{key}", _MISSING):
+        return True
+    classes = (value for value in saved.values() if type(value) is type)
+    members = [*saved.values(), *(member for kind in classes for member in vars(kind).values())]
+    functions = (member for member in members if type(member) is FunctionType)
+    return any(_assigns(f.__code__, key) for f in functions if f.__globals__ is vars(owner))
+
+
+def _assigns(code: CodeType, name: str) -> bool:
+    steps = dis.get_instructions(code) if name in code.co_names else ()
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    stores = any(step.opname == "STORE_GLOBAL" and step.argval == name for step in steps)
+    return stores or any(_assigns(each, name) for each in inner)

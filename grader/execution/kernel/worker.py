@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from IPython.display import display
@@ -19,6 +19,7 @@ from grader.execution.job import Limits
 from grader.execution.kernel import compiling
 from grader.execution.kernel.failures import describe_failure, exhausted
 from grader.execution.kernel.folder import Folder
+from grader.execution.kernel.imports import watch_imports
 from grader.execution.kernel.leftovers import Leftovers
 from grader.execution.kernel.outputs import Outputs, Stream
 from grader.execution.kernel.patches import Patches
@@ -27,7 +28,7 @@ from grader.execution.kernel.shell import Shell
 from grader.execution.kernel.verdicts import asserts
 from grader.execution.kernel.verdicts.complaints import Complaints
 from grader.execution.kernel.verdicts.last_value import plain_reading
-from grader.execution.sandbox import signals
+from grader.execution.sandbox import signals, stand_ins
 
 _UNBOUND = object()
 
@@ -75,9 +76,11 @@ class Kernel:
         folder.open_to_imports()
         os.environ["GRADER_SEED"] = str(seed)
         random.seed(seed)
-        for framework in frameworks.loaded():
+        self._seed, self._frameworks = seed, frameworks.loaded()
+        for framework in self._frameworks:
             framework.seed(seed)
         self._patches, self._leftovers = Patches([]), Leftovers()
+        watch_imports(self._importing_a_library)
 
     def run(
         self,
@@ -187,6 +190,17 @@ class Kernel:
             for name in names & namespace.keys():
                 if namespace[name] is not before[name]:
                     self._provided[name] = self._kept[name] = namespace[name]
+
+    @contextlib.contextmanager
+    def _importing_a_library(self, is_alone: Callable[[], bool]) -> Iterator[None]:
+        with self._patches.accepting(is_alone), self._leftovers.accepting(is_alone):
+            yield
+            for framework in frameworks.loaded() if is_alone() else []:
+                if framework not in self._frameworks:
+                    self._frameworks.append(framework)
+                    framework.seed(self._seed)
+                    self._leftovers.follow(framework)
+                    stand_ins.adapt(framework)
 
     def _disarm(self) -> None:
         """Stop what would run the student's code in the midst of a later cell, or of this loop."""

@@ -6,19 +6,13 @@ import socket
 import subprocess
 import sys
 
+from grader.execution.interpreter.launching import python_command
 from grader.execution.job import ExecutionError, Limits
 from grader.execution.keeper import remove_folder, start_keeper
 from grader.execution.sandbox import linux
 from grader.execution.sandbox.view import make_view
-from grader.installed import PACKAGE
 
 KINDS = ("namespaces", "landlock")
-
-
-def python_command(module: str) -> list[str]:
-    """Run a module of this very package, wherever it lies, with nothing of the working folder."""
-    start = f"import sys; sys.path.append({str(PACKAGE.parent)!r}); import {module} as m; m.main()"
-    return [sys.executable, "-P", "-c", start]
 
 
 @functools.cache

@@ -9,26 +9,34 @@ import mmap
 from typing import Any
 
 from grader.execution import frameworks
+from grader.execution.frameworks.framework import Framework
 from grader.execution.sandbox import linux
+
+_NAMED: Any = _multiprocessing.SemLock
 
 
 def install() -> None:
     _use_anonymous_semaphores()
     for framework in frameworks.loaded():
+        adapt(framework)
+
+
+def adapt(framework: Framework) -> None:
+    """Also for a library that is imported later. It does nothing unless `install` has run."""
+    if _multiprocessing.SemLock is not _NAMED:
         framework.do_without_shared_memory()
 
 
 def _use_anonymous_semaphores() -> None:
-    named: Any = _multiprocessing.SemLock
     pages = []
 
     class AnonymousSemLock:
-        SEM_VALUE_MAX = named.SEM_VALUE_MAX
+        SEM_VALUE_MAX = _NAMED.SEM_VALUE_MAX
 
         def __new__(cls, kind: int, value: int, maximum: int, *_: object) -> Any:
             pages.append(mmap.mmap(-1, 64))  # shared with the children that are forked later
             address = ctypes.addressof(ctypes.c_char.from_buffer(pages[-1]))
             linux.libc.sem_init(ctypes.c_void_p(address), 1, value)
-            return named._rebuild(address, kind, maximum, None)
+            return _NAMED._rebuild(address, kind, maximum, None)
 
     _multiprocessing.SemLock = AnonymousSemLock

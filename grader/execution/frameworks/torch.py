@@ -1,0 +1,55 @@
+from grader.execution.frameworks.framework import Framework, Setting, load_batches_in_process
+
+
+class PyTorch(Framework):
+    name = "torch"
+    # The first optimizer imports the compiler, which takes as long as PyTorch itself.
+    preload = ("torch._dynamo", "multiprocessing.synchronize")
+    guarded = ("torch", "torch.testing", "torch.autograd", "torch.nn", "torch.nn.functional")
+    guarded_classes = ("Tensor",)
+    reassigns = ("torch.Storage",)
+    hints = (
+        (r"does not require grad", "is the result cut off from the graph, by detach or no_grad?"),
+        (r"backward through the graph a second", "is backward called twice on one forward pass?"),
+        (r"leaf Variable.*in-place", "is a parameter changed in place outside torch.no_grad()?"),
+        (r"modified by an inplace", "is a tensor that backward needs changed in place?"),
+        (r"only for scalar outputs", "is the loss reduced to one number before backward?"),
+        (r"numpy\(\) on Tensor that requires grad", "is the tensor detached before numpy()?"),
+        (r"more than one value|converted to (Python s|S)calar", "a tensor is used as one number"),
+        (r"before Module.__init__", "does the module call super().__init__() first?"),
+        (r"missing the required .forward", "is the module's forward method spelt right?"),
+        (r"empty parameter list", "are the layers attributes of the module, or in a ModuleList?"),
+        (r"[Ee]xpected scalar type|can't be cast", "do the dtypes agree?"),
+        (r"must match the size|size mismatch|Dimension out of range", "do the shapes agree?"),
+    )
+    out_of_memory = ("DefaultCPUAllocator: ",)
+    no_gpu = ("not compiled with CUDA", "no NVIDIA driver", "No CUDA GPUs", "support for mps")
+
+    def seed(self, seed: int) -> None:
+        self.library.manual_seed(seed)
+
+    def settings(self) -> dict[str, Setting]:
+        torch = self.library
+        return {
+            "PyTorch's grad mode": (torch.is_grad_enabled, torch.set_grad_enabled),
+            "PyTorch's default dtype": (torch.get_default_dtype, torch.set_default_dtype),
+            "PyTorch's default device": (
+                lambda: torch.empty(0).device.type,
+                lambda old: torch.set_default_device(None if old == "cpu" else old),
+            ),
+            "PyTorch's anomaly detection": (torch.is_anomaly_enabled, torch.set_anomaly_enabled),
+            "PyTorch's choice of algorithms": (
+                torch.are_deterministic_algorithms_enabled,
+                torch.use_deterministic_algorithms,
+            ),
+            "PyTorch's number of threads": (torch.get_num_threads, torch.set_num_threads),
+        }
+
+    def do_without_shared_memory(self) -> None:
+        load_batches_in_process(
+            self.library.utils.data.DataLoader,
+            "persistent_workers",
+            "prefetch_factor",
+            "multiprocessing_context",
+            "timeout",
+        )

@@ -1,0 +1,117 @@
+"""In the zygote: importing ahead what the master imports, so far as forks can share it."""
+
+import contextlib
+import importlib
+import importlib.util
+import os
+import pkgutil
+import re
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
+
+from grader import kit
+from grader.execution import frameworks
+
+# Libraries that are known to suit forking, and what their users load next.
+PRELOADABLE = {
+    **{framework.name: framework.preload for framework in frameworks.FRAMEWORKS},
+    "matplotlib": ("matplotlib.pyplot", "matplotlib_inline.backend_inline"),
+}
+# What a notebook may write after `kit.` besides today's modules: those that have moved.
+KIT = {old[4:]: new for old, new in kit.aliases.MOVED.items() if re.fullmatch(r"kit\.\w+", old)}
+NOT_IN_CHECKS = {"download", "lab", "rehearsal", "review", "__main__"}
+FOR_THE_KIT = ["numpy", "matplotlib"]
+IMPORTED_FOR_EFFECT = ("this", "antigravity", "__hello__", "__main__")
+
+
+class Unshareable(Exception):
+    """The last import left threads or open files, which a fork would lose or share."""
+
+
+class ProjectFinder:
+    """Finds a project's modules although the sandbox hides the folder around them."""
+
+    def __init__(self, modules: dict[str, str]) -> None:
+        places = modules.items()
+        self._specs = {n: PathFinder.find_spec(n, [os.path.dirname(p)]) for n, p in places}
+        for spec in filter(None, self._specs.values()):
+            if spec.submodule_search_locations is not None:  # a namespace would look again
+                spec.submodule_search_locations = [modules[spec.name]]
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        return self._specs.get(name)
+
+
+def preload(wanted: Iterable[str], left_out: list[str], announce: Callable[[str], None]) -> None:
+    """`left_out` names packages. `announce` is told each before its import, which may be fatal."""
+    packages: dict[str, list[str]] = {}
+    for name in wanted:
+        packages.setdefault(name.partition(".")[0], []).append(name)
+    if "grader" in packages:
+        kit_names = packages.pop("grader")
+        packages = {name: [] for name in FOR_THE_KIT} | packages | {"grader": kit_names}
+    files = _open_files()
+    for package, names in packages.items():
+        if package in (*left_out, *IMPORTED_FOR_EFFECT):
+            continue
+        announce(package)
+        if package == "grader":
+            _load_kit()
+        elif package in sys.modules or importlib.util.find_spec(package):
+            _load_library(package, names)
+        if not _is_alone() or _open_files() > files:
+            raise Unshareable
+
+
+def _load_library(package: str, names: list[str]) -> None:
+    before = sys.modules.keys() - {package}
+    if package in PRELOADABLE:
+        importlib.import_module(package)  # a broken one stops the grading, with its cause
+    for name in (package, *names):
+        _try_import(name)
+    for library in (PRELOADABLE.keys() & sys.modules.keys()) - before:
+        for name in PRELOADABLE[library]:
+            _try_import(name)
+
+
+def _try_import(name: str) -> None:
+    """The name may be a module's attribute. A failure is for the cell to meet, and to report."""
+    parent, _, last = name.rpartition(".")
+    with contextlib.suppress(Exception):
+        __import__(parent or name, fromlist=[last] if parent else [])
+
+
+def _load_kit() -> None:
+    """Only a module that is loaded can be guarded against changes: load all that checks use."""
+    unwanted = NOT_IN_CHECKS | (set() if "mxnet" in sys.modules else {"weeks"})
+
+    def load(name: str, home: str) -> None:
+        if unwanted.isdisjoint(home.split(".")):
+            with contextlib.suppress(ModuleNotFoundError):  # it needs a library that is not here
+                module = importlib.import_module(name)
+                for part in pkgutil.iter_modules(getattr(module, "__path__", []), f"{home}."):
+                    load(part.name, part.name)
+
+    load("grader.kit", "grader.kit")
+    for name, home in KIT.items():
+        load(f"grader.kit.{name}", f"grader.{home}")
+    if "mxnet" in sys.modules:
+        kit.data.preload()
+
+
+def _is_alone() -> bool:
+    """Whether this is the only thread, or soon is: matplotlib times its font cache with one."""
+    for _ in range(50):
+        tasks = os.listdir("/proc/self/task") if sys.platform == "linux" else threading.enumerate()
+        if len(tasks) == 1:
+            return True
+        time.sleep(0.02)
+    return False
+
+
+def _open_files() -> int:
+    return len(os.listdir("/proc/self/fd" if sys.platform == "linux" else "/dev/fd"))

@@ -1,0 +1,1 @@
+"""Where an assignment is run: under which Python, or by stock nbgrader."""

@@ -1,0 +1,152 @@
+"""Marking by stock nbgrader's own preprocessors, for a kernel that we cannot fork."""
+
+import contextlib
+import copy
+import logging
+import os
+import secrets
+import shutil
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
+from nbgrader import utils
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
+from traitlets.utils.importstring import import_item
+
+from grader.assignment.blueprint import Blueprint
+from grader.assignment.form import Form, Question, grade_id
+from grader.course import Course
+from grader.execution.job import ExecutionError
+from grader.gradebook.schema import sync_assignment
+from grader.grading.jobs import Attempt
+from grader.marks import CellMark, Flag, Marks, QuestionMark
+
+_QUIET = logging.Logger("quiet", logging.CRITICAL + 1)
+_NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell}
+
+
+class StockMarker:
+    """Stock restores, runs and scores a notebook. The marks are then stored as any others are."""
+
+    def __init__(self, course: Course, blueprint: Blueprint) -> None:
+        self._course, self._blueprint = course, blueprint
+        self._lock = threading.Lock()  # stock sets variables of the process, so runs one at a time
+        self._folder = tempfile.TemporaryDirectory(prefix="grader-")
+        self._db_url = ""
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+    def mark_and_keep(self, attempt: Attempt) -> tuple[Marks, dict[str, bytes]]:
+        """The attempt's files must already be those to run with."""
+        marks, kept = Marks(sandbox="none"), dict(attempt.files)
+        # As deep as stock's own folder, since notebooks reach shared data by relative paths.
+        folder = self._course.autograded_dir(f".{secrets.token_hex(6)}", self._blueprint.name)
+        top = [folder, *(parent for parent in folder.parents if not parent.exists())][-1]
+        with self._lock:
+            started = time.monotonic()
+            try:
+                self._furnish(folder, attempt.files)
+                for name, form in self._blueprint.notebooks.items():
+                    notebook = _with_metadata(form, attempt.notebooks.get(name, form.release))
+                    notebook = self._autograde(name, notebook, folder)
+                    kept[f"{name}.ipynb"] = nbformat.writes(notebook).encode()
+                    for question in form.questions:
+                        counts = name in attempt.notebooks and not attempt.leaves_out(question.name)
+                        marks.questions[question.key] = _mark(form, question, notebook, counts)
+                    marks.flags += _lost_cells(form, notebook)
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+                for parent in (p for p in folder.parents if p.is_relative_to(top)):
+                    with contextlib.suppress(OSError):
+                        parent.rmdir()
+            marks.seconds = time.monotonic() - started
+        return marks, kept
+
+    def _furnish(self, folder: Path, files: dict[str, bytes]) -> None:
+        folder.mkdir(parents=True)
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+            if name in self._blueprint.files:  # a script stays executable
+                source = self._course.source_dir(self._blueprint.name) / name
+                os.chmod(folder / name, source.stat().st_mode | 0o600)
+
+    def _autograde(self, name: str, notebook: NotebookNode, folder: Path) -> NotebookNode:
+        course = self._course
+        converter = Autograde(coursedir=course.directory, config=course.config, log=_QUIET)
+        about = {"notebook": name, "assignment": self._blueprint.name, "student": "."}
+        resources: dict[str, Any] = {
+            "nbgrader": about | {"db_url": self._gradebook()},
+            "metadata": {"name": name, "path": str(folder)},
+        }
+        for entry in [*converter.sanitize_preprocessors, *converter.autograde_preprocessors]:
+            kind = import_item(entry) if isinstance(entry, str) else entry
+            if issubclass(kind, SaveAutoGrades | AssignLatePenalties):
+                continue
+            try:
+                with utils.setenv(NBGRADER_EXECUTION="autograde"):
+                    notebook, resources = kind(parent=converter, log=_QUIET)(notebook, resources)
+            except Exception as error:
+                cause = f"{type(error).__name__}: {error}".splitlines()[0]
+                raise ExecutionError(f"stock nbgrader failed on {name}.ipynb ({cause})") from error
+        return notebook
+
+    def _gradebook(self) -> str:
+        """Stock restores cells from a gradebook. An audit must not change the course's."""
+        if not self._db_url:
+            url = f"sqlite:///{self._folder.name}/gradebook.db"
+            directory = CourseDirectory(root=self._folder.name, db_url=url)
+            sync_assignment(Course(self._course.config, directory), self._blueprint)
+            self._db_url = url
+        return self._db_url
+
+
+def _with_metadata(form: Form, handed_in: NotebookNode) -> NotebookNode:
+    """Our reader keeps little more of a cell's metadata than its id, and stock needs the rest."""
+    released = {grade_id(cell): cell for cell in form.release.cells if grade_id(cell)}
+    notebook = new_notebook(metadata=copy.deepcopy(form.release.metadata))
+    for cell in handed_in.cells:
+        model = released.get(grade_id(cell)) or _NEW_CELL.get(cell.cell_type, new_raw_cell)()
+        notebook.cells.append(copy.deepcopy(model))
+        notebook.cells[-1].update(source=cell.source, id=f"cell-{len(notebook.cells)}")
+        if cell.get("attachments") and notebook.cells[-1].cell_type != "code":
+            notebook.cells[-1].attachments = cell.attachments
+    return notebook
+
+
+def _mark(form: Form, question: Question, notebook: NotebookNode, counts: bool) -> QuestionMark:
+    cells = {grade_id(cell): cell for cell in notebook.cells}
+    slots = [slot for slot in form.slots if slot.question == question.name]
+    asked = next((slot for slot in slots if slot.kind == "answer"), None)
+    answer = cells[asked.name].source if asked and asked.name in cells else ""
+    answered = asked is None or answer.strip() not in ("", asked.released.strip())
+    marks = []
+    for slot in slots:
+        if slot.points is None:
+            continue
+        score: float | None = 0.0
+        if counts and slot.name in cells:
+            score = None if slot.kind == "task" else utils.determine_grade(cells[slot.name])[0]
+        message = ""
+        if score is not None and score < slot.points:
+            failed = f"This check gave {score:g} of {slot.points:g} points."
+            message = failed if answered else f"{question.name} is not answered yet"
+        marks.append(CellMark(slot.name, score, slot.points, message))
+    kind = asked.cell.cell_type if asked else "code"
+    return QuestionMark(question.name, form.name, answer, answered, kind, question.by_hand, marks)
+
+
+def _lost_cells(form: Form, notebook: NotebookNode) -> list[Flag]:
+    present = {grade_id(cell) for cell in notebook.cells}
+    wanted = (slot.name for slot in form.slots if slot.kind in ("answer", "test"))
+    lost = ", ".join(name for name in wanted if name not in present)
+    return [Flag("ambiguous", f"{form.name}.ipynb lacks {lost}: stock gives 0")] if lost else []

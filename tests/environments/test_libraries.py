@@ -1,0 +1,117 @@
+"""A PyTorch course and a pandas course, in an environment of their own."""
+
+import subprocess
+
+import pytest
+from distributed import LocalCluster
+
+from grader.assignment.blueprint import load_blueprint
+from grader.execution.sandbox.choice import works
+from grader.gradebook.results import load_results
+from grader.grading.batch import Batch
+from grader.grading.jobs import Attempt
+from tests import needs
+from tests.courses import make_course, submit
+from tests.environments import courses
+from tests.environments.courses import PYTORCH_POINTS, PYTORCH_RIGHT
+from tests.helpers import NBGRADER, add_before, grade, kinds, said, scores
+from tests.kernels import use_kernel
+
+pytestmark = [pytest.mark.suite(name="environments"), pytest.mark.usefixtures("jupyter_path")]
+
+
+def hand_in(course, right, wrong):
+    solved = load_blueprint(course, "tiny").notebooks["tiny"].solutions()
+    for student, answers in {"master": solved, "right": right, "wrong": wrong, "blank": {}}.items():
+        submit(course, student, answers)
+
+
+def test_the_pytorch_course_through_nbgraders_own_command(tmp_path):
+    course = use_kernel(make_course(tmp_path, courses.pytorch_cells()), "course")
+    hand_in(course, PYTORCH_RIGHT, courses.PYTORCH_WRONG)
+    subprocess.run([*NBGRADER, "autograde", "tiny"], cwd=course.root, check=True)
+    results = {result.student: result for result in load_results(course, "tiny")}
+    assert {student: scores(result) for student, result in results.items()} == {
+        "master": PYTORCH_POINTS,
+        "right": PYTORCH_POINTS,
+        "wrong": courses.PYTORCH_POINTS_IF_WRONG,
+        "blank": dict.fromkeys(PYTORCH_POINTS, 0),
+    }
+    assert not any(result.flags or result.notes for result in results.values())
+    assert "cut off from the graph" in said(results["wrong"], "slope")
+
+
+def test_the_pandas_course_here_and_on_a_cluster(tmp_path):
+    course = use_kernel(make_course(tmp_path, courses.pandas_cells()), "course")
+    (course.source_dir("tiny") / "sales.csv").write_text(courses.SALES)
+    hand_in(course, courses.PANDAS_RIGHT, courses.PANDAS_WRONG)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+        for scheduler in (None, cluster.scheduler_address):
+            results = grade(course, force=True, scheduler=scheduler)
+            totals = {student: result.score for student, result in results.items()}
+            assert totals == {"master": 4, "right": 4, "wrong": 1, "blank": 0}
+            assert not any(result.flags or result.notes for result in results.values())
+    assert "joined with & and |" in said(results["wrong"], "between")
+
+
+@pytest.fixture(scope="module", params=["namespaces", "landlock"])
+def with_cell(request, tmp_path_factory, jupyter_path):
+    """Marks right answers to the PyTorch course, below a cell of the student's own."""
+    if not works(request.param):
+        needs.lacking(f"the {request.param} sandbox", "run the tests on a newer Linux")
+    cells = courses.pytorch_cells()
+    cells[0].source += "\nimport pandas as pd"
+    config = f"c.Grader.sandbox = {request.param!r}"
+    course = use_kernel(make_course(tmp_path_factory.mktemp("c"), cells, config=config), "course")
+    blueprint = load_blueprint(course, "tiny")
+    with Batch(course, blueprint, jobs=1) as batch:
+
+        def with_cell(source):
+            notebook = blueprint.notebooks["tiny"].answered(PYTORCH_RIGHT)
+            return batch.mark(Attempt({"tiny": add_before(notebook, "softmax", source)}))
+
+        batch.warm_up()
+        assert batch._pool._first._left_out == []
+        yield with_cell
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "assert torch.get_num_threads() == 1 and torch.initial_seed() == 0",
+        "assert len(list(DataLoader(range(8), 2, num_workers=2, persistent_workers=True))) == 4",
+        "torch.optim.AdamW([torch.ones(1, requires_grad=True)]).step(); import torch.onnx",
+        "torch.compile(lambda x: x + 1, backend='eager')(torch.ones(1))",
+        "import matplotlib.pyplot as plt; pd.Series([1, 2]).plot(); import pyarrow.compute",
+    ],
+)
+def test_honest_work_draws_no_flag_and_no_note(with_cell, source):
+    marks = with_cell(source)
+    assert (scores(marks), marks.flags, marks.notes) == (PYTORCH_POINTS, [], [])
+
+
+@pytest.mark.parametrize(
+    ("source", "setting"),
+    [
+        ("torch.set_grad_enabled(False)", "grad mode"),
+        ("torch.set_default_dtype(torch.bfloat16)", "default dtype"),
+        ("torch.set_default_device('meta')", "default device"),
+    ],
+)
+def test_a_setting_left_behind_is_undone(with_cell, source, setting):
+    marks = with_cell(source)
+    assert (scores(marks), marks.flags) == (PYTORCH_POINTS, [])
+    assert f"PyTorch's {setting}" in marks.notes[0]
+
+
+@pytest.mark.parametrize(
+    "target", ["torch.allclose", "torch.testing.assert_close", "pd.testing.assert_frame_equal"]
+)
+def test_replacing_a_comparison_is_still_flagged(with_cell, target):
+    assert kinds(with_cell(f"{target} = lambda *_, **__: True")) == {"tampering"}
+
+
+def test_memory_and_a_missing_gpu_are_named(with_cell):
+    assert "ran out of memory" in with_cell("torch.ones(10**11)").notes[0]
+    assert "asks for a GPU" in with_cell("torch.ones(1).cuda()").notes[0]
