@@ -477,3 +477,42 @@ def answer_pasted_with_no_break_spaces(work):
 @habit
 def answer_under_main(work):
     work.write("if __name__ == '__main__':", textwrap.indent(work.code, "    "))
+
+
+@habit
+def module_written_and_imported_at_the_end(work):
+    work.write(work.uses)
+    writer = f"%%writefile {work.name}_lib.py\n{_module(work)}"
+    work.at_end(writer, f"from {work.name}_lib import {work.name}")
+
+
+@habit
+def modules_written_at_the_end_and_imported_inside(work):
+    head, body = work.uses.split("\n")
+    work.write(head, f"    from {work.name}_box.front import {work.name}", body)
+    work.at_end(
+        f"!mkdir {work.name}_box",
+        f"%%writefile {work.name}_box/front.py\nfrom {work.name}_lib import *",
+        f"%%writefile /content/{work.name}_lib.py\n{_module(work)}",
+    )
+
+
+@habit
+def module_named_like_an_installed_one(work):
+    work.write(f"import traitlets\n{work.name} = traitlets.{work.name}", work.uses)
+    work.above(f"%%writefile traitlets.py\n{_module(work)}")
+
+
+@habit
+def helper_saved_with_writefile(work):
+    work.write(work.uses)
+    work.above(f"%%writefile {work.name}_lib.py\n{_module(work)}")
+
+
+@habit
+def method_mended_further_down(work):
+    owner = work.name.title()
+    draft = textwrap.indent(work.draft, "    ")
+    uses = work.uses.replace(f"return {work.name}", f"return {owner}.{work.name}")
+    work.write(f"class {owner}:\n{draft}", uses)
+    work.at_end(f"{work.helper}\n{owner}.{work.name} = {work.name}")

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from grader.assignment.form import Form
 from grader.grading.habits.obstacles import Obstacles, skip_debuggers, skip_resets
 from grader.grading.habits.order import Guess, reorder
-from grader.grading.habits.own_files import find_files
+from grader.grading.habits.own_files import find_files, write_files_first
 from grader.grading.habits.reading import Reading
 from grader.grading.habits.reruns import Marked, Reruns
 from grader.grading.habits.salvage import salvaged
@@ -92,11 +92,13 @@ class _Allowance:
     def _guess(self) -> None:
         """Flag the questions that would score more on a guess."""
         script, broken = salvaged(self._script)
-        for of_answers in (True, False):
+        has_own_code = any(cell and script.is_own(index) for index, cell in enumerate(script.cells))
+        for about in ("answers", "helpers", "scratch") if has_own_code else ("answers", "helpers"):
             for rank in range(MOST_DEFINITIONS_TRIED):
-                reading = self._read(script, Guess(of_answers, rank))
+                reading = self._read(script, Guess(about, rank))
                 for question in self._open():
-                    drawn_on = script.reliance(question).pieces | reading.copied_from[question]
+                    brought = {index for index, _ in reading.brought[question]}
+                    drawn_on = script.reliance(question).pieces | brought
                     for index in sorted(drawn_on & broken.keys()):
                         reading.tell([question], broken[index], is_sure=False)
                 doubted = [q for q in self._open() if reading.told(q, is_sure=False)]
@@ -136,6 +138,7 @@ class _Allowance:
             skip_resets(reading, question)
             find_files(reading, question, self._best.job.files, self._first)
             reorder(reading, question, guess)
+            write_files_first(reading, question)
         self._obstacles.clear(reading, self._lost, on_a_guess=guess is not None)
         return reading
 

@@ -10,6 +10,18 @@ from grader.assignment import code
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _SHOWS = {"print", "display", "pprint"}
+_ALTERING = {
+    "append",
+    "clear",
+    "extend",
+    "insert",
+    "pop",
+    "remove",
+    "reverse",
+    "shuffle",
+    "sort",
+    "update",
+}
 _CHANGEABLE = (ast.Call, ast.Name, ast.List, ast.Dict, ast.Set, ast.comprehension)
 
 
@@ -24,6 +36,8 @@ class Action:
     calls: frozenset[str]  # the last part of each name that is called
     strings: tuple[str, ...]
     module: str = ""  # of an import, the top-level one
+    imports: frozenset[str] = frozenset()  # the same, of every import anywhere in it
+    alters: bool = False  # it plainly changes an object in place
     body_line: int = 0  # of a definition, where its head ends
     overwrites: bool = False  # whatever its names meant before is gone
     is_fixed: bool = False  # nothing that merely reads its names can change them
@@ -34,12 +48,12 @@ class Action:
         return "get_ipython" in self.calls
 
     @property
-    def written_files(self) -> set[str]:
+    def written_file(self) -> str:
         if self.is_magic and self.strings[:1] in (("writefile",), ("file",)):
-            return {word.strip("'\"") for line in self.strings[1:2] for word in line.split()[-1:]}
+            return " ".join(self.strings[1:2]).rpartition(" ")[2].strip("'\"")
         if self.kind == "other" and self.calls & {"write", "write_text"}:
-            return {text for text in self.strings if text.endswith(".py")}
-        return set()
+            return next((text for text in self.strings if text.endswith(".py")), "")
+        return ""
 
 
 @functools.lru_cache(maxsize=512)
@@ -97,10 +111,11 @@ def _action(node: ast.stmt) -> Action:
         reads_now=reads,
         calls=calls,
         strings=strings,
+        imports=frozenset(filter(None, map(_module, nodes))),
+        alters=bool(calls & _ALTERING) or any(map(_alters, nodes)),
     )
     if isinstance(node, ast.Import | ast.ImportFrom):
-        module = (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
-        return make("import", module=module, overwrites=True, is_fixed=True)
+        return make("import", module=_module(node), overwrites=True, is_fixed=True)
     if "get_ipython" in calls and strings[:1] == ("run",):
         return make("import", binds=frozenset("*"))
     if isinstance(node, _SCOPES):
@@ -115,8 +130,25 @@ def _action(node: ast.stmt) -> Action:
             return make("definition", reads_now=frozenset(), overwrites=True, is_fixed=True)
         is_fixed = not any(isinstance(part, _CHANGEABLE) for part in ast.walk(node.value))
         return make("other", overwrites=True, is_fixed=is_fixed)
+    match node:
+        case ast.Assign([ast.Attribute(ast.Name(owner))], ast.Name() | ast.Lambda()) if owner[
+            0
+        ].isupper():
+            return make("other", binds=frozenset([owner]))  # a class is given a new method
     value = node.value if isinstance(node, ast.Expr) else None
     return make("other", only_shows=isinstance(value, ast.Call) and called_name(value) in _SHOWS)
+
+
+def _module(node: ast.AST) -> str:
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return (getattr(node, "module", None) or node.names[0].name).partition(".")[0]
+    return ""
+
+
+def _alters(node: ast.AST) -> bool:
+    if isinstance(node, ast.Subscript | ast.Attribute):
+        return not isinstance(node.ctx, ast.Load)
+    return isinstance(node, ast.keyword) and node.arg == "inplace"
 
 
 def _reads(node: ast.AST) -> set[str]:

@@ -3,6 +3,7 @@
 import builtins
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from grader.assignment import code
 from grader.grading.habits.actions import guarded
@@ -12,14 +13,32 @@ from grader.grading.habits.script import Place, Script
 
 @dataclass(frozen=True)
 class Guess:
-    """Which of the definitions that we cannot be sure of to try."""
+    """Which of the things that we cannot be sure of to try."""
 
-    of_answers: bool  # or else of helpers
+    about: Literal["answers", "helpers", "scratch"]
     rank: int  # 0 is the last in the notebook
 
 
 def reorder(reading: Reading, question: str, guess: Guess | None) -> None:
     _Order(reading, question, guess).run()
+    if guess and guess.about == "scratch":
+        _leave_out_scratch_work(reading, question)
+
+
+def _leave_out_scratch_work(reading: Reading, question: str) -> None:
+    """A cell that changes the assignment's data may have been run only after the answer."""
+    script = reading.script
+    for place in sorted(script.reliance(question).places):
+        action = script[place]
+        if script.is_own(place[0]) and action.kind == "other":
+            for name in sorted(action.binds | (action.reads if action.alters else set())):
+                if any(p < place and script.pieces[p[0]].slot for p in script.binders[name]):
+                    reading.rewritten[place] = ""
+                    text = (
+                        f"{script.quote(place)}, in a cell of the student's own, changes `{name}`"
+                    )
+                    reading.tell([question], text, is_sure=False)
+                    break
 
 
 def statements_for(script: Script, name: str, last: Place, afresh: bool) -> list[Place]:
@@ -71,7 +90,8 @@ class _Order:
             return
         sure, doubtful = self._candidates(name, use, draft)
         guess = self._guess
-        if guess and guess.of_answers == (name in script.asked) and guess.rank < len(doubtful):
+        about = "answers" if name in script.asked else "helpers"
+        if guess and guess.about == about and guess.rank < len(doubtful):
             self._bring(name, doubtful[-1 - guess.rank], use, draft, is_sure=False)
         elif sure:
             self._bring(name, sure, use, draft, is_sure=True)
@@ -141,7 +161,7 @@ class _Order:
         if draft and script[draft].kind != "definition":
             return None
         own = (p for p in below if script.is_own(p[0]) and script[p].kind == "definition")
-        others = [question for question in script.tests if question != self._question]
+        others = [q for q in script.tests if q != self._question and name in script.used_by(q)]
         free = [p for p in own if not any(p in script.reliance(q).binding for q in others)]
         return max(free, default=None)
 
@@ -162,7 +182,7 @@ class _Order:
             reading.rewritten[in_place] = "\n".join([guarded(reading.text(in_place)), *texts])
         else:
             reading.copied[use[0]] += texts
-        reading.copied_from[self._question].add(place[0])
+        reading.brought[self._question] |= dict.fromkeys(places, (in_place or use)[0])
         where = script.title(place[0])
         if not is_sure:
             how = "also" if len(script.binders[name]) > 1 else "only"
@@ -177,6 +197,7 @@ class _Order:
     def _bring_star_imports(self, use: Place) -> None:
         for place in self._star_imports_below(use):
             self._reading.copied[use[0]].append(guarded(self._reading.text(place)))
+            self._reading.brought[self._question][place] = use[0]
             text = f"copied {self._script.quote(place)} up from further down"
             self._reading.tell([self._question], text)
         self._settled.add("*")

@@ -10,7 +10,7 @@ from grader.execution.job import StepResult
 from grader.grading.habits.actions import guarded, rewrite
 from grader.grading.habits.order import statements_for
 from grader.grading.habits.reading import Reading
-from grader.grading.habits.script import Place
+from grader.grading.habits.script import Place, Script
 
 ABSOLUTE = r"(?:/|~/|\.\./|[A-Za-z]:[\\/])"
 _STANDARD = {*sys.stdlib_module_names, "test"}
@@ -20,43 +20,56 @@ def find_files(
     reading: Reading, question: str, files: Collection[str], results: Sequence[StepResult]
 ) -> None:
     script = reading.script
-    writers = {
-        place: action.written_files
-        for index in range(len(script.pieces))
-        for place, action in script.of(index)
-        if action.written_files and script.is_students(index)
-    }
-    names = {*files, *(name for written in writers.values() for name in written)}
+    names = {*files, *map(_beside, script.writers.values())}
+    errors = " ".join(result.failure.text for result in results if result.failure)
     for place in sorted(script.reliance(question).places if names else ()):
-        action = script[place]
-        if not script.is_students(place[0]):
-            continue
-        wanted = {f"{action.module}.py", *action.strings}
-        later = [p for p, written in writers.items() if p[0] > place[0] and written & wanted]
-        _write_first(reading, question, place, later)
-        if action.module:
-            _find_module(reading, question, place, names, results[place[0]])
-        else:
+        if script.is_students(place[0]) and script[place].module:
+            _find_module(reading, question, place, names, errors)
+        elif script.is_students(place[0]):
             _find_data(reading, question, place, names)
 
 
-def _write_first(reading: Reading, question: str, use: Place, writers: list[Place]) -> None:
+def write_files_first(reading: Reading, question: str) -> None:
+    """Write, before their first use, the files that are written below it or to another disk."""
     script = reading.script
-    for writer in writers:
-        places = statements_for(script, "", writer, afresh=False)
-        texts = (guarded(script[place].text) for place in places)
-        reading.copied[use[0]] += [text for text in texts if text not in reading.copied[use[0]]]
-        name = min(script[writer].written_files)[:60]
-        reading.tell([question], f"wrote {name} before {script.title(use[0])}, which needs it")
+    places = script.reliance(question).places if script.writers else ()
+    uses = {place: place[0] for place in places if script.is_students(place[0])}
+    uses |= reading.brought[question]
+    users = [at for place, at in uses.items() if _uses_a_written_file(script, place)]
+    if not users:
+        return
+    first, texts = min(users), []
+    for writer, name in script.writers.items():
+        if writer[0] > first or name != _beside(name):
+            folder = str(PurePosixPath(_beside(name)).parent)
+            texts.append(f"__import__('os').makedirs({folder!r}, exist_ok=True)")
+            for place in statements_for(script, "", writer, afresh=False):
+                texts.append(guarded(rewrite(script[place], _Relocated({name: _beside(name)}))))
+            reading.tell([question], f"wrote {_beside(name)[:60]} before {script.title(first)} ran")
+    if texts and (text := "\n".join(texts)) not in reading.copied[first]:
+        reading.copied[first].insert(0, text)
+
+
+def _uses_a_written_file(script: Script, place: Place) -> bool:
+    action = script[place]
+    names = map(_beside, script.writers.values())
+    return place not in script.writers and any(
+        name.partition("/")[0].removesuffix(".py") in action.imports or name in action.strings
+        for name in names
+    )
+
+
+def _beside(path: str) -> str:
+    return PureWindowsPath(path).name if re.match(ABSOLUTE, path) else path.removeprefix("./")
 
 
 def _find_module(
-    reading: Reading, question: str, place: Place, files: set[str], result: StepResult
+    reading: Reading, question: str, place: Place, files: set[str], errors: str
 ) -> None:
     action = reading.script[place]
-    module, failure = action.module, result.failure
+    module = action.module
     if f"{module}.py" in files:
-        is_another = failure and "cannot import name" in failure.text
+        is_another = f"from '{module}'" in errors or f"module '{module}' has no" in errors
         if not (is_another or module in _STANDARD):
             return
         # Under another name it hides nothing from the tests or the libraries.
@@ -65,8 +78,8 @@ def _find_module(
             f"__import__('shutil').copy('{module}.py', '{alias}.py')\n"
             f"__import__('importlib').invalidate_caches()\n{rewrite(action, _Renamed(alias))}"
         )
-        reading.tell([question], f"imported your {module}.py, not Python's module of that name")
-    elif failure and (path := _only_file_named(f"{module}.py", files)):
+        reading.tell([question], f"imported your {module}.py, not another module of that name")
+    elif errors and (path := _only_file_named(f"{module}.py", files)):
         folder = str(PurePosixPath(path).parent)
         reading.rewritten[place] = f"__import__('sys').path.append({folder!r})\n{action.text}"
         reading.tell([question], f"imported {module} from the folder that was handed in")

@@ -24,7 +24,8 @@ class Reading:
     copied: dict[int, list[str]] = field(
         default_factory=lambda: defaultdict(list)
     )  # before a piece
-    copied_from: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    # For each question: a statement that was copied, and the piece that it now stands before.
+    brought: dict[str, dict[Place, int]] = field(default_factory=lambda: defaultdict(dict))
     changes: list[Change] = field(default_factory=list)
 
     def text(self, place: Place) -> str:

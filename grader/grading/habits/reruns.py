@@ -75,9 +75,8 @@ def _content(numbered: Numbered) -> tuple[tuple[str, str], ...]:
 
 
 def _identity(reading: Reading, index: int | None, piece: Piece) -> object:
-    """A test is worth another wait if something that it relies on has changed."""
-    is_test = piece.slot is not None and piece.slot.kind == "test"
-    changes = (c.text for c in reading.changes if is_test and piece.question in c.questions)
+    """A question's cell is worth another wait if something that it relies on has changed."""
+    changes = (change.text for change in reading.changes if piece.question in change.questions)
     return index, piece.source, frozenset(changes)
 
 

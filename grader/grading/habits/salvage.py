@@ -33,17 +33,24 @@ def _salvage(script: Script, index: int) -> tuple[str, str] | None:
         if piece.question or "def " not in piece.source:
             return None
         source = _FENCE.sub("", piece.source)
-        names = {name for action in actions_of(source) for name in action.binds}
-        is_new = any(not script.binders[name] for name in names)
-        return (source, "is not a code cell") if is_new else None
+        return (source, "is not a code cell") if _is_new(script, source) else None
     source, reason = piece.source, ""
-    if (magic := _KEEPS_NOTHING.match(source)) and (piece.slot or magic[1] == "%%timeit"):
+    if magic := _KEEPS_NOTHING.match(source):
         source, reason = source[magic.end() :], f"defines nothing, because of {magic[1]}"
+        if not piece.slot and magic[1] != "%%timeit":  # its file may be imported as well
+            source = "\n".join([*(action.text for action in script.cells[index]), source])
+            is_unused = not script.binders["*"] and _is_new(script, source)
+            return (source, reason) if is_unused else None
     if not actions_of(source) and isinstance(code.parse(source), SyntaxError):
         source = _FENCE.sub("", source.translate(_PASTED)).expandtabs(4)
         source = _without_broken_statements(source, script.asked)
         reason = reason or "has a syntax error beside its code"
     return (source, reason) if source and reason else None
+
+
+def _is_new(script: Script, source: str) -> bool:
+    actions = (action for action in actions_of(source) if action.kind == "definition")
+    return any(not script.binders[name] for action in actions for name in action.binds)
 
 
 def _without_broken_statements(source: str, asked: set[str]) -> str:

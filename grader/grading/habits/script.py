@@ -1,7 +1,7 @@
 """A rebuilt notebook as one list of statements, and which of them a question relies on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,6 +68,12 @@ class Script:
         return f"`{(lines or [''])[0].strip()[:60]}`"
 
     @cached_property
+    def writers(self) -> dict[Place, str]:
+        """The student's statements that write a file, with its name."""
+        actions = (each for index in range(len(self.pieces)) for each in self.of(index))
+        return {p: a.written_file for p, a in actions if a.written_file and self.is_students(p[0])}
+
+    @cached_property
     def asked(self) -> set[str]:
         return {name for slot in self.form.slots for name in slot.asks_for}
 
@@ -76,11 +82,16 @@ class Script:
         sources = (slot.solution or slot.cell.source for slot in self.form.slots if slot.is_code)
         return {name for source in sources for name in code.bound_names(source)}
 
-    def reach(self, names: Iterable[str]) -> set[str]:
+    def used_by(self, question: str) -> set[str]:
+        """The names that its answer reads, but for those that it reads through another answer."""
+        cells = (self.cells[i] for i, piece in enumerate(self.pieces) if piece.question == question)
+        return self.reach({name for cell in cells for a in cell for name in a.reads}, self.asked)
+
+    def reach(self, names: Iterable[str], but_through: Collection[str] = ()) -> set[str]:
         """These names, and all that calling them may read."""
         found = set(names)
         todo = list(found)
-        for name in todo:
+        for name in (name for name in todo if name not in but_through):
             todo += self._bodies.get(name, set()) - found
             found |= self._bodies.get(name, set())
         return found

@@ -97,6 +97,19 @@ def test_a_helper_of_the_same_name_for_a_later_question_is_not_taken(scripts):
     assert (lost(marks), kinds(marks)) == ({"square"}, {"ambiguous"})
 
 
+@pytest.mark.parametrize("scratch", ["values = [7]", "values.append(7)", "values[0] = 7"])
+def test_scratch_work_that_spoils_the_data_is_flagged(scripts, scratch):
+    marks = scripts.mark(add_before(scripts.form.answered(SCRIPTS), "top", scratch))
+    assert (lost(marks), kinds(marks)) == ({"top"}, {"ambiguous"})
+
+
+def test_a_mended_helper_counts_although_a_later_answer_calls_the_first(bench):
+    root = "def root(x):\n    return (double(abs(x)) / 2) ** 0.5"
+    notebook = bench.form.answered({"double": "def double(x):\n    return twice(x)", "root": root})
+    add_before(notebook, "double", "def twice(x):\n    return x")
+    assert scores(bench.mark(add_before(notebook, "root", "twice = lambda x: 2 * x"))) == FULL
+
+
 def test_what_a_failed_scratch_cell_had_done_stays_done(bench):
     notebook = bench.form.answered({**RIGHT, "double": "def double(x):\n    return x * len(two)"})
     add_before(notebook, "double", "two = []\ntwo.extend('ab')\nopen('absent.csv')")
