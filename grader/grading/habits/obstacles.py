@@ -32,25 +32,32 @@ class Obstacle:
     """A student's cell that did not run to its end."""
 
     index: int
-    result: StepResult  # of the notebook as it stands
+    result: StepResult  # of the cell as it stands
     stops: int = 0  # how often it has hung or ended the kernel, whatever was left out
 
 
 class Obstacles:
     def __init__(self, results: Sequence[StepResult]) -> None:
-        troubled = (i for i, result in enumerate(results) if result.ending in ("error", *FATAL))
-        self._all = {i: Obstacle(i, results[i], int(results[i].ending in FATAL)) for i in troubled}
+        self._all: dict[int, Obstacle] = {}
+        self.learn(results, rewritten=())
 
     def learn(self, results: Sequence[StepResult], rewritten: Collection[int]) -> None:
-        for index in self._all.keys() & rewritten:
-            self._all[index].stops += results[index].ending in FATAL
+        """A cell that gets past one obstacle, as when its helper is found, may meet the next."""
+        for index, result in enumerate(results):
+            known, is_fatal = self._all.get(index), result.ending in FATAL
+            if known and (index in rewritten or known.stops):
+                known.stops += is_fatal
+            elif index not in rewritten and (is_fatal or result.ending == "error"):
+                self._all[index] = Obstacle(index, result, int(is_fatal))
+            elif is_fatal:
+                self._all[index] = Obstacle(index, result, 1)
 
     def clear(self, reading: Reading, questions: Collection[str], on_a_guess: bool) -> None:
         for cell in self._cells(reading.script, questions):
+            if cell.failure_kind and (cell.is_of_the_machine or on_a_guess):
+                cell.go_on(reading)
             if cell.obstacle.stops:
                 cell.leave_out(reading)
-            elif cell.is_of_the_machine or on_a_guess:
-                cell.go_on(reading)
 
     def in_the_way(
         self, script: Script, question: str, latest: Sequence[StepResult]
@@ -77,6 +84,8 @@ class _Cell:
     def __init__(self, script: Script, obstacle: Obstacle, questions: list[str]) -> None:
         self._script, self.obstacle, self._questions = script, obstacle, questions
         self.index, self._failure = obstacle.index, obstacle.result.failure
+        if obstacle.result.ending in FATAL:  # running out of memory is an exception too
+            self._failure = None
         self.failure_kind = self._failure.kind if self._failure else ""
         self._places = [place for place, _ in script.of(self.index)]
         reliances = [script.reliance(question) for question in questions]
@@ -141,8 +150,6 @@ class _Cell:
         ends = needed[-1:] + bound[-1:] + defined[-1:]
         ladder += [[p for p in quick if p <= end] for end in ends]
         rungs = [kept for kept in dict.fromkeys(map(tuple, ladder)) if list(kept) != self._places]
-        if self.obstacle.result.ending not in FATAL:  # it stopped only once it was let go on
-            self.go_on(reading)
         if self.obstacle.stops > len(rungs):
             return
         kept = rungs[self.obstacle.stops - 1]

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from grader.assignment.blueprint import load_blueprint
@@ -122,6 +122,7 @@ def test_any_mix_gives_full_marks_or_a_flag(bench, names, examples):
     @settings(
         max_examples=examples,
         derandomize=True,
+        phases=[Phase.generate],  # shrinking would wait for hundreds of timeouts
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),

@@ -110,6 +110,14 @@ def test_a_mended_helper_counts_although_a_later_answer_calls_the_first(bench):
     assert scores(bench.mark(add_before(notebook, "root", "twice = lambda x: 2 * x"))) == FULL
 
 
+@pytest.mark.parametrize("obstacle", [MOUNT, "while True: pass\n"])
+def test_a_cell_that_is_helped_past_one_obstacle_is_helped_past_the_next(bench, obstacle):
+    source = f"factor = two()\n{obstacle}def double(x):\n    return factor * x"
+    notebook = bench.form.answered({**RIGHT, "double": source})
+    notebook.cells.append(new_code_cell("def two():\n    return 2"))
+    assert scores(bench.mark(notebook, cell_seconds=0.5)) == FULL
+
+
 def test_what_a_failed_scratch_cell_had_done_stays_done(bench):
     notebook = bench.form.answered({**RIGHT, "double": "def double(x):\n    return x * len(two)"})
     add_before(notebook, "double", "two = []\ntwo.extend('ab')\nopen('absent.csv')")
