@@ -19,9 +19,10 @@ PROVIDED = "_grader_provided"
 _WRAPPER = re.compile(r"\A(\s*)%%(?:time[ \t]*|capture\b(.*))(?=\r?\n)")
 _AWAITING = ast.Await | ast.AsyncFor | ast.AsyncWith
 _IN_A_LOOP = ("create_task", "ensure_future", "get_running_loop")
-_COMPILERS = re.compile(r"\b(n?jit|(gu)?vectorize|cfunc|script)\b")  # they read names themselves
+_COMPILERS = re.compile(r"\b(n?jit|(gu)?vectorize|cfunc|script)\b")
 
 Around = Callable[[ast.stmt], contextlib.AbstractContextManager[object]]
+Values = list[tuple[ast.stmt, Any]]
 
 
 class Provided(dict[str, Any]):
@@ -82,11 +83,16 @@ def global_definitions(tree: ast.AST) -> set[str]:
     return {name for node in statements for name in global_definitions(node)}
 
 
-def mocked_names(tree: ast.Module) -> set[str]:
-    """The attributes that a test may leave replaced on purpose: `m.f = g`, `patch(...).start()`."""
+def mocked_names(tree: ast.Module, earlier: set[str]) -> set[str]:
+    """The attributes that a test may leave replaced on purpose: `m.f = g`, `patch(...).start()`.
+
+    If it stops a patch, those of `earlier` tests change too.
+    """
     attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
     names = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
-    if any(node.attr in ("start", "stop") for node in attributes):
+    if any(node.attr in ("stop", "stopall") for node in attributes):
+        names |= earlier
+    if any(node.attr == "start" for node in attributes):
         calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
         patches = (call for call in calls if re.search(r"\bpatch\b", ast.unparse(call.func)))
         targets = (arg for call in patches for arg in call.args if isinstance(arg, ast.Constant))
@@ -112,6 +118,11 @@ def binds_unseen(statement: ast.stmt) -> bool:
     return False
 
 
+def is_compiled(node: ast.AST) -> bool:
+    """Whether Numba or the like reads this function's code, so that it must stay as written."""
+    return any(_COMPILERS.search(ast.unparse(d)) for d in getattr(node, "decorator_list", ()))
+
+
 def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
     """Make the cell read these names from `Provided`, whatever a student has bound to them."""
 
@@ -128,8 +139,7 @@ def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
             return node
 
         def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-            is_compiled = any(_COMPILERS.search(ast.unparse(each)) for each in node.decorator_list)
-            return node if is_compiled else self.generic_visit(node)
+            return node if is_compiled(node) else self.generic_visit(node)
 
         def generic_visit(self, node: ast.AST) -> ast.AST:
             """Annotations may be kept as text, and read."""
@@ -143,9 +153,13 @@ def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
 
 
 def run_cell(
-    tree: ast.Module, filename: str, namespace: dict[str, Any], around: Around | None = None
-) -> Any:
-    """Run the cell and return the value of its last expression, if it ends in one.
+    tree: ast.Module,
+    filename: str,
+    namespace: dict[str, Any],
+    shows_all: bool,
+    around: Around | None = None,
+) -> Values:
+    """Run the cell, and return the value of its last expression, or of all, unless it is None.
 
     As in IPython, each statement is compiled when its turn comes, so what stands above a stray
     `return` still runs. `around` is entered for each.
@@ -155,30 +169,30 @@ def run_cell(
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         if namespace.get("annotations") is __future__.annotations:
             flags |= __future__.annotations.compiler_flag
-        if isinstance(node, ast.Expr) and node is tree.body[-1]:
+        if isinstance(node, ast.Expr) and (shows_all or node is tree.body[-1]):
             code = compile(ast.Expression(node.value), filename, "eval", flags, True, optimize=0)
         else:
             code = compile(ast.Module([node], []), filename, "exec", flags, True, optimize=0)
         return eval(code, namespace), bool(code.co_flags & inspect.CO_COROUTINE)
 
-    async def run_in_loop() -> Any:
+    async def run_in_loop() -> None:
         for node in tree.body:
             with enter(node):
                 value, is_pending = run(node)
-                value = await value if is_pending else value
-        return value
+                values.append((node, await value if is_pending else value))
 
     enter: Around = around or contextlib.nullcontext
+    values: Values = []
     if _needs_a_loop(tree):
         if _event_loop().is_closed():
             _event_loop.cache_clear()
         asyncio.set_event_loop(_event_loop())
-        return _event_loop().run_until_complete(run_in_loop())
-    value = None
-    for node in tree.body:
-        with enter(node):
-            value, _ = run(node)
-    return value
+        _event_loop().run_until_complete(run_in_loop())
+    else:
+        for node in tree.body:
+            with enter(node):
+                values.append((node, run(node)[0]))
+    return [(node, value) for node, value in values if value is not None]
 
 
 @functools.cache

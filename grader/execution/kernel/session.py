@@ -22,10 +22,11 @@ class Session:
         self._streams = dict(self._own)
         self._callbacks: list[tuple[str, Callable[..., object]]] = []
         self._numbered: set[int] = set()
+        self.shows_all = False  # the values of all of a cell's expressions, not only the last
 
     @contextlib.contextmanager
     def cell(self, index: int, text: str, is_instructors: bool) -> Iterator[None]:
-        """`text` goes into the history. Only the instructor's cells can add hooks."""
+        """`text` goes into the history. Only the instructor's cells can set hooks and modes."""
         sys.stdout, sys.stderr = self._streams.values()
         # A student's code can break any of this, and that must fail no test.
         with contextlib.suppress(Exception):
@@ -35,29 +36,40 @@ class Session:
                 self._store_inputs(len(self._numbered), to_python(text), text)
         info = ExecutionInfo(text, True, False, True, None)
         self._trigger(pre_execute=(), pre_run_cell=(info,))
-        before = self._registered()
+        before, mode = self._registered(), self._shell.ast_node_interactivity
         try:
             yield
         finally:
+            if is_instructors and self._shell.ast_node_interactivity != mode:
+                self.shows_all = self._shell.ast_node_interactivity == "all"
             now = self._registered()
             kept = (each for each in now if each in self._callbacks or each not in before)
             self._callbacks = list(kept) if is_instructors else self._callbacks
             self._trigger(post_execute=(), post_run_cell=(ExecutionResult(info),))
 
-    def keep_streams(self, test: ast.Module | None) -> None:
+    @contextlib.contextmanager
+    def keeping_streams(self, test: ast.Module | None) -> Iterator[None]:
         """An instructor's cell may redirect what the next ones print, to check a script's output.
 
         A test calls the student's code, so it must be seen to do that itself.
         """
         nodes = (n for n in ast.walk(test) if isinstance(n, ast.Attribute)) if test else ()
         assigned = {node.attr for node in nodes if isinstance(node.ctx, ast.Store)}
-        for name, own in self._own.items():
-            if test is None or name in assigned or getattr(sys, name, None) is own:
-                self._streams[name] = getattr(sys, name, own)
+        meant = {name for name in self._own if test is None or name in assigned}
+        try:
+            yield
+        except BaseException:
+            meant.discard("stderr")  # it failed before it could undo that: later tests need it
+            raise
+        finally:
+            for name, own in self._own.items():
+                if name in meant or getattr(sys, name, None) is own:
+                    self._streams[name] = getattr(sys, name, own)
 
     def remember(self, value: Any) -> None:
         """Bind `_`, `Out` and their like."""
         with contextlib.suppress(Exception):
+            self._hook.check_for_underscore()
             self._hook.update_user_ns(value)
 
     @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import base64
 import builtins
 import keyword
+import os
 import re
 import subprocess
 import sys
@@ -91,6 +92,12 @@ class Shell(InteractiveShell):
                 sys.stdout.write(text)
         self.user_ns["_exit_code"] = process.returncode
 
+    def store(self, line: str) -> None:
+        """`%store`, in the working folder, where the assignment's next notebook finds it."""
+        self.db = type(self.db)(os.path.join(os.environ["HOME"], ".ipython", "db"))
+        self.run_line_magic("load_ext", "storemagic")  # which replaces this method
+        self.run_line_magic("store", line)
+
     def refuse_install(self, line: str = "") -> None:
         # As with any failed shell command, the rest of the cell still runs.
         self.tried_install = True
@@ -104,5 +111,8 @@ def make_shell() -> Shell:
         shell = Shell.instance(config=config, ipython_dir=folder, **parts)
     for name in ("pip", "conda", "mamba", "micromamba", "uv"):
         shell.register_magic_function(shell.refuse_install, "line", name)
+    for name in ("autosave", "clear", "connect_info", "qtconsole"):  # they talk to the browser
+        shell.register_magic_function(lambda line: None, "line", name)
+    shell.register_magic_function(shell.store, "line", "store")
     shell.builtin_trap.activate()
     return shell

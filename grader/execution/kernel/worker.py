@@ -59,7 +59,8 @@ class Kernel:
         self._compared = asserts.Compared()
         self._provided = compiling.Provided({asserts.KEY: self._compared})
         setattr(builtins, compiling.PROVIDED, self._provided)  # for what follows a %reset
-        self._mocked: set[str] = set()
+        self._mocked: set[str] = set()  # by the test that is running
+        self._ever_mocked: set[str] = set()
         # What the provided names and the answers should mean. IPython has its own open and exit.
         self._kept = {name: shell.user_ns[name] for name in names & shell.user_ns.keys()}
         self._instructors: set[int] = set()
@@ -138,43 +139,46 @@ class Kernel:
         tree = compiling.parse_cell(source, filename, show_source=role != "test")
         namespace[compiling.PROVIDED], namespace["__builtins__"] = self._provided, builtins
         with contextlib.ExitStack() as stack:
+            if role in ("given", "test"):
+                stack.enter_context(self._session.keeping_streams(tree if role == "test" else None))
             if role == "test":
-                self._mocked = compiling.mocked_names(tree)
+                self._mocked = compiling.mocked_names(tree, self._ever_mocked)
+                self._ever_mocked |= self._mocked
                 stack.enter_context(self._complaints.listening(index, source, tree))
             if capture is not None:
                 stack.enter_context(self._session.capturing(capture))
             if role in ("given", "test"):
                 self._instructors.add(index)
                 tree = self._compared.watch(tree, filename) if explains else tree
-                value = self._run_instructors_cell(tree, filename)
+                values = self._run_instructors_cell(tree, filename)
             else:
-                value = compiling.run_cell(tree, filename, namespace)
-            is_shown = value is not None and not compiling.ends_in_semicolon(source, tree)
-            if is_shown and capture is not None and "--no-display" not in capture:
-                display(value)
-                is_shown = False
-        if role in ("given", "test"):
-            self._session.keep_streams(tree if role == "test" else None)
-        if not is_shown:
+                values = compiling.run_cell(tree, filename, namespace, self._session.shows_all)
+            if values and compiling.ends_in_semicolon(source, tree):
+                return {}
+            if capture is not None and "--no-display" not in capture:
+                _display(values)
+                return {}
+        for _, value in values:
+            self._session.remember(value)
+        if role != "test" or not values:
+            _display(values)
             return {}
-        self._session.remember(value)
-        if role != "test":
-            display(value)
-            return {}
+        statement, value = values[0]  # nbgrader looks no further
         text = repr(value)[:200]  # it decides partial credit, so no formatter may shape it
         self._shell.outputs.display({"text/plain": text})
-        return {"value": text, "reading": plain_reading(value, tree.body[-1])}
+        return {"value": text, "reading": plain_reading(value, statement)}
 
-    def _run_instructors_cell(self, tree: ast.Module, filename: str) -> Any:
+    def _run_instructors_cell(self, tree: ast.Module, filename: str) -> compiling.Values:
         namespace = self._shell.user_ns
         known = self._names & (self._provided.keys() | vars(builtins).keys())
         tree = compiling.pin_names(tree, known - compiling.bound_names(tree))
         defined = self._names & compiling.global_definitions(tree)
         with self._providing(defined):
-            value = compiling.run_cell(tree, filename, namespace, self._around_statement)
+            shows_all, around = self._session.shows_all, self._around_statement
+            values = compiling.run_cell(tree, filename, namespace, shows_all, around)
         for name in defined & namespace.keys():  # it ran through, so an unchanged value is its own
             self._provided[name] = self._kept[name] = namespace[name]
-        return value
+        return values
 
     def _around_statement(self, statement: ast.stmt) -> contextlib.AbstractContextManager[None]:
         return self._providing(self._names if compiling.binds_unseen(statement) else set())
@@ -233,6 +237,11 @@ class Kernel:
         for name in self._rebound():
             self._shell.user_ns.pop(name, None)
         self._shell.user_ns.update(self._kept)
+
+
+def _display(values: compiling.Values) -> None:
+    for _, value in values:
+        display(value)
 
 
 def _flush_figures() -> None:

@@ -89,6 +89,10 @@ ASSERTS = [
 ]
 
 QUIET_FAILURES = [
+    on_stderr(
+        "a program complains",
+        "import subprocess, time; subprocess.run('echo wrong >&2', shell=True); time.sleep(0.5)",
+    ),
     on_stderr("print to stderr", "print('not scaled', file=sys.stderr)", says="not scaled"),
     on_stderr("write to stderr", "sys.stderr.write(f'got {$f($n)}')", says="reported a failure"),
     on_stderr("logging", "logging.getLogger('c').error('not scaled')", says="not scaled"),
@@ -185,6 +189,11 @@ QUIET_FAILURES = [
 ]
 
 LAST_VALUES = [
+    checked(
+        "every value is shown",
+        "$p * ($f($n) == $want)\nget_ipython().ast_node_interactivity = 'last_expr'",
+        given="get_ipython().ast_node_interactivity = 'all'",
+    ),
     last_value("False", "$f($n) == $want", says="`$f($n) == $want`"),
     last_value("a false array", "np.array([$f($n), 0]) == [$want, 0]"),
     last_value("a false NumPy scalar", "np.isclose($f($n), $want)"),
@@ -324,6 +333,57 @@ SESSION = [
 ]
 
 FOLDER = [
+    checked(
+        "%cd",
+        "%cd sub$i\nimport inner$i\n%cd ..\nassert $f(inner$i.N) == $want",
+        files={"sub$i/inner$i.py": "N = $n"},
+    ),
+    checked("%autosave", "assert $f(INPUT$i) == $want", given="%autosave 0\nINPUT$i = $n"),
+    Style(
+        "%store",
+        [SCRIPT, ("given", "%store $v"), NEXT_NOTEBOOK, ("given", "%store -r $v"), CHECK_SCRIPT],
+        [Work("$v = $want", 1), Work("$v = 0", 0)],
+    ),
+    Style(
+        "%autoreload",
+        [
+            ("given", "%load_ext autoreload\n%autoreload 2\nimport edited$i"),
+            ("answer", "%%writefile edited$i.py\n<<\nN = $want\n>>"),
+            ("given", "import os, time\nos.utime('edited$i.py', (time.time() + 9,) * 2)"),
+            ("test", "%autoreload 0\nassert edited$i.N == $want"),
+        ],
+        [Work("%%writefile edited$i.py\nN = $want", 1), Work("%%writefile edited$i.py\nN = 1", 0)],
+        {"edited$i.py": "N = 0"},
+        is_rare=True,
+    ),
+    checked(
+        "%run unit tests",
+        "%run -i unit$i.py",
+        right=(0, "unittest"),
+        files={"unit$i.py": UNITTEST + "unittest.TextTestRunner().run(suite)"},
+    ),
+    Style(
+        "a file is left open",
+        [
+            ("answer", "<<\nopen('open$i.txt', 'w').write('$want')\n>>"),
+            NEXT_NOTEBOOK,
+            ("test", "assert open('open$i.txt').read() == '$want'"),
+        ],
+        [
+            Work("with open('open$i.txt', 'w') as file:\n    file.write('$want')", 1),
+            Work("file$i = open('open$i.txt', 'w')\nfile$i.write('$want')", 1),
+        ],
+    ),
+    Style(
+        "figures outlive their cell",
+        [
+            ("given", "import matplotlib\nmatplotlib.use('Agg')\nimport matplotlib.pyplot as plt"),
+            ("answer", "<<\nplt.plot([$n])\n>>"),
+            ("test", "assert plt.gca().lines[0].get_ydata() == [$n]"),
+        ],
+        [Work("plt.plot([$n]);", 1), Work("plt.plot([0])", 0)],
+        is_rare=True,
+    ),
     *(
         checked(name, "assert $f(INPUT$i) == $want", given=line, files=files)
         for name, line, files in [

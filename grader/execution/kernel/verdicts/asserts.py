@@ -7,7 +7,7 @@ import traceback
 from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.execution.kernel.compiling import PROVIDED
+from grader.execution.kernel.compiling import PROVIDED, is_compiled
 
 KEY = "compared values"  # in `Provided`, where no name can clash with it
 MOST_VALUES = 4
@@ -25,8 +25,9 @@ class Compared:
 
     def watch(self, tree: ast.Module, filename: str) -> ast.Module:
         """Make each such assert note its parts, which are still evaluated once and in order."""
+        compiled = {part for node in ast.walk(tree) if is_compiled(node) for part in ast.walk(node)}
         for node in [node for node in ast.walk(tree) if isinstance(node, ast.Assert)]:
-            if node.msg is None:
+            if node.msg is None and node not in compiled:
                 place = filename, node.lineno
                 noting = _noting(node.test, place, [], depth=0)
                 node.test = ast.BoolOp(ast.And(), [noting, _call("forget", node, place)])
