@@ -35,10 +35,8 @@ _GRADING: dict[Any, tuple[set[str], str]] = {
     stock.AssignLatePenalties: ({"plugin_class"}, "the late plug-in or c.Deadlines decides"),
 }
 # A list of preprocessors that lacks one of these asks for other marks than we give.
-_DECISIVE = (
-    *(stock.OverwriteKernelspec, stock.OverwriteCells, stock.Execute),
-    *(stock.SaveAutoGrades, stock.AssignLatePenalties),
-)
+_SCORING = (stock.SaveAutoGrades, stock.AssignLatePenalties)
+_DECISIVE = (stock.OverwriteKernelspec, stock.OverwriteCells, stock.Execute, *_SCORING)
 _KERNEL_SECTIONS = ["KernelManager", "AsyncKernelManager", "KernelSpecManager"]
 
 _EXCHANGE_ONLY = [
@@ -80,20 +78,25 @@ def unheeded_in_release(course: Course) -> list[str]:
     return warnings
 
 
-def unheeded_in_grading(course: Course) -> list[str]:
+def unheeded_in_grading(course: Course, passed_on: bool = False) -> list[str]:
+    """`passed_on` is for a kernel that nbgrader's own preprocessors run, with their settings."""
     converter = stock_converter(course, Autograde)
-    warnings = [*_own_lists(converter), *_exporter_class(converter), *_writer(course, converter)]
+    parts = {kind: _GRADING[kind] for kind in _SCORING} if passed_on else _GRADING
     named: dict[str, str] = {}
-    for kind, (followed, reason) in _GRADING.items():
+    for kind, (followed, reason) in parts.items():
         for setting, trait in _changed(course, converter, kind):
             if trait not in followed:
                 named.setdefault(setting, reason)
-    for setting, _ in written(course.config, _KERNEL_SECTIONS, "Autograde"):
-        named[setting] = _OWN_KERNELS
+    if not passed_on:
+        kernels = written(course.config, _KERNEL_SECTIONS, "Autograde")
+        named |= {setting: _OWN_KERNELS for setting, _ in kernels}
     return [
-        *warnings,
+        *_own_lists(converter, passed_on),
+        *_exporter_class(converter),
+        *_writer(course, converter),
         *(_not_used(*each) for each in named.items()),
-        *_overruled(course, converter),
+        *_overruled(course),
+        *([] if passed_on else _overruled_in_the_run(course, converter)),
     ]
 
 
@@ -155,19 +158,22 @@ def _changed(course: Course, converter: Any, kind: Any) -> Iterator[tuple[str, s
             yield setting, trait
 
 
-def _own_lists(converter: Any) -> Iterator[str]:
+def _own_lists(converter: Any, passed_on: bool) -> Iterator[str]:
     lists = {name: getattr(converter, name) for name in converter.trait_names(config=True)}
     lists = {name: value for name, value in lists.items() if name.endswith("_preprocessors")}
     usual = [kind for name in lists for kind in converter.trait_defaults(name)]
     present = [kind_of(entry) for entries in lists.values() for entry in entries]
     for name, entries in lists.items():
         for entry in entries:
+            if passed_on and not issubclass(kind_of(entry), _SCORING):
+                continue
             # An object may carry settings of its own.
             if kind_of(entry) not in usual or not isinstance(entry, str | type):
                 reason = f"marks that depend on it will differ; {_WAY_OUT}"
                 yield _not_used(f"{name_of(entry)} in c.Autograde.{name}", reason)
         for kind in converter.trait_defaults(name):
-            if kind in _DECISIVE and not any(issubclass(each, kind) for each in present):
+            always = kind in (_SCORING if passed_on else _DECISIVE)
+            if always and not any(issubclass(each, kind) for each in present):
                 yield f"c.Autograde.{name} leaves out {kind.__name__}, but its work is still done."
 
 
@@ -187,19 +193,21 @@ def _one_notebook(course: Course, reason: str) -> Iterator[str]:
         yield _not_used("c.CourseDirectory.notebook_id (--notebook)", reason)
 
 
-def _overruled(course: Course, converter: Any) -> Iterator[str]:
-    config = course.config
+def _overruled(course: Course) -> Iterator[str]:
     yield from _one_notebook(course, "an assignment is graded whole")
-    if config.get("OverwriteCells", {}).get("add_missing_cells") is False:
-        yield _not_used("c.OverwriteCells.add_missing_cells = False", _OWN_REPAIR)
     if course.directory.max_file_size * 1000 > LARGEST_READ:
         reason = f"at most {LARGEST_READ >> 20} MB of a student's files are put beside the notebook"
         yield f"c.CourseDirectory.max_file_size holds in the exchange only: {reason}."
-    for setting, trait in _changed(course, converter, stock.Execute):
-        if trait == "timeout" and "cell_seconds" in config.Grader:
-            yield _not_used(setting, "c.Grader.cell_seconds is set too, and wins")
-    if config.get("Deadlines", {}).get("percent_per_day") is not None:
+    if course.config.get("Deadlines", {}).get("percent_per_day") is not None:
         sections = ["LateSubmissionPlugin", "AssignLatePenalties"]
-        for setting, trait in written(config, sections, "Autograde"):
+        for setting, trait in written(course.config, sections, "Autograde"):
             if trait in ("penalty_method", "plugin_class"):
                 yield _not_used(setting, "c.Deadlines.percent_per_day is set too, and wins")
+
+
+def _overruled_in_the_run(course: Course, converter: Any) -> Iterator[str]:
+    if course.config.get("OverwriteCells", {}).get("add_missing_cells") is False:
+        yield _not_used("c.OverwriteCells.add_missing_cells = False", _OWN_REPAIR)
+    for setting, trait in _changed(course, converter, stock.Execute):
+        if trait == "timeout" and "cell_seconds" in course.config.Grader:
+            yield _not_used(setting, "c.Grader.cell_seconds is set too, and wins")

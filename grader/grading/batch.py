@@ -138,10 +138,11 @@ def grade_assignment(
     blueprint = load_blueprint(course, assignment)
     name = blueprint.name
     chosen = [s for s in course.submitters(name) if students is None or s in students]
-    summary = Summary(warnings=unheeded_in_grading(course))
+    summary = Summary()
     hooks = GradingHooks(course, name, students, summary.warnings.append)
     force = force or hooks.converter.force
     with course.lock(), Batch(course, blueprint, jobs, scheduler) as marker:
+        summary.warnings += unheeded_in_grading(course, marker.is_passed_on)
         summary.warnings += loss_warnings(course, name)
         if backup := sync_assignment(course, blueprint):
             summary.warnings.append(

@@ -8,7 +8,7 @@ from nbgrader.converters import Autograde, GenerateAssignment
 from grader.comparison import compare_assignments
 from grader.errors import GraderError
 from tests.configuration.own_course import own_course, start
-from tests.courses import RIGHT, default_cells, submit, test_cell, write_master
+from tests.courses import default_cells, submit, test_cell, write_master
 from tests.helpers import GRADER, snapshot
 
 OFFICE = """
@@ -30,7 +30,7 @@ OFFICE = """
             count.write_text(count.read_text() + "|")
             return nb, resources
 """
-FALSE = test_cell("root-false", "root(9) == 4")
+FALSE = test_cell("root-false", "root(16) == 4")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,8 @@ def theirs(tmp_path_factory):
     (root / "count.txt").touch()
     start(course, GenerateAssignment)
     warns = "import sys\ndef double(x):\n    print('careful', file=sys.stderr)\n    return 2 * x"
-    submit(course, "ann", {**RIGHT, "double": warns}, timestamp="2027-03-02 00:00:00 UTC")
+    slips = "def root(x):\n    return 0 if x == 16 else abs(x) ** 0.5"
+    submit(course, "ann", {"double": warns, "root": slips}, timestamp="2027-03-02 00:00:00 UTC")
     start(course, Autograde)
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment("tiny", duedate="2027-03-01 00:00:00 UTC")
@@ -75,7 +76,7 @@ def test_each_difference_is_shown_with_its_reason_and_nothing_changes(theirs):
         "tiny/double-two: 0 in the gradebook, 1 here Under nbgrader it failed for writing to "
         "stderr: `careful`; here it passes (your manual mark of 0.5 still counts instead)",
         "tiny/root-false: 1 in the gradebook, 0 here Under nbgrader it ended in `False`",
-        "tiny, ben submission: no mark in the gradebook, 5 here",
+        "tiny, ben submission: no mark in the gradebook, 6 here",
         "Copy of tiny.ipynb",
         "status is `unreadable`",
         "tiny: 3 submissions, 5 marks, 5 differences.",

@@ -261,6 +261,10 @@ UNHEEDED = {
 def test_each_setting_that_we_do_not_follow_is_named(tmp_path):
     said = "\n".join(unheeded_in_grading(own_course(tmp_path, "\n".join(UNHEEDED))))
     assert [name for name in UNHEEDED.values() if name not in said] == []
+    by_stock = "\n".join(unheeded_in_grading(Course.open(tmp_path), passed_on=True))
+    assert (
+        "SaveAutoGrades" in by_stock and "LockCells" not in by_stock and "c.Execute" not in by_stock
+    )
     course = own_course(
         tmp_path, "c.CourseDirectory.include = ['*.ipynb']\nc.ZipCollectApp.strict = True"
     )

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import logging
 import os
 import secrets
 import shutil
@@ -19,17 +18,16 @@ from nbgrader import utils
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
-from traitlets.utils.importstring import import_item
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form, Question, grade_id
+from grader.configuration.parts import stock_converter, stock_exporter
 from grader.course import Course
 from grader.execution.job import ExecutionError
 from grader.gradebook.schema import sync_assignment
 from grader.grading.jobs import Attempt
 from grader.marks import CellMark, Flag, Marks, QuestionMark
 
-_QUIET = logging.Logger("quiet", logging.CRITICAL + 1)
 _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell}
 
 
@@ -76,25 +74,25 @@ class StockMarker:
         for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-            if name in self._blueprint.files:  # a script stays executable
-                source = self._course.source_dir(self._blueprint.name) / name
+            source = self._course.source_dir(self._blueprint.name) / name
+            if name in self._blueprint.files and source.is_file():  # a script stays executable
                 os.chmod(folder / name, source.stat().st_mode | 0o600)
 
     def _autograde(self, name: str, notebook: NotebookNode, folder: Path) -> NotebookNode:
         course = self._course
-        converter = Autograde(coursedir=course.directory, config=course.config, log=_QUIET)
+        converter = stock_converter(course, Autograde)
         about = {"notebook": name, "assignment": self._blueprint.name, "student": "."}
         resources: dict[str, Any] = {
             "nbgrader": about | {"db_url": self._gradebook()},
             "metadata": {"name": name, "path": str(folder)},
         }
-        for entry in [*converter.sanitize_preprocessors, *converter.autograde_preprocessors]:
-            kind = import_item(entry) if isinstance(entry, str) else entry
-            if issubclass(kind, SaveAutoGrades | AssignLatePenalties):
+        entries = [*converter.sanitize_preprocessors, *converter.autograde_preprocessors]
+        for step in stock_exporter(converter, entries)._preprocessors[-len(entries) :]:
+            if isinstance(step, SaveAutoGrades | AssignLatePenalties):
                 continue
             try:
                 with utils.setenv(NBGRADER_EXECUTION="autograde"):
-                    notebook, resources = kind(parent=converter, log=_QUIET)(notebook, resources)
+                    notebook, resources = step(notebook, resources)
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}".splitlines()[0]
                 raise ExecutionError(f"stock nbgrader failed on {name}.ipynb ({cause})") from error
