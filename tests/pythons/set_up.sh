@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# set_up.sh 3.14: .venv/pythons/3.14 gets this checkout's wheel, MXNet, SciPy and pandas.
+# set_up.sh 3.14: .venv/pythons/3.14 gets this checkout's wheel, MXNet, SciPy, pandas and pytest.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 version=$1
@@ -23,4 +23,4 @@ if [ ! -x "$environment/bin/python" ]; then
   }
 fi
 $uv pip install --quiet --python "$environment/bin/python" --constraint requirements.txt \
-  --reinstall-package gluon-course . mxnet scipy pandas
+  --reinstall-package gluon-course . mxnet scipy pandas pytest

@@ -70,6 +70,12 @@ def test_every_master_earns_full_marks_in_the_sandbox(version, tmp_path):
 
 
 @suite
+def test_a_pool_of_processes_works_in_each_sandbox_on_the_newest():
+    test = "tests/execution/test_sandbox.py::test_workers_and_pools_still_work"
+    run(python(VERSIONS[-1]), "-m", "pytest", "-p", "no:cacheprovider", test, cwd=ROOT)
+
+
+@suite
 def test_start_py_installs_the_bundle_on_the_newest(tmp_path):
     name, bundle = places.ASSIGNMENT, tmp_path / "bundle"
     course = places.make_course(tmp_path / "course")

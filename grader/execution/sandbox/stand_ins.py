@@ -6,6 +6,7 @@ These stand-ins keep right answers working that would use them without knowing.
 import _multiprocessing
 import ctypes
 import mmap
+import multiprocessing
 from typing import Any
 
 from grader.execution import frameworks
@@ -17,6 +18,7 @@ _NAMED: Any = _multiprocessing.SemLock
 
 def install() -> None:
     _use_anonymous_semaphores()
+    _fork_by_default()
     for framework in frameworks.loaded():
         adapt(framework)
 
@@ -25,6 +27,14 @@ def adapt(framework: Framework) -> None:
     """Also for a library that is imported later. It does nothing unless `install` has run."""
     if _multiprocessing.SemLock is not _NAMED:
         framework.do_without_shared_memory()
+
+
+def _fork_by_default() -> None:
+    """Python 3.14's fork server needs a socket. `set_start_method` would fail a notebook's own."""
+    defaults: Any = multiprocessing.context._default_context
+    defaults._default_context = multiprocessing.get_context("fork")
+    if multiprocessing.get_start_method(allow_none=True) == "forkserver":  # by a preloaded library
+        multiprocessing.set_start_method("fork", force=True)
 
 
 def _use_anonymous_semaphores() -> None:
