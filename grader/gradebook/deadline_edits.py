@@ -1,5 +1,6 @@
 """Setting and showing an assignment's deadline and extensions."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -7,6 +8,7 @@ from datetime import datetime
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.gradebook.backups import check_and_back_up
+from grader.gradebook.backups.signs import lost_rule
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import parse_due, parse_extension
 
@@ -92,5 +94,8 @@ def _editing(course: Course, assignment: str) -> Iterator[Schedule]:
     with course.lock(), course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(assignment)
         schedule = Schedule(course, gradebook, assignment)
+        unexplained = schedule.unexplained_penalties()
         yield schedule
+        if unexplained and schedule.state.get("policy", {}).get("percent_per_day") is None:
+            logging.getLogger("grader").warning("Warning: %s", lost_rule(schedule, unexplained))
         schedule.write()

@@ -19,7 +19,7 @@ from grader.grading.batch import grade_assignment
 from grader.reporting.exports.files import export_to_text
 from grader.reporting.feedback import write_feedback
 from grader.reporting.report import write_report
-from tests.courses import RIGHT, default_cells, make_course, submit, test_cell, write_master
+from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, test_cell, write_master
 from tests.gradebook.term import ESSAY, SCORES, mark, run_term, scores
 from tests.helpers import GRADER, NBGRADER, grade, kinds, snapshot
 from tests.postgres import running_server
@@ -78,6 +78,13 @@ def test_nbgraders_own_commands_share_the_gradebook(course):
     with (course.root / "grades.csv").open() as file:
         exported = {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
     assert exported == pytest.approx(SCORES | {"cy": 5})
+
+
+def test_a_comparison_leaves_the_server_as_it_is(course):
+    submit(course, "bob", WRONG, timestamp="2027-03-04 11:00 UTC")
+    (comparison,) = compare_assignments(course, ["tiny"], jobs=1)
+    assert {change.student for change in comparison.changes} == {"bob"}
+    assert scores(course) == SCORES
 
 
 def test_manual_marks_on_a_removed_cell_can_be_brought_back(course):

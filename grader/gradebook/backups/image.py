@@ -18,6 +18,7 @@ _SUBMISSIONS = """
 _BY_HAND = """
     SELECT n.assignment_id, '{column} ' || n.notebook_id || ' ' || c.name, t.{column} FROM {table} t
     JOIN base_cell c ON c.id = t.cell_id JOIN submitted_notebook n ON n.id = t.notebook_id"""
+_FILLED = "WITH e(owner, key, value) AS ({}) SELECT * FROM e WHERE value != ''"  # nor NULL
 # Each gives an owner, a key and a value.
 _ENTRIES = {
     "manual marks": [
@@ -86,8 +87,7 @@ def read_contents(image: bytes) -> Contents:
                 (kind, owner, key): value
                 for kind, queries in _ENTRIES.items()
                 for query in queries
-                for owner, key, value in database.execute(query)
-                if value not in (None, "")
+                for owner, key, value in database.execute(_FILLED.format(query))
             },
         )
 

@@ -32,12 +32,16 @@ def loss_warnings(course: Course, assignment: str) -> Iterator[str]:
             "made again. A manual mark on an earlier attempt of theirs is no longer flagged."
         )
     if penalties:
-        amounts = _some([f"{student} ({cost:g})" for student, cost in penalties.items()])
-        yield (
-            f"No rule gives the late penalties that the gradebook had for {amounts}, so they are "
-            f"removed. If {course.state_dir} was lost, restore it from your own backup, or set the "
-            f"rule again with `grader deadline {assignment} --percent-per-day N`."
-        )
+        yield lost_rule(schedule, penalties)
+
+
+def lost_rule(schedule: Schedule, penalties: dict[str, float]) -> str:
+    amounts = _some([f"{student} ({cost:g})" for student, cost in penalties.items()])
+    return (
+        f"No rule gives the late penalties that the gradebook had for {amounts}, so they are "
+        f"removed. If {schedule.course.state_dir} was lost, restore it from your own backup, or "
+        f"set the rule again with `grader deadline {schedule.assignment} --percent-per-day N`."
+    )
 
 
 def _some(names: list[str]) -> str:

@@ -170,6 +170,13 @@ def test_with_no_backup_yet_lost_penalties_and_old_scores_are_still_told(course)
     assert "late penalties that the gradebook had for ann (2.1)" in warning
 
 
+def test_an_extension_does_not_remove_such_penalties_in_silence(course, caplog):
+    shutil.rmtree(vault_of(course).folder)
+    shutil.rmtree(course.state_dir)
+    set_extension(course, "tiny", "bob", "1 day")
+    assert "late penalties that the gradebook had for ann (2.1)" in caplog.text
+
+
 def test_a_course_that_only_nbgrader_has_graded_has_lost_nothing(course):
     shutil.rmtree(vault_of(course).folder)
     shutil.rmtree(course.state_dir)
