@@ -8,22 +8,20 @@ from datetime import date, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from grader.assignment.blueprint import load_blueprint
 from grader.cli import app
 from grader.course import Course
 from grader.errors import GraderError
-from grader.execution.sandbox.view import make_view
 from grader.gradebook.backups import LostState, check_and_back_up, vault_of
 from grader.gradebook.backups.restoring import accept_loss, restore
 from grader.gradebook.deadline_edits import describe_deadline, set_deadline, set_extension
 from grader.gradebook.results import load_results
 from grader.grading.batch import grade_assignment
-from grader.grading.jobs import environment_of
 from grader.intake.collect import collect
 from grader.reporting.feedback import write_feedback
-from tests.courses import make_course
+from tests import needs
+from tests.courses import make_course, submit
 from tests.gradebook.term import SCORES, mark, run_term, scores
-from tests.helpers import gradebook_rows, snapshot
+from tests.helpers import grade, gradebook_rows, snapshot
 
 # Every test here runs in such a path.
 AWKWARD = "Why ML? 100%20 #1 [a] {b} (c)"
@@ -200,13 +198,18 @@ def test_backups_are_bounded_and_reach_back_for_days(course):
         assert database.execute("SELECT max(manual_score) FROM grade").fetchone() == (6,)
 
 
-def test_backups_are_private_even_if_the_course_folder_is_readable(original):
-    course = Course.open(original.root)
-    course.settings.readable = [".."]
-    environment = environment_of(course, load_blueprint(course, "tiny"))
+def test_backups_are_private_even_if_the_config_lets_students_read_them(course):
     folder = vault_of(course).folder
-    assert str(folder) in environment.hidden and folder.stat().st_mode & 0o077 == 0
-    assert folder not in make_view(environment.hidden, [str(folder)]).readable
+    assert folder.stat().st_mode & 0o077 == 0
+    (course.root / "data.txt").write_text("2")
+    course.settings.readable = ["data.txt", folder.name]
+    reading = "def double(x):\n    open({!r}, 'rb').read()\n    return 2 * x"
+    for student, path in (("data", course.root / "data.txt"), ("spy", folder / "latest.json")):
+        submit(course, student, {"double": reading.format(str(path))})
+    results = grade(course, students=["data", "spy"])
+    if results["spy"].sandbox == "none":
+        needs.lacking("a sandbox", "run the tests on Linux with user namespaces or Landlock")
+    assert (results["data"].score, results["spy"].score) == (3, 0)
 
 
 def test_marks_that_plain_nbgrader_kept_outside_the_course_are_not_passed_over(course):
