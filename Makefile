@@ -9,8 +9,10 @@ BIN := .venv/bin
 demo: setup
 	$(BIN)/grader demo
 
+# Compiled first, or with PYTHONDONTWRITEBYTECODE each of the tests' many processes would do it.
 test: .venv/.dev
-	$(BIN)/pytest -n 2 --dist loadfile -m 'not suite'
+	$(BIN)/python -m compileall -q grader
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m 'not suite'
 	$(BIN)/grader audit
 
 # A slow suite: the tests marked `pytest.mark.suite(name="NAME")`. .ci/run calls each by name.

@@ -1,5 +1,7 @@
 """The `grader` command. Kept to old syntax and few imports, so that any Python can be told off."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -14,6 +16,10 @@ def main() -> None:
         os.execve(sys.executable, command, dict(os.environ, PYTHONUTF8="1"))
     # jsonschema does without this IRI grammar, which takes over a second to build.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # nbgrader's imports make many objects that last: looking them over again and again, and once
+    # more at the exit, is a quarter of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -5,11 +6,28 @@ import pytest
 
 # As in the command itself: jsonschema does without this grammar, which is slow to build.
 sys.modules.setdefault("rfc3987_syntax", None)
+gc.set_threshold(50_000)
 # Tests run side by side, and MXNet's threads would fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 pytest_plugins = ["tests.fixtures", "tests.graded_class"]
+
+# Files go whole to the worker that is free. These start first, so that none is left to run alone.
+LONG_FILES = (
+    "tests/course/", "tests/authoring/audit/test_audit", "tests/authoring/bundle/",
+    "tests/authoring/gradescope/", "tests/kit/hand_in/", "tests/execution/", "tests/test_plugin",
+    "tests/test_demo", "tests/grading/", "tests/promises/", "tests/reporting/test_in_browser",
+)  # fmt: skip
+
+
+def pytest_collection_finish():
+    gc.freeze()  # all that was imported lasts, so later collections need not look at it
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.nodeid.startswith(LONG_FILES))
 
 
 @pytest.hookimpl(trylast=True)

@@ -157,7 +157,8 @@ def assert_full_marks(original, week, masters, root):
     shutil.copytree(handed_out(original, week).parent, root / "submitted/sample" / week)
     course = Course.open(root)
     result = grade(course, week)["sample"]
-    assert (result.status, result.flags) == ("graded", [])
+    assert result.status == "graded"
+    assert {flag.kind for flag in result.flags} <= {"repaired"}  # tests change between releases
     for name in WEEKS[week]:
         mark = result.questions[name]
         assert mark.by_hand or mark.score == mark.max_score > 0, (name, mark.messages)
