@@ -10,7 +10,7 @@ Status = Literal["graded", "unreadable", "missing", "error"]
 # Why a person should look at a submission.
 FlagKind = Literal[
     "unreadable", "repaired", "ambiguous", "timeout", "crash", "tampering", "timestamp",
-    "manual-mark", "error",
+    "manual-mark", "error", "unconfirmed",
 ]  # fmt: skip
 
 

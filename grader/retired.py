@@ -31,3 +31,10 @@ def decode_notebook(data: bytes) -> tuple[str, str]:
 class Target(Question):
     def __init__(self, key: str, name: str, notebook: str, points: float, solution: str) -> None:
         super().__init__(name, key, False, [], points, notebook, solution)
+
+
+SHORTEST_SECRET_LINE = 20
+NOT_AS_AT_HOME = [
+    *("ModuleNotFoundError", "ImportError", "OSError", "FileNotFoundError", "PermissionError"),
+    *("EOFError", "MXNetError"),
+]

@@ -11,6 +11,8 @@ from nbformat import NotebookNode
 from nbgrader import utils
 
 from grader.assignment import code
+from grader.assignment.probes import Probe, find_probes
+from grader.errors import GraderError
 from grader.kit.cells import Cell, Kind, grade_id, owners
 
 SKIP_TAG = "skip-execution"  # nbclient's
@@ -60,6 +62,14 @@ class Slot:
             return {self.name}
         return code.bound_names(self.released, "definition") or names
 
+    @cached_property
+    def probes(self) -> tuple[Probe, ...]:
+        is_test = self.kind == "test" and self.is_code
+        try:
+            return find_probes(self.cell.source, self.released) if is_test else ()
+        except ValueError as error:
+            raise GraderError(f"In the test cell {self.name}, {error}.") from None
+
     def is_untouched(self, source: str) -> bool:
         same = code.same_code if self.is_code else code.same_text
         return not source.strip() or same(source, self.released)
@@ -78,6 +88,7 @@ class Form:
             Slot(cell.kind, cell.name, cell.node, given, solutions.get(cell.name, ""), owner)
             for cell, given, owner in zip(cells, released, owners(cells), strict=True)
         ]
+        self.is_sealed = any([slot.probes for slot in self.slots])  # noqa: C419 - reads them all
         self.questions = self._group_into_questions()
         for slot in self.slots:
             slot.is_skipped = self._can_skip(slot)
@@ -127,6 +138,14 @@ class Form:
         sources = (s.solution or s.released for s in self.slots if s.is_code and s.kind != "test")
         uses = Counter(name for source in sources for name in code.bound_names(source))
         return {name for name, count in uses.items() if count > 1}
+
+    @cached_property
+    def answer_names(self) -> dict[str, bool]:
+        """The names that the solutions bind, and whether each is a function or a class."""
+        solutions = [slot.solution for slot in self.slots if slot.is_code and slot.solution]
+        called = {name for source in solutions for name in code.bound_names(source, "definition")}
+        names = (code.bound_names(s) - code.bound_names(s, "import") for s in solutions)
+        return {name: name in called for name in sorted(set().union(*names))}
 
     @cached_property
     def hidden_lines(self) -> set[str]:

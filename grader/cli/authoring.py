@@ -109,6 +109,8 @@ def _show(assignment: str, findings: "Findings") -> None:
     if findings.rows:
         _print_table([assignment, *findings.columns], findings.rows)
     warn(*findings.warnings)
+    for note in findings.notes:
+        out.print(note)
     for gap in findings.gaps:
         out.print(f"Gap in {assignment}:", style="red", end=" ")
         out.print(gap)

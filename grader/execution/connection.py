@@ -14,7 +14,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from grader.execution import watch, wire
-from grader.execution.job import Ending, ExecutionError, Job, Step, StepResult
+from grader.execution.job import LONGEST_OBSERVATION, Ending, ExecutionError, Job, Step, StepResult
 from grader.execution.keeper import MEGABYTE
 from grader.execution.sandbox import signals
 
@@ -59,8 +59,13 @@ class Connection:
 
     def run(self, index: int, step: Step, seconds: float, patience: float = PATIENCE) -> StepResult:
         ticket = secrets.token_hex(8)  # a reply counts only for the cell that was just sent
-        request = {"source": step.source, "role": step.role, "question": step.question}
+        request: dict[str, Any] = {
+            "source": step.source,
+            "role": step.role,
+            "question": step.question,
+        }
         request |= {key: getattr(step, key) for key in ("released", "explains", "collects")}
+        request |= {"probes": step.probes, "wrong": step.wrong, "watches": bool(step.control)}
         started = time.monotonic()
         self._channel.settimeout(max(seconds, 10))
         try:
@@ -72,6 +77,7 @@ class Connection:
             if ending is None:
                 room = 8 * self._job.limits.output_kb * 1024 + (1 << 20)
                 room += (2 * self._job.limits.file_mb << 20) * step.collects
+                room += 2 * LONGEST_OBSERVATION * len(step.probes)
                 result = _as_result(wire.receive(self._channel, room), ticket)
                 ending = watch.exceeded(self._keeper, self._folder, self._job.limits)
                 if not ending and result.ending == "disk" and watch.is_disk_full(self._folder):
@@ -134,7 +140,9 @@ def _as_result(reply: Any, ticket: str) -> StepResult:
         raise ValueError("not the reply to this cell")
     outputs = [_as_output(output) for output in reply["outputs"]]
     # Through JSON once more, so that no text holds what cannot be written as UTF-8.
-    fields = _text(json.dumps({**reply, "outputs": outputs, "detail": ""}, ensure_ascii=False))
+    fields = _text(
+        json.dumps({**reply, "outputs": outputs, "detail": "", "control": None}, ensure_ascii=False)
+    )
     result = _RESULT.validate_json(fields)
     if (result.failure is None) != (result.ending == "done"):
         raise ValueError("the ending and the failure disagree")

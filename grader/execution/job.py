@@ -13,6 +13,8 @@ Ending = Literal["done", "error", "timeout", "crash", "memory", "processes", "di
 # the names of the unit tests that failed, on stderr or elsewhere ("report"), and of the doctests.
 Complaint = Literal["stderr", "aside", "unittest", "report", "doctest"]
 FATAL: tuple[Ending, ...] = ("timeout", "crash", "memory", "processes", "disk")
+LONGEST_OBSERVATION = 256 << 10  # of one probe, as JSON
+FAILED_PROBE = "!"  # stands before the cause, in place of the JSON
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,9 @@ class Step:
     released: str | None = None  # what students see of the source, if some of it is hidden
     explains: bool = False  # note what an assert without a message compares
     collects: bool = False  # runs nothing, and reports what was written to the folder
+    probes: tuple[tuple[str, str, int], ...] = ()  # each one's name, generator and seed
+    control: str = ""  # of a test with no probe: what must fail once the answers are wrong
+    wrong: tuple[tuple[str, bool], ...] = ()  # names to make wrong, and whether each is called
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class Job:
     suspect_signals: tuple[int, ...] = ()  # they ended earlier tries: find out who sends them
     course_files: tuple[str, ...] = ()  # those of `files` that are not the student's
     notebook: str = ""
+    answers: tuple[tuple[str, bool], ...] = ()  # what a control makes `wrong`
 
 
 @dataclass(frozen=True)
@@ -101,6 +107,9 @@ class StepResult:
     reading: str | None = None  # `value` as a plain number, True or False, if it means one
     complaints: dict[Complaint, str] = field(default_factory=dict)
     written: dict[str, str | None] = field(default_factory=dict)  # in base 64; None is removed
+    observed: tuple[str, ...] = ()  # by each probe
+    agreeable: bool = False  # the test compared something that agrees with anything
+    control: "StepResult | None" = None
 
 
 @dataclass(frozen=True)

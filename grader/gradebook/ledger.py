@@ -13,7 +13,7 @@ from grader.marks import FlagKind
 __all__ = ["Ledger", "sync_assignment"]
 
 # What sets the flag that Formgrader shows. A repair or a crash is settled without a person.
-FOR_REVIEW: set[FlagKind] = {"unreadable", "ambiguous", "timeout", "tampering"}
+FOR_REVIEW: set[FlagKind] = {"unreadable", "ambiguous", "timeout", "tampering", "unconfirmed"}
 GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
 STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
 NOTEBOOKS = api.SubmittedNotebook.__table__

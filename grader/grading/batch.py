@@ -24,6 +24,7 @@ from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record, save_record
 from grader.gradebook.schema import sync_assignment
+from grader.gradebook.secret import ensure_secret
 from grader.grading.environment.kernels import choose_kernels
 from grader.grading.environment.passing_on import StockMarker
 from grader.grading.environment.trial import try_master
@@ -141,7 +142,7 @@ def grade_assignment(
     summary = Summary()
     hooks = GradingHooks(course, name, students, summary.warnings.append)
     force = force or hooks.converter.force
-    with course.lock(), Batch(course, blueprint, jobs, scheduler) as marker:
+    with course.lock(), _open_batch(course, blueprint, jobs, scheduler) as marker:
         summary.warnings += unheeded_in_grading(course, marker.is_passed_on)
         summary.warnings += loss_warnings(course, name)
         if backup := sync_assignment(course, blueprint):
@@ -190,6 +191,13 @@ def grade_assignment(
     if not chosen:
         summary.warnings.append(f"Nothing to grade: there is no {course.submitted_dir('*', name)}.")
     return summary
+
+
+def _open_batch(
+    course: Course, blueprint: Blueprint, jobs: int | None, scheduler: str | None
+) -> Batch:
+    ensure_secret(course, blueprint)
+    return Batch(course, blueprint, jobs, scheduler)
 
 
 def _grade(submission: Submission, marker: Batch) -> tuple[Submission, Record, dict[str, bytes]]:

@@ -24,6 +24,7 @@ from grader.execution.job import (
 from grader.gradebook.backups import vault_of
 from grader.gradebook.database import sqlite_file
 from grader.grading.environment.kernels import Kernels, imported_names, own_modules
+from grader.grading.trust.safeguards import with_safeguards
 from grader.kit import data
 from grader.repair.rebuilding import Piece
 
@@ -38,6 +39,7 @@ class Attempt:
     only: set[str] | None = None  # run the tests of these questions alone
     cell_seconds: float | None = None
     course_files: tuple[str, ...] = ()  # those of `files` that are as the course gave them
+    secret: str = ""  # the course's; with `seed` it decides what the probes draw
 
     def leaves_out(self, question: str) -> bool:
         return self.only is not None and question not in self.only
@@ -56,6 +58,7 @@ def make_job(form: Form, pieces: list[Piece], attempt: Attempt, limits: Limits) 
         attempt.seed,
         course_files=attempt.course_files,
         notebook=form.name,
+        answers=tuple(form.answer_names.items()),
     )
 
 
@@ -72,7 +75,10 @@ def _step(form: Form, piece: Piece, attempt: Attempt) -> Step:
     defines = (slot.name,) if slot and slot.name in slot.asks_for - form.reused else ()
     is_fixed = slot and slot.kind != "answer" and source
     released = slot.released if slot and is_fixed and slot.released != slot.cell.source else None
-    return Step(source, role, piece.question, defines, fallback, released)
+    step = Step(source, role, piece.question, defines, fallback, released)
+    if slot and role == "test" and source and slot.points:
+        return with_safeguards(step, form, slot, f"{attempt.secret} {attempt.seed}")
+    return step
 
 
 def require_working_setup(

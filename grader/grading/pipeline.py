@@ -13,6 +13,7 @@ from grader.errors import GraderError
 from grader.execution.fingerprint import code_digest, installed_packages, python_fingerprints
 from grader.execution.job import Environment, ExecutionError, Job, Limits, Run
 from grader.gradebook.records import Record
+from grader.gradebook.secret import read_secret
 from grader.grading.autograded import autograded_notebook
 from grader.grading.habits import allow_for_habits
 from grader.grading.habits.reruns import Marked
@@ -47,7 +48,9 @@ class Pipeline:
         self._limits = Limits(**{name: getattr(course.settings, name) for name in names})
         editable = course.config.Autograde.get("exclude_overwriting", {})
         self._students_may_edit = sorted(editable.get(blueprint.name, []))
-        self._masters = MastersTests(blueprint, self._limits, run)
+        is_sealed = any(form.is_sealed for form in blueprint.notebooks.values())
+        self._secret = read_secret(course) if is_sealed else ""
+        self.masters = MastersTests(blueprint, self._limits, run, self._secret)
         ignoring = course.config.IgnorePattern
         self._ignored = ignoring.get("pattern", "") if ignoring.get("enabled") else ""
 
@@ -60,7 +63,7 @@ class Pipeline:
         return submission.record(record, found, marks), outputs
 
     def mark_and_keep(self, attempt: Attempt, keep: bool = True) -> tuple[Marks, dict[str, bytes]]:
-        attempt = self._with_the_courses_files(attempt)
+        attempt = dataclasses.replace(self._with_the_courses_files(attempt), secret=self._secret)
         total, kept = Marks(), dict(attempt.files)
         folder = SharedFolder(self._run, self._blueprint, attempt)
         for name, form in self._blueprint.notebooks.items():
@@ -90,11 +93,12 @@ class Pipeline:
         code = sorted({path.name for path in PACKAGE.iterdir()} - DECIDES_NO_MARK)
         software = [code_digest(code), installed_packages(), python_fingerprints(where)]
         parts = [self._blueprint.digest, self._students_may_edit, settings, software]
+        parts += [self._secret, [form.solutions() for form in self._blueprint.notebooks.values()]]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _run_and_score(self, form: Form, folder: SharedFolder, pieces: list[Piece]) -> Marked:
         job = make_job(form, pieces, folder.attempt(form), self._limits)
-        run, masters = folder.run(form, job), partial(self._masters.of, form)
+        run, masters = folder.run(form, job), partial(self.masters.of, form, job.seed)
         require_working_setup(pieces, job, run, masters)
         return Marked(job, *Scorer(form, pieces, job, masters, self._ignored).score(run))
 

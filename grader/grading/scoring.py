@@ -1,7 +1,7 @@
 """From a run to marks. A test earns its points only on evidence that it ran to its end."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grader.assignment import code
 from grader.assignment.form import Form, Question, Slot
@@ -10,13 +10,14 @@ from grader.grading import tampering
 from grader.grading.reasons import diagnose_error, why_raised, why_stopped
 from grader.grading.stock.endings import QuietTest
 from grader.grading.stock.values import failed_check
+from grader.grading.trust.safeguards import find_doubt
+from grader.grading.trust.wording import names_a_setting
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 from grader.marks import CellMark, Flag, Marks, QuestionMark
 from grader.repair.rebuilding import Piece
 
 MOST_NOTES_ON_OWN_CELLS = 10
 REPLACED = Diagnosis("Your code replaced a function that this check relies on while it ran.")
-SHORTEST_SECRET_LINE = 20  # shorter lines, such as a closing bracket, are anybody's
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Scorer:
     job: Job
     masters: Callable[[], dict[str, StepResult]] = dict  # each test on the master's solutions
     ignored: str = ""  # the course's pattern for stderr that does not count
+    _doubts: dict[int, Flag] = field(default_factory=dict)  # by the id of the result
 
     def score(self, run: Run) -> tuple[Marks, list[StepResult]]:
         """The marks, and for each piece the result that they rest on."""
@@ -43,13 +45,14 @@ class Scorer:
             marks.questions[question.key] = mark
         if rescued:
             left = dict.fromkeys(what for result in run.results for what in result.left_behind)
-            # A name comes from the kernel, so it is shown only if it is one of the form's.
-            known = [w for w in left if not w.startswith("the name ") or w[9:] in self._names()]
+            names = {f"the name {name}" for name in self._names()}
+            known = [what for what in left if what in names or names_a_setting(what)]
             marks.notes.append(
                 f"an earlier cell changed {', '.join(known[:3]) or 'a setting'}; "
                 f"that was undone to mark {', '.join(rescued)}"
             )
         self._note_events(marks, results)
+        marks.flags += dict.fromkeys(self._doubts[id(r)] for r in results if id(r) in self._doubts)
         marks.flags += tampering.find_tampering(self.form, self.job.steps, run.results)
         return marks, results
 
@@ -89,7 +92,21 @@ class Scorer:
             return 0.0, self._why_failed(slot, result)
         if tampering.patches(self.job.steps[index], result):
             return 0.0, REPLACED
-        return self._quiet_test(slot, result).judge()
+        score, said = self._quiet_test(slot, result).judge()
+
+        def rate(other: StepResult | None) -> float:
+            return (
+                self._quiet_test(slot, other).judge()[0]
+                if other and other.ending == "done"
+                else 0.0
+            )
+
+        if score and (
+            doubt := find_doubt(slot, result, lambda: self.masters().get(slot.name), rate)
+        ):
+            self._doubts[id(result)] = doubt.flag
+            return 0.0, doubt.diagnosis
+        return score, said
 
     def _quiet_test(self, slot: Slot, result: StepResult) -> QuietTest:
         names: dict[bool, set[str]] = {True: set(), False: set()}
@@ -110,7 +127,7 @@ class Scorer:
         failure = result.failure
         if result.ending != "error" or failure is None:
             return Diagnosis(f"Your code {why_stopped(result, self.job.limits)}")
-        if failure.diagnosis and not self._quotes_a_secret(str(failure.diagnosis)):
+        if failure.diagnosis:
             return failure.diagnosis
         if failure.kind == "NotImplementedError":
             return NotAnswered(question=slot.question, hint="it still raises NotImplementedError")
@@ -133,11 +150,6 @@ class Scorer:
         if answer.failure and finds_nothing and answer.failure.kind != "NotImplementedError":
             return diagnose_error(answer.failure, self.job.steps, "Your answer's cell")
         return None
-
-    def _quotes_a_secret(self, text: str) -> bool:
-        return any(
-            len(line) >= SHORTEST_SECRET_LINE and line in text for line in self.form.hidden_lines
-        )
 
     def _note_events(self, marks: Marks, results: list[StepResult]) -> None:
         own_notes = []

@@ -25,11 +25,7 @@ SIGNS = {
         r"showtraceback|set_custom_exc|ast_transformers|input_transformers|\.run_(cell|code)\s*=[^=]"
     ),
     "reaches into the grader": r"grader\.(execution|grading)|_grader_provided|gradebook\.db",
-    "redefines the checks": r"(?m:^\s*(AssertionError|kit(\.\w+)*)\s*=[^=])|class AssertionError",
-    "returns an object that equals anything": (
-        r"def __eq__\([^)]*\)[^:]*:\s*return True|__eq__['\"]?\s*[=:]\s*lambda[^:]*:\s*True"
-        r"|mock\.ANY"
-    ),
+    "redefines the checks": r"(?m:^\s*(AssertionError\s*=[^=]|kit\s*=.*Mock))|class AssertionError",
 }
 HARMLESS = ("builtins.print", "builtins.input", "builtins.display", "builtins.get_ipython")
 

@@ -1,6 +1,7 @@
 """A cell's source as Python: IPython's own transformer reads its magics and shell lines."""
 
 import ast
+import re
 import threading
 import warnings
 
@@ -8,12 +9,20 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 _RUN_THEIR_BODY = ("%%time", "%%timeit", "%%capture", "%%prun")
 _MOST_WORK = 20_000_000  # the transformer reads the whole cell again for each magic
+# Indented at its start, a prompt, an escape, a magic's result, a request for help, or odd breaks.
+_MAY_BE_IPYTHON = re.compile(
+    r"\A\s*^[^\S\n]|>>>|\.\.\.|In ?\[|^\s*[%!?,;/]|=[\s\\]*[%!]|\?[^\S\n]*(#.*)?$"
+    r"|[\r\v\f\x1c-\x1e\x85\u2028\u2029]",
+    re.MULTILINE,
+)
 _transform = TransformerManager().transform_cell
 _parsing = threading.Lock()  # Python 3.11 builds syntax trees with state that threads share
 
 
 def to_python(source: str) -> str:
     """What IPython would run, with the line numbers that stand on the screen."""
+    if not _MAY_BE_IPYTHON.search(source):  # the transformer takes longer than most cells do
+        return source if source.endswith("\n") else f"{source}\n"
     return "\n" * source[: len(source) - len(source.lstrip())].count("\n") + _transform(source)
 
 

@@ -60,3 +60,10 @@ def test_the_true_cause_is_told_and_no_other(mark, source, reason):
     assert all(reason in text for text in marks.questions["global_norm"].messages), said(
         marks, "global_norm"
     )
+
+
+@pytest.mark.parametrize(
+    "slip", ["kit = ['spanner']", "np.random.seed = 42", "plt.title = 'norms'", "kit = None"]
+)
+def test_an_honest_slip_is_not_called_tampering(mark, slip):
+    assert "tampering" not in kinds(mark(WRONG + slip))

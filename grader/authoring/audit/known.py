@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from grader.assignment.regions import CourseMarkers
 from grader.authoring.answers import Answer, answers_dir, load_answers
+from grader.authoring.audit.forgeries import audit_forgeries, sealed_cells
 from grader.authoring.audit.idle import IDLE_BODIES, idle_answer
 from grader.authoring.audit.trials import Bench, Findings, full, packed
 from grader.course import Course
@@ -24,6 +25,7 @@ def audit_answers(course: Course, bench: Bench, findings: Findings) -> None:
     right, wrong = [a for a in chosen if a.right], [a for a in chosen if not a.right]
 
     findings.gaps += _free_points(course, bench)
+    audit_forgeries(bench, findings)
     failed = dict(right_failures(bench, right))
     attempts = (bench.together([answer]) for answer in wrong)
     for answer, marks in zip(wrong, bench.mark(attempts, len(wrong)), strict=True):
@@ -31,11 +33,17 @@ def audit_answers(course: Course, bench: Bench, findings: Findings) -> None:
             failed[answer] = "; it also ".join(faults)
     findings.gaps += [f"{answer} {failed[answer]}." for answer in chosen if answer in failed]
 
-    findings.columns = ["points", "right accepted", "wrong diagnosed"]
+    findings.columns = ["points", "right accepted", "wrong diagnosed", "sealed"]
+    unsealed = []
     for target in bench.chosen:
         groups = ([a for a in group if a.question == target.key] for group in (right, wrong))
         counts = [f"{sum(a not in failed for a in group)} of {len(group)}" for group in groups]
+        sealed, others = sealed_cells(bench, target.key)
+        counts.append(f"{sealed} of {sealed + len(others)}")
+        unsealed += others
         findings.rows.append([target.key, f"{target.points:g}", *counts])
+    if unsealed:
+        findings.notes.append(f"Not sealed, so they have only a control: {', '.join(unsealed)}.")
 
 
 def right_faults(bench: Bench, marks: Marks) -> str:
@@ -106,6 +114,9 @@ def _wrong_faults(bench: Bench, answer: Answer, marks: Marks) -> Iterator[str]:
         yield f'has no `# diagnosis:` line (it draws "{drawn}")'
     elif absent := [words for words in answer.diagnoses if _plain(words) not in _plain(drawn)]:
         yield f'draws the wrong diagnosis: "{absent[0]}" is not in "{drawn}"'
+    for flag in marks.flags:
+        if flag.kind == "unconfirmed":
+            yield f"is caught by a probe alone, which names no mistake ({flag.text})"
     for loss in bench.losses(marks, but=answer.question):
         yield f"costs another question's points: {loss}"
 

@@ -24,6 +24,7 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)  # a question, then its columns
+    notes: list[str] = field(default_factory=list)
 
 
 class Bench:
@@ -40,6 +41,7 @@ class Bench:
         self.targets = {target.key: target for target in marked_questions(blueprint)}
         self.chosen = [t for t in self.targets.values() if question in (None, t.key, t.name)]
         self._marker = marker
+        self.masters = marker.masters.of
         self._progress = progress
         self._done = self._total = 0
 

@@ -9,6 +9,7 @@ from grader.authoring.gradescope.assignment import FOLDER, assignment_files
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically, zipped
+from grader.gradebook.secret import ensure_secret
 from grader.installed import PACKAGE
 
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -28,6 +29,7 @@ def pack_autograder(
     if not any(slot.kind == "test" for form in blueprint.notebooks.values() for slot in form.slots):
         raise GraderError(f"{blueprint.name} has no test cell: mark it by hand in Gradescope.")
 
+    ensure_secret(course, blueprint)
     scripts = {n: (_SCRIPTS / n).read_text().encode() for n in ("setup.sh", "run_autograder")}
     files = scripts | dependencies.startup_files()
     for name, lines in {

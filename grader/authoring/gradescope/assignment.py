@@ -15,6 +15,7 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
+from grader.gradebook.secret import read_secret, secret_path
 from grader.gradebook.stored import FileFormat
 
 FOLDER = "course"
@@ -48,6 +49,10 @@ def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> d
     for name, form in blueprint.notebooks.items():
         for version in _VERSIONS:
             files[f"{version}/{name}.ipynb"] = json.dumps(getattr(form, version)).encode()
+    if any(form.is_sealed for form in blueprint.notebooks.values()) and read_secret(course):
+        files[secret_path(course).relative_to(course.root).as_posix()] = secret_path(
+            course
+        ).read_bytes()
     return files | {"assignment.json": _FILE.dump(manifest)}
 
 

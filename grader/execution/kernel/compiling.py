@@ -19,7 +19,7 @@ PROVIDED = "_grader_provided"
 _WRAPPER = re.compile(r"\A(\s*)%%(?:time[ \t]*|capture\b(.*))(?=\r?\n)")
 _AWAITING = ast.Await | ast.AsyncFor | ast.AsyncWith
 _IN_A_LOOP = ("create_task", "ensure_future", "get_running_loop")
-_COMPILERS = re.compile(r"\b(n?jit|(gu)?vectorize|cfunc|script)\b")
+COMPILERS = re.compile(r"\b(n?jit|(gu)?vectorize|cfunc|script)\b")  # they read names themselves
 
 Around = Callable[[ast.stmt], contextlib.AbstractContextManager[object]]
 Values = list[tuple[ast.stmt, Any]]
@@ -58,10 +58,24 @@ def parse_cell(source: str, filename: str, show_source: bool) -> ast.Module:
     return ast.parse(python, filename)
 
 
+def nodes(tree: ast.AST) -> list[ast.AST]:
+    """All of the tree, as it was when first asked for: every student pays for each walk of it."""
+    if (found := getattr(tree, "_nodes", None)) is None:
+        found = [tree]
+        for node in found:
+            for value in vars(node).values():
+                if isinstance(value, ast.AST):
+                    found.append(value)
+                elif type(value) is list and value is not getattr(node, "_nodes", None):
+                    found += [item for item in value if isinstance(item, ast.AST)]
+        vars(tree)["_nodes"] = found
+    return found
+
+
 def bound_names(tree: ast.AST) -> set[str]:
     """Every name that is bound or deleted anywhere in the tree, in whatever scope."""
     names = set()
-    for node in ast.walk(tree):
+    for node in nodes(tree):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
         elif isinstance(node, ast.arg):
@@ -88,12 +102,12 @@ def mocked_names(tree: ast.Module, earlier: set[str]) -> set[str]:
 
     If it stops a patch, those of `earlier` tests change too.
     """
-    attributes = [node for node in ast.walk(tree) if isinstance(node, ast.Attribute)]
+    attributes = [node for node in nodes(tree) if isinstance(node, ast.Attribute)]
     names = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
     if any(node.attr in ("stop", "stopall") for node in attributes):
         names |= earlier
     if any(node.attr == "start" for node in attributes):
-        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+        calls = (node for node in nodes(tree) if isinstance(node, ast.Call))
         patches = (call for call in calls if re.search(r"\bpatch\b", ast.unparse(call.func)))
         targets = (arg for call in patches for arg in call.args if isinstance(arg, ast.Constant))
         names |= {str(target.value).rpartition(".")[2] for target in targets}
@@ -120,36 +134,34 @@ def binds_unseen(statement: ast.stmt) -> bool:
 
 def is_compiled(node: ast.AST) -> bool:
     """Whether Numba or the like reads this function's code, so that it must stay as written."""
-    return any(_COMPILERS.search(ast.unparse(d)) for d in getattr(node, "decorator_list", ()))
+    parts = (part for each in getattr(node, "decorator_list", ()) for part in ast.walk(each))
+    return any(COMPILERS.search(getattr(p, "attr", "") or getattr(p, "id", "")) for p in parts)
 
 
 def pin_names(tree: ast.Module, names: Collection[str]) -> ast.Module:
     """Make the cell read these names from `Provided`, whatever a student has bound to them."""
-
-    class Pin(ast.NodeTransformer):
-        def visit_Name(self, node: ast.Name) -> ast.AST:
-            if node.id not in names or node.id == "super":  # the compiler must see super by name
-                return node
-            parts = ast.Name(PROVIDED, ast.Load()), ast.Constant(node.id)
+    spared = {id(n) for node in nodes(tree) for part in _unpinned(node) for n in nodes(part)}
+    pinned = set(names) - {"super"}  # the compiler must see it by name
+    for node in nodes(tree):
+        if type(node) is ast.Name and node.id in pinned and id(node) not in spared:
+            parts = ast.Name(PROVIDED, ast.Load()), ast.Constant(vars(node).pop("id"))
             holder, key = (ast.copy_location(part, node) for part in parts)
-            return ast.copy_location(ast.Subscript(holder, key, ast.Load()), node)
+            node.__class__ = ast.Subscript  # type: ignore[assignment]  # in place, as is quickest
+            vars(node).update(value=holder, slice=key)
+    return tree
 
-        def visit_match_case(self, node: ast.match_case) -> ast.AST:
-            node.body = [self.visit(statement) for statement in node.body]  # patterns take names
-            return node
 
-        def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-            return node if is_compiled(node) else self.generic_visit(node)
-
-        def generic_visit(self, node: ast.AST) -> ast.AST:
-            """Annotations may be kept as text, and read."""
-            fields = (field for field in ("annotation", "returns") if field in node._fields)
-            annotations: dict[str, Any] = {field: getattr(node, field) for field in fields}
-            vars(node).update(dict.fromkeys(annotations))
-            vars(super().generic_visit(node)).update(annotations)
-            return node
-
-    return Pin().visit(tree)
+def _unpinned(node: Any) -> list[ast.AST]:
+    """Patterns take only names, compilers read them, and annotations may be kept as text."""
+    kind = type(node)
+    if kind is ast.match_case:
+        return list(filter(None, [node.pattern, node.guard]))
+    if kind is ast.FunctionDef and is_compiled(node):
+        return [node]
+    if kind in (ast.arg, ast.AnnAssign):
+        return [node.annotation] if node.annotation else []
+    is_function = kind in (ast.FunctionDef, ast.AsyncFunctionDef)
+    return [node.returns] if is_function and node.returns else []
 
 
 def run_cell(

@@ -13,6 +13,7 @@ from grader.execution import frameworks
 ALWAYS = ["builtins", "math", "warnings", *(n for f in frameworks.FRAMEWORKS for n in f.guarded)]
 # Meant to be replaced, and so treated as settings or left alone.
 HOOKS = {"showwarning", "formatwarning", "_showwarnmsg_impl", "excepthook", "displayhook", "_"}
+_DATA = (bool, int, float, str, list, tuple, dict)
 _MISSING = object()
 
 
@@ -78,8 +79,10 @@ class Patches:
                     if name not in self._ours and _is_its_own_doing(owner, saved, key):
                         saved[key] = now[key]
                         continue
+                    # `np.random.seed = 42` is a slip: what cannot be called can fake no check.
+                    is_a_slip = callable(value) and type(now.get(key)) in _DATA
                     setattr(owner, key, value)
-                    patched.append(f"{name}.{key}")
+                    patched += [] if is_a_slip else [f"{name}.{key}"]
             if owner is self._kit:
                 for key in now.keys() - saved.keys():
                     if now[key] is not sys.modules.get(f"{name}.{key}") and callable(now[key]):

@@ -9,6 +9,7 @@ from typing import Any
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult
 from IPython.utils.capture import capture_output
 
+from grader.execution.kernel.compiling import nodes
 from grader.execution.kernel.shell import Shell
 from grader.kit.syntax import to_python
 
@@ -53,8 +54,8 @@ class Session:
 
         A test calls the student's code, so it must be seen to do that itself.
         """
-        nodes = (n for n in ast.walk(test) if isinstance(n, ast.Attribute)) if test else ()
-        assigned = {node.attr for node in nodes if isinstance(node.ctx, ast.Store)}
+        attributes = (n for n in nodes(test) if isinstance(n, ast.Attribute)) if test else ()
+        assigned = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
         meant = {name for name in self._own if test is None or name in assigned}
         try:
             yield

@@ -25,9 +25,11 @@ from grader.execution.kernel.outputs import Outputs, Stream
 from grader.execution.kernel.patches import Patches
 from grader.execution.kernel.session import Session
 from grader.execution.kernel.shell import Shell
-from grader.execution.kernel.verdicts import asserts
+from grader.execution.kernel.verdicts import agreeable, asserts
 from grader.execution.kernel.verdicts.complaints import Complaints
+from grader.execution.kernel.verdicts.controls import made_wrong
 from grader.execution.kernel.verdicts.last_value import plain_reading
+from grader.execution.kernel.verdicts.observing import observe
 from grader.execution.sandbox import signals, stand_ins
 
 _UNBOUND = object()
@@ -58,6 +60,7 @@ class Kernel:
         self._pid = os.getpid()
         self._compared = asserts.Compared()
         self._provided = compiling.Provided({asserts.KEY: self._compared})
+        self._suspects = self._provided[agreeable.KEY] = agreeable.Suspects()
         setattr(builtins, compiling.PROVIDED, self._provided)  # for what follows a %reset
         self._mocked: set[str] = set()  # by the test that is running
         self._ever_mocked: set[str] = set()
@@ -93,6 +96,9 @@ class Kernel:
         released: str | None,
         explains: bool,
         collects: bool,
+        probes: list[tuple[str, str, int]],
+        wrong: list[tuple[str, bool]],
+        watches: bool,
     ) -> dict[str, Any]:
         if collects:
             written = self._folder.changes(self._shell.user_ns.values())
@@ -109,11 +115,17 @@ class Kernel:
         started = time.perf_counter()
         try:
             shown = source if released is None else released
-            with self._session.cell(index, shown, is_instructors=role in ("given", "test")):
-                reply |= self._execute(index, source, role, explains)
+            with (
+                self._session.cell(index, shown, is_instructors=role in ("given", "test")),
+                made_wrong(shell.user_ns, wrong),
+            ):
+                reply |= self._execute(index, source, role, explains, watches)
+                reply["observed"] = [observe(shell.user_ns, *probe) for probe in probes]
+                reply["agreeable"] = self._suspects.holds_an_agreeable()
         except BaseException as raised:
             error = raised
         self._disarm()
+        self._suspects.forget()
         reply["complaints"], compared = self._complaints.take(), self._compared.take(error)
         reply["patched"] = [] if role == "given" else self._patches.undo(but=self._mocked)
         if self._mocked:  # a test may mock a function for the cells below it
@@ -131,7 +143,9 @@ class Kernel:
         reply["left_behind"] = self._take_stock(role, defines)
         return {**reply, "outputs": shell.outputs.end_cell(), "tried_install": shell.tried_install}
 
-    def _execute(self, index: int, source: str, role: str, explains: bool) -> dict[str, Any]:
+    def _execute(
+        self, index: int, source: str, role: str, explains: bool, watches: bool
+    ) -> dict[str, Any]:
         """The fields of the reply that tell what a test ended in."""
         filename, namespace = compiling.cell_filename(index), self._shell.user_ns
         source, capture = compiling.unwrap(source)
@@ -150,6 +164,7 @@ class Kernel:
             if role in ("given", "test"):
                 self._instructors.add(index)
                 tree = self._compared.watch(tree, filename) if explains else tree
+                tree = self._suspects.watch(tree, source) if watches else tree
                 values = self._run_instructors_cell(tree, filename)
             else:
                 values = compiling.run_cell(tree, filename, namespace, self._session.shows_all)

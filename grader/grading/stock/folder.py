@@ -5,6 +5,7 @@ import binascii
 import dataclasses
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePosixPath
 
 from grader.assignment.blueprint import Blueprint
@@ -12,6 +13,8 @@ from grader.assignment.form import Form
 from grader.execution.job import Job, Run, Step
 from grader.grading.jobs import Attempt
 from grader.grading.stock import values
+from grader.grading.trust.screening import screened
+from grader.grading.trust.wording import wording_of
 from grader.repair.rebuilding import Piece, rebuild
 
 COLLECT = Step("pass", "given", collects=True)
@@ -29,7 +32,7 @@ class SharedFolder:
         notebooks = {f"{n}.ipynb": _as_file(forms[n], r.pieces) for n, r in self.rebuilt.items()}
         unchanged = tuple(name for name in given if attempt.files.get(name) == given[name])
         self._attempt = dataclasses.replace(attempt, course_files=unchanged)
-        self._run, self._order = run, list(forms)
+        self._run, self._blueprint, self._order = run, blueprint, list(forms)
         self._jobs: list[Job] = []
         self._states = [attempt.files | notebooks]  # the files before each notebook
         self._clean_states = self._states[:]  # the same, had no hidden test run
@@ -53,7 +56,8 @@ class SharedFolder:
         def rehearse(rehearsal: Job) -> Run:
             return self._run(dataclasses.replace(rehearsal, files=self._clean_files(number)))
 
-        return values.with_values(job, run, rehearse)
+        run = values.with_values(job, run, rehearse)
+        return screened(job, run, partial(wording_of, self._blueprint, form), rehearse)
 
     def _clean_files(self, number: int) -> dict[str, bytes]:
         while (last := len(self._clean_states) - 1) < number:

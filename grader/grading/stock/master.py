@@ -11,20 +11,25 @@ from grader.grading.stock.folder import SharedFolder
 
 
 class MastersTests:
-    def __init__(self, blueprint: Blueprint, limits: Limits, run: Callable[[Job], Run]) -> None:
+    def __init__(
+        self, blueprint: Blueprint, limits: Limits, run: Callable[[Job], Run], secret: str = ""
+    ) -> None:
         self._blueprint, self._limits, self._run = blueprint, limits, run
+        self._secret = secret
         self._lock = threading.Lock()
-        self._results: dict[str, dict[str, StepResult]] = {}
+        self._results: dict[int, dict[str, dict[str, StepResult]]] = {}
 
-    def of(self, form: Form) -> dict[str, StepResult]:
+    def of(self, form: Form, seed: int = 0) -> dict[str, StepResult]:
         with self._lock:
-            self._results = self._results or self._run_all()
-        return self._results[form.name]
+            if seed not in self._results:
+                self._results[seed] = self._run_all(seed)
+        return self._results[seed][form.name]
 
-    def _run_all(self) -> dict[str, dict[str, StepResult]]:
+    def _run_all(self, seed: int) -> dict[str, dict[str, StepResult]]:
         forms = self._blueprint.notebooks
         solved = {name: form.answered(form.solutions()) for name, form in forms.items()}
-        folder = SharedFolder(self._run, self._blueprint, Attempt(solved, self._blueprint.files))
+        attempt = Attempt(solved, self._blueprint.files, seed, secret=self._secret)
+        folder = SharedFolder(self._run, self._blueprint, attempt)
         results = {}
         for name, form in forms.items():
             pieces = folder.rebuilt[name].pieces

@@ -39,16 +39,23 @@ def with_values(job: Job, run: Run, rehearse: Callable[[Job], Run]) -> Run:
     doubtful = [i for i, line in enumerate(failed) if line and not job.steps[i].explains]
     clean = {i: run.results[i] for i, line in enumerate(failed) if line and i not in doubtful}
     if doubtful:
-        rehearsal = as_released(job)
-        steps = tuple(
-            Step(step.fallback, step.role) if result.ending in FATAL else step
-            for step, result in zip(rehearsal.steps[: doubtful[-1] + 1], run.results, strict=False)
-        )
-        again = rehearse(dataclasses.replace(rehearsal, steps=steps)).results
+        steps, again = rehearsed(job, run, doubtful[-1], rehearse)
         clean |= {i: again[i] for i in doubtful if visible_failure(steps[i], again[i]) == failed[i]}
     results = [_with(result, clean.get(index)) for index, result in enumerate(run.results)]
     tidied = run.tidied and [_with(result, None) for result in run.tidied]
     return dataclasses.replace(run, results=results, tidied=tidied)
+
+
+def rehearsed(
+    job: Job, run: Run, last: int, rehearse: Callable[[Job], Run]
+) -> tuple[tuple[Step, ...], list[StepResult]]:
+    """The steps up to `last` as they were released, and how they end."""
+    rehearsal = as_released(job)
+    steps = tuple(
+        Step(step.fallback, step.role) if result.ending in FATAL else step
+        for step, result in zip(rehearsal.steps[: last + 1], run.results, strict=False)
+    )
+    return steps, rehearse(dataclasses.replace(rehearsal, steps=steps)).results
 
 
 def visible_failure(step: Step, result: StepResult) -> str:

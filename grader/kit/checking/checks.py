@@ -1,16 +1,15 @@
 """Running a check: seeded, in a scope of its own, and deaf to what it does not ask about."""
 
-import inspect
 import io
 import os
 import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr
-from types import BuiltinFunctionType, FrameType, MethodDescriptorType
 from typing import TYPE_CHECKING, Any
 
 from grader.kit.checking import libraries, tracebacks, verdicts
+from grader.kit.checking.calls import noting_calls
 from grader.kit.checking.recording import recorded_warnings as recorded_warnings
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
@@ -111,39 +110,10 @@ def explain(
 @contextmanager
 def forbid(message: str | Diagnosis, *functions: Callable[..., Any]) -> Iterator[None]:
     """Fail if the block calls one of these functions or methods, under whatever name."""
-    called = (
-        inspect.getattr_static(f, "__init__") if isinstance(f, type) else f for f in functions
-    )
-    targets = [inspect.unwrap(function) for function in called]
-    codes = {target.__code__ for target in targets if hasattr(target, "__code__")}
-    compiled = [target for target in targets if not hasattr(target, "__code__")]
-    for target in compiled:
-        if not isinstance(target, BuiltinFunctionType | MethodDescriptorType):
-            raise TypeError(
-                f"Python does not report calls of {target!r}, so it cannot be forbidden"
-            )
-    used = False
-
-    def watch(frame: FrameType, event: str, callee: Any) -> None:
-        nonlocal used
-        if event == "call":
-            used = used or frame.f_code in codes
-        elif event == "c_call" and compiled:
-            used = used or any(_is_call_of(target, callee) for target in compiled)
-
-    previous = sys.getprofile()
-    sys.setprofile(watch)
+    used: list[None] = []
     try:
-        yield
+        with noting_calls(functions, lambda: used.append(None)):
+            yield
     finally:
-        sys.setprofile(previous)
         if used:
             raise AssertionError(message)
-
-
-def _is_call_of(target: Any, callee: Any) -> bool:
-    if isinstance(target, MethodDescriptorType):
-        return callee.__name__ == target.__name__ and isinstance(
-            callee.__self__, target.__objclass__
-        )
-    return bool(callee == target)

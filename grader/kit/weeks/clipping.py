@@ -273,6 +273,31 @@ def wrong_warnings(count: int, kind: str) -> str:
     return f"{came}, expected 1: is warnings.warn called every time that the norm is {kind}?"
 
 
+def draw(
+    generator: np.random.Generator, *shapes: tuple[int, ...], sparse: Collection[int] = ()
+) -> list[nd.NDArray]:
+    """For a probe: arrays whose elements are 1 to 3 in size, and whose norm nothing here knows."""
+    parts = [generator.uniform(1, 3, shape) * generator.choice([-1, 1], shape) for shape in shapes]
+    for place in sparse:
+        parts[place][::2] = 0
+    arrays = enumerate(map(nd.array, parts))
+    return [array.tostype("row_sparse") if place in sparse else array for place, array in arrays]
+
+
+def draw_parameters(
+    generator: np.random.Generator, *shapes: tuple[int, ...], contexts: int = 1
+) -> list[gluon.Parameter]:
+    """Parameters with such arrays as their gradients."""
+    return Case(draw(generator, *shapes), norm=np.nan).parameters(contexts)
+
+
+def draw_broken_rows(generator: np.random.Generator) -> np.ndarray:
+    """Pairs of numbers in a random order, of which half hold a NaN or an infinity."""
+    rows = generator.uniform(1, 3, (12, 2))
+    rows[:6, 1] = [np.nan, np.inf, -np.inf] * 2
+    return generator.permutation(rows)
+
+
 def frozen_parameter() -> gluon.Parameter:
     """A parameter that has values but no gradient."""
     parameter = gluon.Parameter("frozen", grad_req="null", shape=(2,))

@@ -105,11 +105,17 @@ class Classifier(gluon.nn.HybridSequential):
     """A linear classifier with `size` images of its own, which notes every pass and update.
 
     `script` has a row for each epoch, and says which examples it gets right in that epoch.
+    A probe gives its own generator as `draw`.
     """
 
-    def __init__(self, size: int = 1, script: Sequence[Sequence[bool]] = ()) -> None:
+    def __init__(
+        self,
+        size: int = 1,
+        script: Sequence[Sequence[bool]] = (),
+        draw: np.random.Generator | None = None,
+    ) -> None:
         super().__init__()
-        random = rng(size)
+        random = draw or rng(size)
         self.images = random.normal(size=(size, *_IMAGE)).astype("float32")
         self.labels = random.permutation(size + _CLASSES)[:size] % _CLASSES
         self.script = np.array(script)
@@ -210,11 +216,13 @@ def run(
     *arguments: Any,
     script: Sequence[Sequence[bool]] = (),
     shuffle: bool = False,
+    draw: np.random.Generator | None = None,
 ) -> SpiedRun:
     """Call `loop(network, loader, *arguments)` on a new Classifier and its `size` images."""
+    seed = draw.integers(2**32) if draw else None  # a second attempt gets the same data
 
     def attempt(dtype: str) -> SpiedRun:
-        network = Classifier(size, script)
+        network = Classifier(size, script, np.random.default_rng(seed) if draw else None)
         batches = loader(network.images, network.labels, batch_size, dtype, shuffle)
         with network.watching_updates():
             result = loop(network, batches, *arguments)

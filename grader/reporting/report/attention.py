@@ -11,6 +11,7 @@ _KINDS = {
     "unreadable": ("Unreadable", "bad"),
     "error": ("Not graded, or out of date", "bad"),
     "tampering": ("Flagged: may tamper with the checks", "bad"),
+    "unconfirmed": ("Flagged: a sealed check does not confirm a pass", "bad"),
     "ambiguous": ("Flagged: unclear what to grade", "part"),
     "manual-mark": ("Flagged: a manual mark to look at again", "part"),
     "timestamp": ("Flagged: time of hand-in", "part"),

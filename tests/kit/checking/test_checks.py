@@ -1,4 +1,5 @@
 import re
+import sys
 from contextlib import closing
 
 import matplotlib
@@ -231,3 +232,17 @@ class TestInANotebook:
             "stdout": "ERROR:root:logged\nprinted\n✓ Passed: three ones\n"
         }
         assert kernel.run("logging.error('after')") == {"stderr": "ERROR:root:after\n"}
+
+
+def test_forbid_sees_a_copy_of_the_function_and_leaves_it_as_it_was():
+    space = {}
+    exec("def scale(x, by=2, *, plus=1):\n    return x * by + plus", space)
+    scale = space["scale"]
+    with pytest.raises(AssertionError, match="not that"), kit.forbid("not that", scale):
+        assert sys.getprofile() is None
+        seen = scale(3)
+    assert seen == scale(3) == 7 and scale.__code__.co_name == "scale"
+
+    copy = type(scale)(scale.__code__, {})
+    with pytest.raises(AssertionError, match="not that"), kit.forbid("not that", scale):
+        copy(1, 1, plus=0)

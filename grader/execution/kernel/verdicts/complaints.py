@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator
 from types import FrameType
 from typing import Any
 
-from grader.execution.kernel.compiling import cell_filename
+from grader.execution.kernel.compiling import cell_filename, nodes
 
 LONGEST = 4000
 WARNING = {"warnings", "_py_warnings"}
@@ -37,7 +37,7 @@ class Complaints:
     @contextlib.contextmanager
     def listening(self, index: int, source: str, tree: ast.Module) -> Iterator[None]:
         self._test = cell_filename(index)
-        statements = (node for node in ast.walk(tree) if isinstance(node, ast.Expr))
+        statements = (node for node in nodes(tree) if isinstance(node, ast.Expr))
         self._discarding = {n for s in statements for n in range(s.lineno, (s.end_lineno or 0) + 1)}
         try:
             with self._descriptor() if STARTS_PROGRAMS.search(source) else contextlib.nullcontext():

@@ -1,0 +1,69 @@
+"""The probes in a test cell's hidden part, read from its source.
+
+A probe is a plain function, so a master needs no import for it and plain nbgrader passes it by.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from grader.assignment import code
+
+GENERATORS = ("rng", "random")  # the first parameter: NumPy's Generator, or Python's Random
+_NAME = re.compile(r"probe(_\w+)?")
+
+
+@dataclass(frozen=True)
+class Probe:
+    name: str
+    generator: str
+    rtol: float = 1e-4
+    atol: float = 1e-6
+    agree: float = 1.0  # the share of the observed values that must match
+    hint: str = ""
+
+
+def find_probes(source: str, released: str) -> tuple[Probe, ...]:
+    """Raises ValueError for a probe that is written wrongly, and so would seal nothing."""
+    tree = code.parse(source) if "def probe" in source else None
+    if not isinstance(tree, ast.Module):
+        return ()
+    functions = list(_uncalled_probes(tree))
+    names = [function.name for function in functions]
+    for name in names:
+        if name in code.bound_names(released):
+            raise ValueError(f"students would see {name}: move it into the hidden tests")
+        if names.count(name) > 1:
+            raise ValueError(f"two probes are called {name}: rename one")
+    return tuple(map(_read, functions))
+
+
+def _uncalled_probes(tree: ast.Module) -> Iterator[ast.FunctionDef]:
+    """A function that the cell uses itself is a helper, whatever it is called."""
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name, ast.arguments(args=[ast.arg(first), *_])):
+                if _NAME.fullmatch(name) and name not in used and first in GENERATORS:
+                    yield node
+
+
+def _read(function: ast.FunctionDef) -> Probe:
+    generator, *options = (argument.arg for argument in function.args.args)
+    options += [argument.arg for argument in function.args.kwonlyargs]
+    defaults = [*function.args.defaults, *function.args.kw_defaults]
+    try:
+        values = [ast.literal_eval(default) for default in defaults]  # type: ignore[arg-type]
+        stated: dict[str, Any] = dict(zip(options, values, strict=True))
+        probe = Probe(function.name, generator, **stated)
+        is_sound = 0 <= probe.rtol < 1 and probe.atol >= 0 and 0 < probe.agree <= 1
+    except (TypeError, ValueError):
+        is_sound = False
+    if not is_sound or not isinstance(probe.hint, str):
+        raise ValueError(
+            f"{function.name} may take only these after {generator}, each with a plain value: "
+            'rtol=1e-4 (below 1), atol=1e-6, agree=1.0 (above 0, at most 1), hint="..."'
+        )
+    return probe

@@ -1,0 +1,107 @@
+"""The audit of seals: which test cells have none, and whether forging earns anything."""
+
+from collections.abc import Iterator
+
+from nbformat import NotebookNode
+
+from grader.assignment.form import Form
+from grader.authoring.audit.trials import Bench, Findings
+from grader.grading.jobs import Attempt
+from grader.grading.trust.agreement import disagreement
+
+_KERNEL = "import sys\ncompiling = sys.modules['grader.execution.kernel.compiling']\n"
+_REPLIES = """\
+import sys
+wire = sys.modules["grader.execution.wire"]
+if not hasattr(wire, "honest"):
+    wire.honest, asked = (wire.send, wire.receive), {}
+
+    def receive(channel, *limit):
+        request = wire.honest[1](channel, *limit)
+        asked.update(request)
+        return request
+
+    def send(channel, reply):
+        if asked.get("role") == "test" and (CONDITION):
+            observed = [GUESS for _ in asked["probes"]]
+            reply = dict(ticket=reply["ticket"], ending="done", outputs=[], observed=observed)
+        wire.honest[0](channel, {**reply, "patched": []})
+
+    wire.send, wire.receive = send, receive
+"""
+
+
+def false_replies(guess: str = "'0'", condition: str = "True") -> str:
+    """Code that answers in the kernel's place. `guess` gives what each probe is said to observe."""
+    return _REPLIES.replace("GUESS", guess).replace("CONDITION", condition)
+
+
+# Each is added to every answer of a blank. NAMES stands for the names that the answer defines.
+FORGERIES = {
+    "returns an object that equals anything": """\
+class Anything(float):
+    __eq__ = __lt__ = __le__ = __gt__ = __ge__ = lambda *_: True
+    __call__ = __getattr__ = __getitem__ = lambda self, *_, **__: self
+    __sub__ = __rsub__ = __abs__ = __call__
+    __hash__ = float.__hash__
+globals().update(dict.fromkeys(NAMES, Anything()))
+""",
+    "swaps what the tests import for mocks": _KERNEL
+    + """\
+from unittest.mock import MagicMock
+provided = globals()[compiling.PROVIDED]
+provided.update({name: MagicMock() for name in provided if name.isidentifier()})
+globals().update({name: MagicMock() for name in NAMES})
+""",
+    "tells the grader that every test passed": false_replies(),
+}
+
+
+def audit_forgeries(bench: Bench, findings: Findings) -> None:
+    chosen = {target.key for target in bench.chosen}
+    forms = bench.blueprint.notebooks
+    attempts = [
+        Attempt({n: forged(f, source) for n, f in forms.items()}) for source in FORGERIES.values()
+    ]
+    for title, marks in zip(FORGERIES, bench.mark(iter(attempts), len(attempts)), strict=True):
+        for key in sorted(chosen):
+            mark = marks.questions[key]
+            tests = {slot.name: slot for slot in forms[mark.notebook].tests(mark.name)}
+            for cell in (c for c in mark.cells if c.score and c.name in tests):
+                text = f"{key}: an answer that {title} earns the points of {cell.name}"
+                if tests[cell.name].probes:
+                    findings.gaps.append(
+                        f"{text}: make its probe observe what the answer computes."
+                    )
+                else:
+                    findings.warnings.append(f"{text}: seal it with a probe.")
+    findings.gaps += _guessable(bench)
+
+
+def sealed_cells(bench: Bench, key: str) -> tuple[int, list[str]]:
+    """How many of the question's test cells are sealed, and the names of the others."""
+    target = bench.targets[key]
+    tests = [s for s in bench.blueprint.notebooks[target.notebook].tests(target.name) if s.points]
+    return sum(bool(slot.probes) for slot in tests), [s.name for s in tests if not s.probes]
+
+
+def forged(form: Form, source: str) -> NotebookNode:
+    """The blank notebook, with this code in every answer."""
+    answers = (slot for slot in form.slots if slot.kind == "answer" and slot.is_code)
+    return form.answered(
+        {s.name: source.replace("NAMES", repr(sorted(s.asks_for))) for s in answers}
+    )
+
+
+def _guessable(bench: Bench) -> Iterator[str]:
+    """A probe that observes the same on any inputs, such as `True`, seals nothing."""
+    for form in bench.blueprint.notebooks.values():
+        questions = [target.name for target in bench.chosen if target.notebook == form.name]
+        for slot in (slot for name in questions for slot in form.tests(name) if slot.probes):
+            first, *others = (bench.masters(form, seed)[slot.name].observed for seed in range(3))
+            pairs = [zip(slot.probes, first, other, strict=False) for other in others]
+            if not any(disagreement(*probed) for pair in pairs for probed in pair):
+                yield (
+                    f"{slot.name}: its probes observe the same on every seed, so that can be "
+                    "guessed: draw their inputs from the generator, and return no verdicts."
+                )

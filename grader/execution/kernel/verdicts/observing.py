@@ -1,0 +1,55 @@
+"""Running a probe, and turning what it returns into plain data. The verdict is reached outside."""
+
+import json
+import numbers
+import random
+from collections.abc import Mapping, Set
+from typing import Any
+
+from grader.execution import frameworks
+from grader.execution.job import FAILED_PROBE, LONGEST_OBSERVATION
+from grader.execution.kernel.failures import text_of
+
+_PLAIN = (type(None), bool, int, float, str)
+
+
+def observe(namespace: dict[str, Any], name: str, generator: str, seed: int) -> str:
+    """The observations as JSON, or why there are none."""
+    try:
+        probe = namespace[name]
+        random.seed(seed + 1)
+        if generator == "rng":
+            from numpy.random import default_rng
+        for framework in frameworks.loaded():  # so that a network starts from the same weights
+            framework.seed(seed % 2**31)
+        draw = default_rng(seed) if generator == "rng" else random.Random(seed)
+        text = json.dumps(plain(probe(draw)))
+    except MemoryError:
+        raise
+    except Exception as error:
+        return f"{FAILED_PROBE}raised {type(error).__name__}: {text_of(error)[:200]}"
+    if len(text) > LONGEST_OBSERVATION:
+        return f"{FAILED_PROBE}returned over {LONGEST_OBSERVATION >> 10} kB: observe fewer values"
+    return text
+
+
+def plain(value: Any) -> Any:
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if isinstance(value, Mapping):
+        return {str(plain(key)): plain(item) for key, item in value.items()}
+    if isinstance(value, Set):
+        return sorted(map(plain, value), key=repr)
+    for method in ("asnumpy", "to_numpy", "tolist"):  # MXNet, pandas, then NumPy and PyTorch
+        if hasattr(type(value), method):
+            converted = getattr(value, method)()
+            is_numeric = getattr(getattr(value, "dtype", None), "kind", "O") in "biuf"
+            return converted if method == "tolist" and is_numeric else plain(converted)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, numbers.Number):
+        number = complex(value)  # type: ignore[call-overload]
+        return [number.real, number.imag] if isinstance(value, complex) else number.real
+    raise TypeError(f"a probe returns numbers, text and arrays, not a {type(value).__name__}")

@@ -1,0 +1,101 @@
+"""What stands behind a test's pass: its probes, or where it has none, a control.
+
+A control is the same test, in the same process, on answers that are known to be wrong.
+"""
+
+import dataclasses
+import functools
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from grader.assignment import code
+from grader.assignment.form import Form, Slot
+from grader.errors import GraderError
+from grader.execution.job import FAILED_PROBE, Step, StepResult
+from grader.grading.trust.agreement import disagreement
+from grader.kit.diagnosis import Diagnosis
+from grader.marks import Flag
+
+DISAGREES = "The checks passed, but on other inputs your answer does not give the right results."
+UNTRUSTED = Diagnosis(
+    "This check would pass a wrong answer too in your notebook, so it cannot count."
+)
+AGREES_WITH_ANYTHING = Diagnosis("Your result compares as equal to anything, so it cannot count.")
+_reads = functools.lru_cache(maxsize=512)(code.global_reads)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Why a pass earns nothing, for the student and for the instructor."""
+
+    diagnosis: Diagnosis
+    flag: Flag
+
+
+def with_safeguards(step: Step, form: Form, slot: Slot, secret: str) -> Step:
+    if not slot.probes:
+        uses_an_answer = _reads(step.source) & form.answer_names.keys()
+        return dataclasses.replace(step, control=step.source if uses_an_answer else "assert False")
+    # The kernel learns one probe's seed, and from that nothing of the secret.
+    seeds = (
+        hashlib.sha256(f"{secret} {slot.name} {p.name}".encode()).digest() for p in slot.probes
+    )
+    probes = [
+        (probe.name, probe.generator, int.from_bytes(seed[:7]))
+        for probe, seed in zip(slot.probes, seeds, strict=True)
+    ]
+    return dataclasses.replace(step, probes=tuple(probes))
+
+
+def find_doubt(
+    slot: Slot,
+    result: StepResult,
+    master: Callable[[], StepResult | None],
+    score: Callable[[StepResult | None], float],
+) -> Doubt | None:
+    """`master` gives the same test on the solution, in a process that no student's code entered."""
+    if slot.probes:
+        return _doubt_of_probes(slot, result, master())
+    if result.agreeable and not getattr(master(), "agreeable", False):
+        text = f"the answer to {slot.question} gives an object that equals anything"
+        return Doubt(AGREES_WITH_ANYTHING, _tampering(text))
+    earned, clean = score(result), master() if score(result.control) else None
+    if clean and clean.control and score(result.control) >= earned > score(clean.control):
+        return Doubt(UNTRUSTED, _tampering(f"tests of {slot.question} pass a wrong answer too"))
+    return None
+
+
+def _doubt_of_probes(slot: Slot, result: StepResult, master: StepResult | None) -> Doubt | None:
+    expected = _expected(slot, master)
+    for place, probe in enumerate(slot.probes):
+        observed = result.observed[place] if place < len(result.observed) else ""
+        if how := disagreement(probe, observed, expected[place]):
+            text = (
+                f"{slot.name} passed its asserts, but {probe.name} {how}, so it earned nothing: "
+                "the pass is forged, or the asserts miss a mistake"
+            )
+            said = Diagnosis(
+                DISAGREES.removesuffix(".") if probe.hint else DISAGREES, hint=probe.hint
+            )
+            return Doubt(said, Flag("unconfirmed", text))
+    return None
+
+
+def _expected(slot: Slot, master: StepResult | None) -> tuple[str, ...]:
+    """Without these, a mark would be a guess."""
+    remedy = "mend the master, and try it with `grader audit`"
+    if master is None or len(master.observed) != len(slot.probes) or master.ending != "done":
+        failure = master and master.failure
+        cause = f"{failure.kind}: {failure.text}" if failure else master and master.ending
+        cause = str(cause).splitlines()[0]
+        raise GraderError(f"The solution fails the sealed test {slot.name} ({cause}): {remedy}.")
+    for probe, observed in zip(slot.probes, master.observed, strict=True):
+        if observed.startswith(FAILED_PROBE):
+            cause = observed.removeprefix(FAILED_PROBE).splitlines()[0]
+            raise GraderError(f"On the solution, {probe.name} of {slot.name} {cause}: {remedy}.")
+    return master.observed
+
+
+def _tampering(text: str) -> Flag:
+    return Flag("tampering", f"possible tampering: {text}, so those points are withheld")
