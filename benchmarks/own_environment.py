@@ -1,7 +1,7 @@
 """Time `grader grade` beside unconfigured `nbgrader autograde`, on a PyTorch course.
 
     make course-environment
-    python -m benchmarks.own_environment [--students 30] [--keep DIR]
+    python -m benchmarks.own_environment [--students 25] [--keep DIR]
 
 Both run the masters' kernel, which is an environment of the course's own. Run it on an idle
 machine. It exits 1 if the two disagree on a mark.
@@ -25,7 +25,7 @@ from tests.kernels import LAUNCH, install_kernel, use_kernel
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--students", type=int, default=30)
+    parser.add_argument("--students", type=int, default=25)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="make the courses here")
     options = parser.parse_args()
     python = courses.ENVIRONMENT / "bin/python"

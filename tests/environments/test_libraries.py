@@ -1,11 +1,14 @@
 """A PyTorch course and a pandas course, in an environment of their own."""
 
 import subprocess
+import sys
 
 import pytest
 from distributed import LocalCluster
 
 from grader.assignment.blueprint import load_blueprint
+from grader.errors import GraderError
+from grader.execution import dask_pool
 from grader.execution.sandbox.choice import works
 from grader.gradebook.results import load_results
 from grader.grading.batch import Batch
@@ -15,7 +18,7 @@ from tests.courses import make_course, submit
 from tests.environments import courses
 from tests.environments.courses import PYTORCH_POINTS, PYTORCH_RIGHT
 from tests.helpers import NBGRADER, add_before, grade, kinds, said, scores
-from tests.kernels import use_kernel
+from tests.kernels import LAUNCH, install_kernel, use_kernel
 
 pytestmark = [pytest.mark.suite(name="environments"), pytest.mark.usefixtures("jupyter_path")]
 
@@ -53,6 +56,31 @@ def test_the_pandas_course_here_and_on_a_cluster(tmp_path):
             assert totals == {"master": 4, "right": 4, "wrong": 1, "blank": 0}
             assert not any(result.flags or result.notes for result in results.values())
     assert "joined with & and |" in said(results["wrong"], "between")
+
+
+def test_a_worker_finds_the_kernel_by_name_and_must_have_the_same_libraries(
+    tmp_path, jupyter_path, monkeypatch
+):
+    course = use_kernel(make_course(tmp_path / "course", courses.pandas_cells()), "moved")
+    link = tmp_path / "only-here"
+    link.symlink_to(courses.ENVIRONMENT)
+    install_kernel(tmp_path / "here", "moved", [link / "bin/python", *LAUNCH])
+    install_kernel(jupyter_path, "moved", [sys.executable, *LAUNCH])
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+        monkeypatch.setenv("JUPYTER_PATH", str(tmp_path / "here"))
+        with Batch(course, load_blueprint(course, "tiny"), 1, cluster.scheduler_address) as batch:
+            shared_software = dask_pool.shared_software
+
+            def then_unlink(*arguments):
+                """The worker is on this machine, but is not to have the coordinator's path."""
+                software = shared_software(*arguments)
+                link.unlink()
+                return software
+
+            monkeypatch.setattr(dask_pool, "shared_software", then_unlink)
+            with pytest.raises(GraderError, match="a worker has other versions .*pandas 3"):
+                batch.mark(Attempt({}))
 
 
 @pytest.fixture(scope="module", params=["namespaces", "landlock"])

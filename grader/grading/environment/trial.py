@@ -1,5 +1,7 @@
 """Trying the master in an environment that is not known to suit it, before any student is."""
 
+import importlib.util
+import sys
 from collections.abc import Callable
 
 from grader.assignment.blueprint import Blueprint
@@ -19,13 +21,17 @@ def try_master(
     run: Callable[[Job], Run],
 ) -> list[str]:
     """Warnings; or an error, if it fails for want of a module, as every right answer would."""
-    if not kernels.missing and all(python.is_ours for python in kernels.pythons.values()):
+    is_ours = not kernels.missing and all(python.is_ours for python in kernels.pythons.values())
+    if is_ours and all(name in where.own_modules or _is_here(name) for name in where.imports):
         return []
     failures: list[Failure] = []
 
     def run_and_note(job: Job) -> Run:
         done = run(job)
-        failures.extend(result.failure for result in done.results if result.failure)
+        # In our own Python, an example may well lack its module on purpose.
+        ran = zip(job.steps, done.results, strict=True)
+        telling = (result for step, result in ran if not is_ours or step.role in ("answer", "test"))
+        failures.extend(result.failure for result in telling if result.failure)
         return done
 
     solved = {name: form.answered(form.solutions()) for name, form in blueprint.notebooks.items()}
@@ -41,13 +47,20 @@ def try_master(
         return []
     pythons = ", ".join(sorted({python.command[0] for python in kernels.pythons.values()}))
     wants = [f.text for f in failures if f.kind in ("ModuleNotFoundError", "ImportError")]
+    if not wants and is_ours:
+        return []
     if not wants:
         return [f"Under {pythons} the master itself {fault}: `grader audit` says why."]
     remedy = (
         f"The kernel {kernels.missing[0]!r} is not installed: install it, or name the course's "
         "Python in c.Grader.python."
         if kernels.missing
-        else "Install the module there; if it is there, add its folder to c.Grader.readable."
+        else "Install the module there, or name the course's Python in c.Grader.python. If it is "
+        "there, add its folder to c.Grader.readable."
     )
     cause = wants[0].partition("\n")[0]
     raise GraderError(f"Nothing was graded: under {pythons} the master fails ({cause}). {remedy}")
+
+
+def _is_here(package: str) -> bool:
+    return package in sys.modules or importlib.util.find_spec(package) is not None

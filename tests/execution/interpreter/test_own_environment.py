@@ -177,7 +177,9 @@ def test_ours_stands_in_for_a_missing_kernel_with_a_warning(course):
     assert summary.warnings[0] in audit_assignment(course, "tiny", lambda *_: None).warnings
 
 
-@pytest.mark.parametrize(("kernel", "module"), [("gone", "only_there"), ("theirs", "numpy")])
+@pytest.mark.parametrize(
+    ("kernel", "module"), [("gone", "only_there"), ("theirs", "numpy"), ("python3", "only_there")]
+)
 def test_nobody_is_graded_if_the_master_lacks_a_module(tmp_path, kernel, module):
     cells = default_cells()
     cells[3] = answer("double", cells[3].source.replace("return", f"import {module}; return"))
