@@ -10,6 +10,7 @@ import pytest
 from grader.errors import GraderError
 from grader.execution import runner, watch
 from grader.execution.connection import Connection
+from grader.execution.sandbox.choice import works
 from tests.courses import RIGHT, submit
 from tests.helpers import FULL, grade, kinds, said, scores
 
@@ -79,16 +80,26 @@ def test_a_student_who_kills_the_kernel_loses_that_question_alone(bench, deed):
     assert "SIGSYS" not in said(marks, "double")
 
 
-def test_nor_can_a_child_process_make_it_an_error(bench):
+@pytest.mark.suite(name="habits")
+@pytest.mark.parametrize("sandbox", ["landlock", "off"])
+def test_the_sender_is_told_apart_in_any_sandbox(make_bench, kill, sandbox):
+    if sandbox != "off" and not works(sandbox):
+        pytest.skip("needs Linux with Landlock")
+    bench = make_bench(config=f"c.Grader.sandbox = {sandbox!r}")
+    marks = bench.mark(bench.form.answered(doubling("import os\nos.kill(os.getpid(), 9)")))
+    assert scores(marks) == {**FULL, "double": 0}
+    kill(runner.TRIES)
+    with pytest.raises(GraderError, match="from outside"):
+        bench.mark(bench.form.answered(VICTIM))
+
+
+def test_a_child_that_kills_the_kernel_makes_no_error(bench):
     deed = "import os\nos.system(f'kill -9 {os.getpid()}')"
-    assert (
-        scores(bench.mark(bench.form.answered({**RIGHT, "root": f"{RIGHT['root']}\n{deed}"})))[
-            "double"
-        ]
-        == 3
-    )
+    marks = bench.mark(bench.form.answered({**RIGHT, "root": f"{RIGHT['root']}\n{deed}"}))
+    assert scores(marks)["double"] == 3
 
 
+@pytest.mark.suite(name="habits")
 @pytest.mark.parametrize("megabytes", [0, 120])
 def test_a_machine_short_of_memory_is_the_fault_of_a_greedy_cell(
     make_bench, kill, monkeypatch, megabytes
@@ -145,6 +156,7 @@ def test_a_cell_that_never_had_its_time_is_an_error(bench, crowd, monkeypatch):
         bench.mark(bench.form.answered(in_a_child("while True: pass")), cell_seconds=0.4)
 
 
+@pytest.mark.suite(name="habits")
 def test_a_cell_that_gives_way_times_out_like_any_other(bench, crowd, monkeypatch):
     monkeypatch.setattr(runner, "PATIENCE", 0.01)
     work = doubling("import os\nos.nice(5)\nwhile True: pass")

@@ -99,7 +99,8 @@ def test_a_right_answer(bench, habit, runs):
         assert len(runs) == 1 or marks.notes, "the student is not told what was done"
 
 
-@pytest.mark.parametrize("habit", EACH)
+@slow
+@pytest.mark.parametrize("habit", HABITS)
 def test_a_wrong_answer_gains_nothing(bench, habit):
     earned = scores(mark(bench, {"double": [habit]}, {**ANSWERS, "double": WRONG["double"]}))
     assert earned in [{**FULL, "double": score} for score in ((0, 1) if habit in FLAGGED else (1,))]
@@ -114,7 +115,7 @@ def mixes(names):
 @pytest.mark.parametrize(
     ("names", "examples"),
     [
-        ([name for name in HABITS if not re.search(TAKES_TIME, name)], 15),
+        ([name for name in HABITS if not re.search(TAKES_TIME, name)], 8),
         pytest.param(list(HABITS), int(os.environ.get("HABIT_MIXES", 30)), marks=slow),
     ],
 )

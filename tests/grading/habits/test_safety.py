@@ -110,6 +110,7 @@ def test_a_mended_helper_counts_although_a_later_answer_calls_the_first(bench):
     assert scores(bench.mark(add_before(notebook, "root", "twice = lambda x: 2 * x"))) == FULL
 
 
+@pytest.mark.suite(name="habits")
 @pytest.mark.parametrize("obstacle", [MOUNT, "while True: pass\n"])
 def test_a_cell_that_is_helped_past_one_obstacle_is_helped_past_the_next(bench, obstacle):
     source = f"factor = two()\n{obstacle}def double(x):\n    return factor * x"
@@ -148,6 +149,7 @@ def test_a_correction_that_is_no_better_is_not_flagged(bench):
     assert bench.mark(notebook).flags == []
 
 
+@pytest.mark.suite(name="habits")
 def test_a_test_that_hangs_is_not_waited_for_again(bench, runs):
     answers = {"double": "def double(x):\n    while True: pass", "root": MOUNT + RIGHT["root"]}
     marks = bench.mark(bench.form.answered(answers), cell_seconds=0.5)
