@@ -11,6 +11,8 @@ configure(c)
 
 c.CourseDirectory.course_id = "gluon-course"
 c.Grader.strict = True  # any fault in a master, such as a bare assert, stops a release
+# Rubrics stand in answer cells, which `nbgrader generate_solution` would otherwise refuse.
+c.GenerateSolution.ClearMarkScheme.enforce_metadata = False
 
 # The exchange folder of a shared machine or JupyterHub.
 if "NBGRADER_EXCHANGE" in os.environ:

@@ -202,8 +202,9 @@ def _marker_places(cell: Cell, markers: CourseMarkers) -> Iterator[_Fault]:
         )
     if markers.hidden.occur_in(cell.source) and not cell.is_("grade"):
         yield "hidden-test markers outside a test cell: make it one, with points.", "unsound"
-    if markers.scheme.occur_in(cell.source) and not cell.is_("task"):
-        yield "mark-scheme markers outside a task cell: make it one, or remove them.", "unsound"
+    if markers.scheme.occur_in(_less_solution(cell, markers)) and not cell.is_("task"):
+        remedy = "move them into the solution" if cell.is_("solution") else "make it one"
+        yield f"mark-scheme markers outside a task cell: {remedy}, or remove them.", "unsound"
     for number, line in enumerate(cell.source.split("\n"), 1):
         if _LIKE_A_MARKER.match(line) and not any(kind.occur_in(line) for kind in markers.kinds):
             meant = markers.hidden if "hid" in line.lower() else markers.solution
@@ -214,10 +215,19 @@ def _marker_places(cell: Cell, markers: CourseMarkers) -> Iterator[_Fault]:
             )
 
 
+def _less_solution(cell: Cell, markers: CourseMarkers) -> str:
+    if not cell.is_("solution"):
+        return cell.source
+    cleared = solution_lines(cell.source, markers.solution)
+    return "\n".join(s for n, s in enumerate(cell.source.split("\n"), 1) if n not in cleared)
+
+
 def _unbalanced(cell: Cell, markers: CourseMarkers) -> str:
     opened, since = None, 0
     for number, line in enumerate(cell.source.split("\n"), 1):
         for kind in markers.kinds:
+            if kind is markers.scheme and opened is markers.solution:
+                continue  # a rubric, which is cleared with the solution
             if kind.begin in line:
                 if opened:
                     return (
