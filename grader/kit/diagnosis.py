@@ -8,6 +8,8 @@ _UNANSWERED = re.compile(r"(?P<question>\S+) is not answered yet(: (?P<hint>.+))
 _MISMATCH = re.compile(r"(?P<got>.+?), expected (?P<expected>.+?)(: (?P<hint>.+))?", re.S)
 _AT_A_LINE = re.compile(r"(?P<got>.+?) at `(?P<line>.+?)`(: (?P<hint>.+))?", re.S)
 
+ALSO, MOST_FAULTS = " Also, ", 3  # a check's further faults follow its first one's hint
+
 
 @dataclass(frozen=True)
 class Diagnosis:

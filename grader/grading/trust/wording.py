@@ -16,7 +16,7 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.grading.trust.templates import Template, all_templates, message_templates
 from grader.installed import PACKAGE
-from grader.kit.diagnosis import Diagnosis, NotAnswered
+from grader.kit.diagnosis import ALSO, MOST_FAULTS, Diagnosis, NotAnswered
 from grader.text import to_text
 
 LONGEST, MOST_NUMBERS, LEFT_OUT = 1000, 32, "…"
@@ -57,6 +57,14 @@ class Wording:
         text = str(said)
         if len(text) > LONGEST:
             return None
+        told = ALSO.join(filter(None, map(self._told, text.split(ALSO)[:MOST_FAULTS])))
+        if not told or len(re.findall(r"(?<![\d.])\d", told)) > MOST_NUMBERS:
+            return None
+        if told == text and type(said) is Diagnosis:
+            return said
+        return Diagnosis.of(told)
+
+    def _told(self, text: str) -> str:
         fitting = [t for t in self._templates if all(part in text for part in t)]
         fitting.sort(key=lambda template: (-_weight(template), template))
         # Nearly every message fits the longest templates, and needs no search through the others.
@@ -65,13 +73,10 @@ class Wording:
             told = _Reading(text, fitting, inner, self._names).told(0, len(text), is_whole=True)
             if told == text:
                 break
-        if len(re.findall(r"(?<![\d.])\d", told)) > MOST_NUMBERS:
-            return None
-        if LEFT_OUT in told and not re.search(r"[^\W\d]{2}", told.replace(", expected ", "")):
-            return None
-        if told == text and type(said) is Diagnosis:
-            return said
-        return Diagnosis.of(told)
+        is_empty = LEFT_OUT in told and not re.search(
+            r"[^\W\d]{2}", told.replace(", expected ", "")
+        )
+        return "" if is_empty else told
 
 
 def wording_of(blueprint: Blueprint, form: Form) -> Wording:

@@ -4,17 +4,19 @@ import io
 import os
 import random
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stderr
 from typing import TYPE_CHECKING, Any
 
-from grader.kit.checking import libraries, tracebacks, verdicts
+from grader.kit.checking import faults, libraries, tracebacks, verdicts
 from grader.kit.checking.calls import noting_calls
 from grader.kit.checking.recording import recorded_warnings as recorded_warnings
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
 if TYPE_CHECKING:
     import numpy as np
+
+Guard = Callable[[], AbstractContextManager[Any]]
 
 
 def seed(offset: int = 0) -> None:
@@ -35,25 +37,47 @@ def _base_seed() -> int:
     return int(os.environ.get("GRADER_SEED", "0")) * 1000
 
 
-def check(question: str, title: str) -> Callable[[Callable[[], None]], None]:
-    """Run the decorated function now. Its variables are local, so none hides one of yours."""
+def check(question: str, title: str, *guards: Guard) -> "Check":
+    """Run a `with` block as a check, or at once the function that this decorates.
 
-    def run(body: Callable[[], None]) -> None:
-        seed()
-        try:
-            with recorded_warnings(), _without_stderr():
-                body()
-                libraries.wait()
-        except Exception as error:
-            if gap := _missing_answer(question, error):
-                unanswered = AssertionError(NotAnswered(question=question))
-                _render(unanswered, verdicts.unanswered, question, gap)
-                raise unanswered from None
-            _render(error, verdicts.failed, title, error, sys._getframe(1).f_code.co_filename)
-            raise
-        print(verdicts.passed(title))
+    `guards` are entered around it, such as a week's `forbid` and `explain`.
+    """
+    return Check(_checking(question, title, guards, sys._getframe(1).f_code.co_filename))
 
-    return run
+
+class Check:
+    def __init__(self, running: AbstractContextManager[None]) -> None:
+        self._running = running
+
+    def __enter__(self) -> None:
+        self._running.__enter__()
+
+    def __exit__(self, *ending: Any) -> bool | None:
+        return self._running.__exit__(*ending)
+
+    def __call__(self, body: Callable[[], None]) -> None:
+        """A function's variables are local, so none hides one of the student's."""
+        with self._running:
+            body()
+
+
+@contextmanager
+def _checking(question: str, title: str, guards: Sequence[Guard], cell: str) -> Iterator[None]:
+    seed()
+    try:
+        with recorded_warnings(), _without_stderr(), faults.gathered(), ExitStack() as stack:
+            for guard in guards:
+                stack.enter_context(guard())
+            yield
+            libraries.wait()
+    except Exception as error:
+        if gap := _missing_answer(question, error):
+            unanswered = AssertionError(NotAnswered(question=question))
+            _render(unanswered, verdicts.unanswered, question, gap)
+            raise unanswered from None
+        _render(error, verdicts.failed, title, error, cell)
+        raise
+    print(verdicts.passed(title))
 
 
 def _missing_answer(question: str, error: Exception) -> BaseException | None:

@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from grader.kit.checking import libraries
+from grader.kit.checking.faults import going_on
 from grader.kit.diagnosis import Diagnosis
 
 if TYPE_CHECKING:
@@ -41,7 +42,13 @@ def number(value: Any, what: str = "the result") -> float:
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return float(value)
     hint = "has the value been taken out of its array?" if libraries.array_kind(value) else ""
-    raise _wrong_kind(value, what, "a plain number", hint)
+    fault = _wrong_kind(value, what, "a plain number", hint)
+    inside = libraries.to_numpy(value) if hint else None
+    if inside is None or inside.size != 1 or inside.dtype.kind not in "iuf":
+        raise fault
+    with going_on():
+        raise fault
+    return float(inside.item())
 
 
 def array(value: object, what: str = "the result") -> "np.ndarray":
@@ -52,7 +59,11 @@ def array(value: object, what: str = "the result") -> "np.ndarray":
     wanted = libraries.framework_kind()
     if libraries.array_kind(value) and not (wanted and libraries.is_a(value, "numpy", "ndarray")):
         return libraries.to_numpy(value)
-    raise _wrong_kind(value, what, wanted or "an array")
+    if not libraries.array_kind(value):
+        raise _wrong_kind(value, what, wanted or "an array")
+    with going_on():
+        raise _wrong_kind(value, what, wanted, "is the result left in NumPy?")
+    return libraries.to_numpy(value)
 
 
 def parts(value: object, *names: str) -> tuple[Any, ...]:

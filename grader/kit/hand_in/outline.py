@@ -10,7 +10,7 @@ from grader.kit.cells import grade_id, owners
 
 _KEY = "gluon_course"
 _FORMAT = 1
-_CHECK = re.compile(r'kit\.check\("(\w+)"')
+_CHECK = re.compile(r'\.check\("(\w+)"')
 _CALL = "kit.before_you_hand_in("
 _ROLES = {"answer": "answer", "test": "check"}  # as stored, and as students know them
 

@@ -1,7 +1,7 @@
 """Small classifiers and data that note what a training or validation loop does with them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,72 +9,13 @@ import mxnet as mx
 import numpy as np
 from mxnet import autograd, gluon, nd
 
-from grader.kit.checking.checks import explain, rng
+from grader.kit.checking.checks import rng
+from grader.kit.weeks.loops import UNKNOWN_IMAGES, loader, with_either_labels
+from grader.kit.weeks.loops import common_crashes as common_crashes
 
 _CLASSES = 10
 _IMAGE = (1, 28, 28)
 _CERTAIN = 20.0  # a logit that no few updates can outweigh
-_UNKNOWN_IMAGES = "these are not the loader's images"
-
-_CRASHES: dict[tuple[type[Exception], str], str] = {
-    (ValueError, _UNKNOWN_IMAGES): (
-        "the network got other images, expected the loader's: are the batches taken from the "
-        "loader that was passed in, and used as they come, with no more scaling?"
-    ),
-    (UserWarning, "has not been updated by backward"): (
-        "the trainer found no fresh gradients: is it built on the network that was passed in, "
-        "and does backward run before each step?"
-    ),
-    (RuntimeError, "has not been initialized"): (
-        "a parameter in use was never initialised: is everything built on the network that was "
-        "passed in?"
-    ),
-    (mx.MXNetError, "has not been initialized"): (
-        "the trainer's parameters have never seen a batch: is it built on the network that was "
-        "passed in?"
-    ),
-    (NameError, "name 'net' is not defined"): (
-        "the answer uses `net`, which is not one of its arguments: is a global network used "
-        "instead of the network that was passed in?"
-    ),
-    (mx.MXNetError, "not in a computational graph"): (
-        "backward found nothing recorded: are both the network and the loss run while recording?"
-    ),
-    (mx.MXNetError, "Inplace operations"): (
-        "an array was changed in place while recording: is the step, or a running sum, inside "
-        "the recorded block?"
-    ),
-    (mx.MXNetError, "axis 1 exceeds the input dimension of 1"): (
-        "a flat array was searched for its best class: does the metric get the labels first, "
-        "then the logits?"
-    ),
-}
-
-
-@contextmanager
-def common_crashes() -> Iterator[None]:
-    """Turn the errors that training loops usually die of into diagnoses."""
-    with ExitStack() as stack:
-        for (kind, text), diagnosis in _CRASHES.items():
-            stack.enter_context(explain(diagnosis, kind, matching=text))
-        yield
-
-
-def with_either_labels(attempt: Callable[[str], Any]) -> Any:
-    """Call `attempt` with a label dtype: float32, or if MXNet refuses that, MNIST's own int32."""
-    with common_crashes():
-        try:
-            return attempt("float32")
-        except mx.MXNetError as error:
-            if "int32" not in str(error):
-                raise
-        return attempt("int32")
-
-
-def loader(images: Any, labels: Any, batch_size: int, dtype: str, shuffle: bool = False) -> Any:
-    """A DataLoader over NumPy arrays, with labels of this dtype."""
-    dataset = gluon.data.ArrayDataset(images.astype("float32"), labels.astype(dtype))
-    return gluon.data.DataLoader(dataset, batch_size, shuffle)
 
 
 def cross_entropy(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -141,7 +82,7 @@ class Classifier(gluon.nn.HybridSequential):
         examples = self._recognise(pixels)
         if -1 in examples:
             if autograd.is_recording():
-                raise ValueError(_UNKNOWN_IMAGES)
+                raise ValueError(UNKNOWN_IMAGES)
             self.met_strangers = True  # a dummy batch is the usual way to settle shapes
             return logits
         labels = self.labels[examples]
@@ -228,7 +169,7 @@ def run(
             result = loop(network, batches, *arguments)
         nd.waitall()
         if network.met_strangers and not network.passes:
-            raise ValueError(_UNKNOWN_IMAGES)
+            raise ValueError(UNKNOWN_IMAGES)
         return SpiedRun(result, network)
 
     return with_either_labels(attempt)

@@ -246,3 +246,44 @@ def test_forbid_sees_a_copy_of_the_function_and_leaves_it_as_it_was():
     copy = type(scale)(scale.__code__, {})
     with pytest.raises(AssertionError, match="not that"), kit.forbid("not that", scale):
         copy(1, 1, plus=0)
+
+
+def test_a_block_is_a_check_too_and_runs_inside_its_guards(capsys):
+    with kit.check("f", "a block"):
+        assert kit.close(1, 1), "one is not one"
+    assert capsys.readouterr().out == "Passed: a block\n"
+    with (
+        pytest.raises(AssertionError, match="is it empty"),
+        kit.check("f", "guarded", lambda: kit.explain("is it empty?", IndexError)),
+    ):
+        [].pop()
+    with pytest.raises(AssertionError, match="f is not answered yet"), kit.check("f", "blank"):
+        raise NotImplementedError
+
+
+def test_one_fault_does_not_hide_the_next():
+    with pytest.raises(AssertionError) as failure, kit.check("f", "two mistakes"):
+        for _ in range(2):
+            norm = kit.number(nd.array([25]), "the norm")
+        with kit.going_on():
+            raise AssertionError(kit.Diagnosis(f"it is {norm:g}", "5", "is the root missing?"))
+        raise KeyError("a crash that may come of those")
+    said = kit.Diagnosis.of(failure.value)
+    assert (said.got, said.expected) == ("the norm is an NDArray of shape (1,)", "a plain number")
+    assert said.hint == (
+        "has the value been taken out of its array? "
+        "Also, it is 25, expected 5: is the root missing?"
+    )
+    with pytest.raises(AssertionError, match="plain number"):
+        kit.number(nd.array([25]))
+
+
+def test_a_demonstration_names_the_answer_that_it_lacks(capsys):
+    notebook = {"__name__": "__main__"}
+    exec("class Sums:\n    def __init__(self):\n        raise NotImplementedError()", notebook)
+    for cell, lacking in [("Sums()", "Sums"), ("train()", "train")]:
+        with kit.demonstration("train", "Sums"):
+            exec(cell, notebook)
+        assert capsys.readouterr().out.startswith(f"This needs your answer to {lacking}. ")
+    with pytest.raises(NameError), kit.demonstration("train"):
+        exec("misspelt", notebook)

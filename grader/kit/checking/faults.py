@@ -1,0 +1,53 @@
+"""Letting a check go on after a fault, so that one mistake does not hide a second."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from grader.kit.checking import tracebacks
+from grader.kit.diagnosis import ALSO, MOST_FAULTS, Diagnosis
+
+_open: list[list[AssertionError]] = []  # for each check that is running, its faults so far
+
+
+@contextmanager
+def going_on() -> Iterator[None]:
+    """If an assert of this block fails, the check runs on, and then fails with all that it found.
+
+    It is for faults that leave the rest worth looking at, such as an input that was changed.
+    """
+    try:
+        yield
+    except AssertionError as error:
+        if not _open or not str(error):
+            raise
+        _open[-1].append(error)
+
+
+@contextmanager
+def gathered() -> Iterator[None]:
+    found: list[AssertionError] = []
+    _open.append(found)
+    try:
+        yield
+    except Exception as error:
+        if not found:
+            raise
+        # A crash after a fault may well come of it.
+        if _is_a_checks(error):
+            found.append(error)  # type: ignore[arg-type]
+    finally:
+        _open.pop()
+    if found:
+        first, *others = {(d := Diagnosis.of(e)).hint or d.symptom: d for e in found}.values()
+        text = ALSO.join(map(str, [first, *others[: MOST_FAULTS - 1]]))
+        hint = text.removeprefix(first.symptom).removeprefix(": ")
+        said = dataclasses.replace(first, hint=hint) if first.hint else Diagnosis(hint=text)
+        found[0].args = (said if others else Diagnosis.of(found[0]),)
+        raise found[0]
+
+
+def _is_a_checks(error: Exception) -> bool:
+    module = tracebacks.raising_module(error)
+    is_ours = module == "__main__" or module.startswith("grader.kit")
+    return isinstance(error, AssertionError) and is_ours and bool(str(error))
