@@ -27,10 +27,7 @@ def audit_answers(course: Course, bench: Bench, findings: Findings) -> None:
     findings.gaps += _free_points(course, bench)
     audit_forgeries(bench, findings)
     failed = dict(right_failures(bench, right))
-    attempts = (bench.together([answer]) for answer in wrong)
-    for answer, marks in zip(wrong, bench.mark(attempts, len(wrong)), strict=True):
-        if faults := list(_wrong_faults(bench, answer, marks)):
-            failed[answer] = "; it also ".join(faults)
+    failed |= _wrong_failures(bench, wrong)
     findings.gaps += [f"{answer} {failed[answer]}." for answer in chosen if answer in failed]
 
     findings.columns = ["points", "right accepted", "wrong diagnosed", "sealed"]
@@ -105,7 +102,25 @@ def _free_points(course: Course, bench: Bench) -> Iterator[str]:
                 break
 
 
-def _wrong_faults(bench: Bench, answer: Answer, marks: Marks) -> Iterator[str]:
+def _wrong_failures(bench: Bench, wrong: list[Answer]) -> dict[Answer, str]:
+    """An answer cannot cost the points of tests above it, so those are left out. They may set up
+    what later ones need, though, so a fault that may come of that is tried again with them."""
+    attempts = [bench.onwards(answer) for answer in wrong]
+    trials = dict(zip(wrong, bench.mark(iter(attempts), len(wrong)), strict=True))
+    failed, doubtful = {}, []
+    for answer, attempt in zip(wrong, attempts, strict=True):
+        if list(_wrong_faults(bench, answer, trials[answer], attempt.only)):
+            doubtful.append(answer)
+    again = bench.mark((bench.together([answer]) for answer in doubtful), len(doubtful))
+    for answer, marks in zip(doubtful, again, strict=True):
+        if faults := list(_wrong_faults(bench, answer, marks)):
+            failed[answer] = "; it also ".join(faults)
+    return failed
+
+
+def _wrong_faults(
+    bench: Bench, answer: Answer, marks: Marks, only: set[str] | None = None
+) -> Iterator[str]:
     mark = marks.questions[answer.question]
     drawn = " | ".join(mark.messages)
     if full(mark):
@@ -117,7 +132,7 @@ def _wrong_faults(bench: Bench, answer: Answer, marks: Marks) -> Iterator[str]:
     for flag in marks.flags:
         if flag.kind == "unconfirmed":
             yield f"is caught by a probe alone, which names no mistake ({flag.text})"
-    for loss in bench.losses(marks, but=answer.question):
+    for loss in bench.losses(marks, but=answer.question, only=only):
         yield f"costs another question's points: {loss}"
 
 

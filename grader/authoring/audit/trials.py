@@ -66,6 +66,12 @@ class Bench:
         names = {self.targets[answer.question].name for answer in answers}
         return replace(self.together(answers, seed), only=names)
 
+    def onwards(self, answer: Answer) -> Attempt:
+        """As `together`, but the tests of the questions above this one are not run."""
+        keys = list(self.targets)
+        names = {self.targets[key].name for key in keys[keys.index(answer.question) :]}
+        return replace(self.together([answer]), only=names)
+
     def mark(self, attempts: Iterator[Attempt], count: int) -> list[Marks]:
         self._total += count
         results = []
@@ -76,9 +82,10 @@ class Bench:
                 self._progress(self._done, self._total)
         return results
 
-    def losses(self, marks: Marks, but: str = "") -> list[str]:
+    def losses(self, marks: Marks, but: str = "", only: set[str] | None = None) -> list[str]:
         """A phrase for each question, other than `but`, that is short of its points."""
-        questions = ((key, marks.questions[key]) for key in self.targets if key != but)
+        tried = (k for k, target in self.targets.items() if only is None or target.name in only)
+        questions = ((key, marks.questions[key]) for key in tried if key != but)
         return [describe_loss(key, mark) for key, mark in questions if not full(mark)]
 
 

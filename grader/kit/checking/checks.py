@@ -1,5 +1,6 @@
 """Running a check: seeded, in a scope of its own, and deaf to what it does not ask about."""
 
+import functools
 import io
 import os
 import random
@@ -42,6 +43,15 @@ def check(question: str, title: str, *guards: Guard) -> "Check":
 
     `guards` are entered around it, such as a week's `forbid` and `explain`.
     """
+    return Check(_checking(question, title, guards, sys._getframe(1).f_code.co_filename))
+
+
+def guarded(*guards: Guard) -> Callable[[str, str], "Check"]:
+    """A `check` that always has these guards."""
+    return functools.partial(_with_guards, guards)
+
+
+def _with_guards(guards: Sequence[Guard], question: str, title: str) -> "Check":
     return Check(_checking(question, title, guards, sys._getframe(1).f_code.co_filename))
 
 
