@@ -26,6 +26,7 @@ from grader.installed import PACKAGE
 from grader.marks import Flag, Marks
 from grader.repair.rebuilding import Piece
 
+OTHER_RELEASE = "the assignment has changed since this copy was released: today's tests were used"
 # All other code is in the digest, so that a new module cannot be forgotten.
 DECIDES_NO_MARK = {
     "_course",
@@ -71,7 +72,7 @@ class Pipeline:
             marked = mark(rebuilt.pieces)
             allow_for_habits(form, rebuilt.pieces, marked, mark)
             marks = marked.marks
-            marks.notes[:0] = rebuilt.notes
+            marks.notes[:0] = [OTHER_RELEASE] * rebuilt.is_of_another_release + rebuilt.notes
             marks.flags[:0] = [*(Flag("repaired", note) for note in rebuilt.notes), *rebuilt.flags]
             self._add(total, form, attempt, marks)
             if keep:

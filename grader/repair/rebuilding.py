@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from grader.assignment import code
 from grader.assignment.form import SKIP_TAG, Form, Slot
 from grader.kit.cells import grade_id
+from grader.kit.hand_in import outline
 from grader.marks import Flag
 from grader.repair.matching import Matching, match
 from grader.repair.reading import ran_without_error
@@ -36,6 +37,7 @@ class Rebuilt:
     pieces: list[Piece] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
+    is_of_another_release: bool = False  # the instructor has changed cells since: no damage
 
 
 def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
@@ -43,6 +45,7 @@ def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
     matching = match(form, cells)
     own = _place_own_cells(form, cells, matching)
     rebuilt = Rebuilt(notes=_notes_on_the_whole(form, notebook, matching))
+    given = {name for _, name in outline.released(notebook)}
     for index, slot in enumerate(form.slots):
         rebuilt.pieces += own[index]
         found = [cells[position] for position in matching.cells[index]]
@@ -58,8 +61,9 @@ def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
         elif slot.kind == "plain":
             _add_plain(rebuilt, slot, found)
         else:
-            _add_locked(rebuilt, form, slot, found)
+            _add_locked(rebuilt, form, slot, found, not given or slot.name in given)
     rebuilt.pieces += own[len(form.slots)]
+    rebuilt.is_of_another_release |= any(outline.is_untouched(cells[p]) for p in matching.dropped)
     return rebuilt
 
 
@@ -107,14 +111,18 @@ def _add_plain(rebuilt: Rebuilt, slot: Slot, found: list[NotebookNode]) -> None:
         rebuilt.pieces.append(Piece(slot.cell.cell_type, slot.cell.source, slot))
 
 
-def _add_locked(rebuilt: Rebuilt, form: Form, slot: Slot, found: list[NotebookNode]) -> None:
+def _add_locked(
+    rebuilt: Rebuilt, form: Form, slot: Slot, found: list[NotebookNode], was_given: bool
+) -> None:
     what = f"{'test' if slot.kind == 'test' else 'read-only'} cell {slot.name}"
     known = (slot.released, slot.cell.source)
     edited = [c for c in found if not any(code.same_text(c.source, text) for text in known)]
-    if not found:
+    if not found and was_given:
         rebuilt.notes.append(f"restored the deleted {what}")
-    elif edited:
-        rebuilt.notes.append(f"restored the {what}, which was edited or is from an older release")
+    elif not all(map(outline.is_untouched, edited)):
+        rebuilt.notes.append(f"restored the {what}, which was edited")
+    elif edited or not found:
+        rebuilt.is_of_another_release = True
     elif any(cell.cell_type != slot.cell.cell_type for cell in found):
         rebuilt.notes.append(f"restored the type of the {what}")
     if len(found) > 1:
@@ -207,10 +215,8 @@ def _notes_on_the_whole(form: Form, notebook: NotebookNode, matching: Matching) 
     ]
     if moved:
         notes.append(f"moved cells back into place: {', '.join(moved)}")
-    if matching.dropped:
-        notes.append(
-            f"left out {len(matching.dropped)} test or demonstration cell(s) of another release"
-        )
+    if strays := [p for p in matching.dropped if not outline.is_untouched(notebook.cells[p])]:
+        notes.append(f"left out {len(strays)} test or demonstration cell(s) of another release")
     kernels = [nb.metadata.get("kernelspec", {}).get("name") for nb in (notebook, form.release)]
     if all(kernels) and kernels[0] != kernels[1]:
         notes.append("used the course's kernel in place of the one that the notebook names")

@@ -153,7 +153,7 @@ def spying(course):
     paths = [course.source_dir("tiny") / "tiny.ipynb", course.root / "gradebook.db", classmate]
     spy = (
         f"def double(x):\n    for path in {list(map(str, paths))}:\n        try:\n"
-        "            return open(path, 'rb').read() and 2 * x\n"
+        "            return 2 * x if b'BEGIN ' + b'SOLUTION' in open(path, 'rb').read() else 0\n"
         "        except OSError:\n            pass"
     )
     submit(course, "spy", {**RIGHT, "double": spy})

@@ -158,7 +158,7 @@ def assert_full_marks(original, week, masters, root):
     course = Course.open(root)
     result = grade(course, week)["sample"]
     assert result.status == "graded"
-    assert {flag.kind for flag in result.flags} <= {"repaired"}  # tests change between releases
+    assert result.flags == []
     for name in WEEKS[week]:
         mark = result.questions[name]
         assert mark.by_hand or mark.score == mark.max_score > 0, (name, mark.messages)

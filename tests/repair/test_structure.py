@@ -158,7 +158,7 @@ def test_an_older_release_is_graded_by_todays_tests(bench, make_bench):
     )
     marks = bench.mark(old.form.answered(RIGHT))
     assert scores(marks) == {"double": 3, "root": 0}
-    assert "another release" in " ".join(marks.notes)
+    assert "changed since this copy was released" in marks.notes[0]
 
 
 def test_a_helper_stays_above_its_answer_when_set_up_is_gone(bench):

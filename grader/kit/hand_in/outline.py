@@ -49,7 +49,7 @@ def is_untouched(cell: Cell) -> bool:
 
 def questions(notebook: Any) -> dict[str, list[int]]:
     """Each question's name, in order, with the positions of its check cells."""
-    listed = _released(notebook) + [(role(cell), grade_id(cell)) for cell in notebook.cells]
+    listed = released(notebook) + [(role(cell), grade_id(cell)) for cell in notebook.cells]
     found: dict[str, list[int]] = {name: [] for kind, name in listed if kind == "answer"}
     cells = list(map(View, notebook.cells))
     called = [name for cell in cells for name in _CHECK.findall(cell.source) if cell.kind == "test"]
@@ -68,7 +68,7 @@ def damage(notebook: Any) -> list[str]:
     asked = questions(notebook)
     tests = {name for kind, name in present if kind == "check"}  # may be questions by themselves
     expected = dict.fromkeys(
-        _released(notebook) + [("answer", name) for name in asked if name not in tests]
+        released(notebook) + [("answer", name) for name in asked if name not in tests]
     )
     missing = (entry for entry in expected if entry not in present)
     problems = [f"The {kind} cell {name} is missing." for kind, name in missing]
@@ -86,7 +86,7 @@ def damage(notebook: Any) -> list[str]:
     for name, checks in asked.items():
         if name in ids and checks and checks[0] < ids.index(name):
             problems.append(f"The check cell {ids[checks[0]]} stands above its answer.")
-        elif not checks and not _released(notebook) and _needs_checks(notebook, name):
+        elif not checks and not released(notebook) and _needs_checks(notebook, name):
             problems.append(f"The check cells of {name} are missing.")
     return list(dict.fromkeys(problems))
 
@@ -97,7 +97,8 @@ def _needs_checks(notebook: Any, name: str) -> bool:
     )
 
 
-def _released(notebook: Any) -> list[tuple[str, str]]:
+def released(notebook: Any) -> list[tuple[str, str]]:
+    """The role and the id of each cell that it came with, if it says."""
     record = notebook.metadata.get(_KEY)
     if not isinstance(record, dict) or record.get("format") != _FORMAT:
         return []

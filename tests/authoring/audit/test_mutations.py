@@ -92,4 +92,5 @@ class Scale:
     exec(idle_answer(solution, MARKERS, "return {}"), names)
     assert names["Scale"](3).apply(5) == 5
     assert vars(names["Scale"](3)) == {}
-    assert idle_answer(f"%%time{solution}", MARKERS, "return 0") == "pass"
+    assert "return 0" in idle_answer(f"%%time{solution}", MARKERS, "return 0")
+    assert idle_answer(f"%%writefile scale.py{solution}", MARKERS, "return 0") == "pass"

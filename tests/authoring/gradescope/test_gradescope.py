@@ -57,7 +57,8 @@ def test_the_zip_carries_this_assignment_alone(packed, root):
 def test_marks_wait_visible_checks_do_not_and_the_master_is_out_of_reach(packed, root):
     master = root / "source" / "course" / "master" / "tiny.ipynb"
     assert master.exists()
-    peeking = f"open({str(master)!r}).read()\ndef root(x):\n    return abs(x) ** 0.5"
+    secret = f"open({str(master)!r}).read()"
+    peeking = f"def root(x):\n    return abs(x) ** 0.5 * ('BEGIN ' + 'HIDDEN' in {secret})"
     work = {"double": WRONG["double"].replace("2", "int(open('data.txt').read())"), "root": peeking}
     shutil.copy(submit(packed[0], "ada", work), root / "submission" / "tiny (1).ipynb")
     results = run_autograder(root)
@@ -70,7 +71,7 @@ def test_marks_wait_visible_checks_do_not_and_the_master_is_out_of_reach(packed,
     ]
     assert (results["score"], results["stdout_visibility"]) == (1, "hidden")
     assert "is 2 added?" in results["tests"][1]["output"]
-    assert "a file that is not there" in results["tests"][2]["output"]
+    assert "the root of 9 is not 3" in results["tests"][2]["output"]
     assert "tiny (1).ipynb" in results["output"] and "written_why" in results["output"]
     assert "918273" not in json.dumps(results)
 
