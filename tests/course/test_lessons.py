@@ -58,6 +58,8 @@ def run(tmp_path, monkeypatch):
 def test_a_page_runs_from_top_to_bottom_and_a_lesson_draws(path, run):
     cells = run(read(path)).cells
     assert outputs(cells)
+    complaints = [output.text for output in outputs(cells) if output.get("name") == "stderr"]
+    assert [text for text in complaints if "Warning" in text] == []
     if path.stem in WEEKS:
         assert draws(cells)
 
