@@ -3,7 +3,6 @@
 import builtins
 import copy
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,9 +12,9 @@ from nbgrader import utils
 from grader.assignment import code
 from grader.assignment.probes import Probe, find_probes
 from grader.errors import GraderError
-from grader.kit.cells import Cell, Kind, grade_id, owners
-
-SKIP_TAG = "skip-execution"  # nbclient's
+from grader.kit.cells import Cell, grade_id, owners
+from grader.kit.fitting.frame import SKIP_TAG as SKIP_TAG
+from grader.kit.fitting.frame import Frame, Place
 
 
 @dataclass
@@ -30,38 +29,7 @@ class Question:
 
 
 @dataclass
-class Slot:
-    kind: Kind
-    name: str  # the grade_id
-    cell: NotebookNode  # with its hidden tests
-    released: str  # the source that students were given
-    solution: str = ""
-    question: str = ""
-    is_skipped: bool = False  # in grading
-
-    @property
-    def is_code(self) -> bool:
-        return self.cell.cell_type == "code"
-
-    @property
-    def is_demo(self) -> bool:
-        return Cell(self.cell).is_demo
-
-    @property
-    def points(self) -> float | None:
-        graded = utils.is_grade(self.cell) or self.kind == "task"
-        return float(self.cell.metadata.nbgrader.get("points", 0)) if graded else None
-
-    @cached_property
-    def asks_for(self) -> set[str]:
-        """The names by which an answer to this cell is known, wherever it was typed."""
-        if self.kind != "answer" or not self.is_code:
-            return set()
-        names = code.bound_names(self.solution) - code.bound_names(self.solution, "import")
-        if self.name in names:
-            return {self.name}
-        return code.bound_names(self.released, "definition") or names
-
+class Slot(Place):
     @cached_property
     def probes(self) -> tuple[Probe, ...]:
         is_test = self.kind == "test" and self.is_code
@@ -70,12 +38,8 @@ class Slot:
         except ValueError as error:
             raise GraderError(f"In the test cell {self.name}, {error}.") from None
 
-    def is_untouched(self, source: str) -> bool:
-        same = code.same_code if self.is_code else code.same_text
-        return not source.strip() or same(source, self.released)
 
-
-class Form:
+class Form(Frame[Slot]):
     def __init__(
         self, name: str, master: NotebookNode, graded: NotebookNode, release: NotebookNode
     ) -> None:
@@ -89,7 +53,7 @@ class Form:
             for cell, given, owner in zip(cells, released, owners(cells), strict=True)
         ]
         self.is_sealed = any([slot.probes for slot in self.slots])  # noqa: C419 - reads them all
-        self.questions = self._group_into_questions()
+        self.questions: list[Question] = self._group_into_questions()
         for slot in self.slots:
             slot.is_skipped = self._can_skip(slot)
 
@@ -97,9 +61,6 @@ class Form:
         return {
             grade_id(cell): cell.source for cell in self.master.cells if utils.is_solution(cell)
         }
-
-    def tests(self, question: str) -> list[Slot]:
-        return [slot for slot in self.slots if slot.kind == "test" and slot.question == question]
 
     def answered(self, answers: dict[str, str]) -> NotebookNode:
         """The release as a student would hand it in with these answers."""
@@ -133,13 +94,6 @@ class Form:
         return tuple(sorted(name for name in names if re.fullmatch(r"(?!__)\w\w+|[a-zA-Z]", name)))
 
     @cached_property
-    def reused(self) -> set[str]:
-        """The names that several cells bind, tests aside, so that they mean no one answer."""
-        sources = (s.solution or s.released for s in self.slots if s.is_code and s.kind != "test")
-        uses = Counter(name for source in sources for name in code.bound_names(source))
-        return {name for name, count in uses.items() if count > 1}
-
-    @cached_property
     def answer_names(self) -> dict[str, bool]:
         """The names that the solutions bind, and whether each is a function or a class."""
         solutions = [slot.solution for slot in self.slots if slot.is_code and slot.solution]
@@ -153,16 +107,6 @@ class Form:
         released = {line.strip() for slot in self.slots for line in slot.released.splitlines()}
         tests = (slot.cell.source for slot in self.slots if slot.kind == "test")
         return {line.strip() for source in tests for line in source.splitlines()} - released
-
-    def _can_skip(self, slot: Slot) -> bool:
-        if SKIP_TAG in Cell(slot.cell).tags:
-            return slot.kind != "test" and not (slot.kind == "answer" and self.tests(slot.name))
-        if not slot.is_demo:
-            return False
-        # On another course the tag may mean nothing of the kind, and other cells need the names.
-        others = [s.solution or s.cell.source for s in self.slots if s.is_code and not s.is_demo]
-        needed = code.bound_names(slot.cell.source).difference(*map(code.bound_names, others))
-        return not any(needed & code.global_reads(source) for source in others if needed)
 
     def _group_into_questions(self) -> list[Question]:
         questions: dict[str, Question] = {}

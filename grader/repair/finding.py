@@ -9,8 +9,8 @@ from nbformat import NotebookNode
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
+from grader.kit.fitting.matching import belongs, match
 from grader.marks import Flag
-from grader.repair.matching import belongs, match
 from grader.repair.reading import Unreadable, check_size, read_notebook
 
 MAX_CANDIDATES = 20

@@ -4,7 +4,6 @@ Nothing in the student's file decides which tests run or how, and a missing answ
 release's stub, never the solution.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
@@ -12,9 +11,10 @@ from nbformat import NotebookNode
 from grader.assignment import code
 from grader.assignment.form import SKIP_TAG, Form, Slot
 from grader.kit.cells import grade_id
+from grader.kit.fitting import placing
+from grader.kit.fitting.matching import Matching, match
 from grader.kit.hand_in import outline
 from grader.marks import Flag
-from grader.repair.matching import Matching, match
 from grader.repair.reading import ran_without_error
 
 
@@ -43,11 +43,11 @@ class Rebuilt:
 def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
     cells = notebook.cells
     matching = match(form, cells)
-    own = _place_own_cells(form, cells, matching)
+    own = placing.own_cells(form, cells, matching)
     rebuilt = Rebuilt(notes=_notes_on_the_whole(form, notebook, matching))
     given = {name for _, name in outline.released(notebook)}
     for index, slot in enumerate(form.slots):
-        rebuilt.pieces += own[index]
+        rebuilt.pieces += map(_own_piece, own[index])
         found = [cells[position] for position in matching.cells[index]]
         if slot.kind == "answer":
             _add_answer(rebuilt, slot, found, matching.borrowed.get(index))
@@ -62,7 +62,7 @@ def rebuild(form: Form, notebook: NotebookNode) -> Rebuilt:
             _add_plain(rebuilt, slot, found)
         else:
             _add_locked(rebuilt, form, slot, found, not given or slot.name in given)
-    rebuilt.pieces += own[len(form.slots)]
+    rebuilt.pieces += map(_own_piece, own[len(form.slots)])
     rebuilt.is_of_another_release |= any(outline.is_untouched(cells[p]) for p in matching.dropped)
     return rebuilt
 
@@ -72,14 +72,12 @@ def _add_answer(
 ) -> None:
     name, kind = slot.name, slot.cell.cell_type
     written = [cell for cell in found if not slot.is_untouched(cell.source)]
-    sources = [cell.source for cell in written] + ([borrowed] if borrowed else [])
-    # Of equal copies keep the last, since it is the last that counts.
-    sources = list(dict.fromkeys(reversed(sources)))[::-1]
+    sources = placing.answers(slot, found, borrowed)
     if borrowed:
         rebuilt.notes.append(f"found the answer to {name} inside another cell")
     elif not found:
         rebuilt.notes.append(f"the answer cell {name} is missing, so it counts as not answered")
-    if sources and len(written) < len(found) and _has_starter_code(slot):
+    if sources and len(written) < len(found) and placing.has_starter_code(slot):
         rebuilt.pieces.append(Piece(kind, slot.released, question=name))
     if any(cell.cell_type != kind for cell in found):
         rebuilt.notes.append(f"turned the answer cell {name} back into a {kind} cell")
@@ -94,12 +92,6 @@ def _add_answer(
     # Comments and docstrings leave a stub untouched, but a test or a marker may read them.
     source = "\n\n".join(sources) or (found[-1].source if found else slot.released)
     rebuilt.pieces.append(Piece(kind, source, slot, name, pictures or None))
-
-
-def _has_starter_code(slot: Slot) -> bool:
-    """Whether the stub binds names that an answer typed beside it may use."""
-    asked = code.bound_names(slot.released, "definition") & slot.asks_for
-    return slot.is_code and bool(code.bound_names(slot.released) - asked)
 
 
 def _add_plain(rebuilt: Rebuilt, slot: Slot, found: list[NotebookNode]) -> None:
@@ -131,72 +123,18 @@ def _add_locked(
     if slot.kind == "test" and tags & {"skip-execution", "demo", "raises-exception"}:
         rebuilt.notes.append(f"ran the {what} although it was tagged to be skipped or excused")
 
-    additions = [Piece("code", text) for cell in edited if (text := _additions(form, slot, cell))]
+    additions = [
+        Piece("code", text) for cell in edited if (text := placing.additions(form, slot, cell))
+    ]
     restored = [Piece(slot.cell.cell_type, slot.cell.source, slot, slot.question)]
     restored[0].passed_when_saved = not edited and any(map(ran_without_error, found))
     rebuilt.pieces += additions + restored if slot.kind == "test" else restored + additions
 
 
-def _additions(form: Form, slot: Slot, cell: NotebookNode) -> str:
-    """Imports and helpers that were typed into a locked cell, which answers may rely on."""
-    if not slot.is_code:
-        return ""
-    taken = code.bound_names(slot.cell.source) | {n for s in form.slots for n in s.asks_for} | {"_"}
-    kinds = (
-        ("import", "definition") if slot.kind == "test" else ("import", "definition", "constant")
-    )
-    added = (s for s in code.statements(cell.source) if s.kind in kinds and s.names - taken)
-    return "\n".join(statement.text for statement in added)
-
-
-def _place_own_cells(
-    form: Form, cells: list[NotebookNode], matching: Matching
-) -> dict[int, list[Piece]]:
-    """For each slot, the student's own cells that go just before it.
-
-    A cell stays where it was among the cells that are in order, and above every answer that it
-    was above, since that answer may need it.
-    """
-    slot_of = matching.slot_of_cells()
-    next_answer = [len(form.slots)] * (len(cells) + 1)
-    for position in reversed(range(len(cells))):
-        index = slot_of.get(position, -1)
-        counts = index >= 0 and form.slots[index].kind == "answer"
-        next_answer[position] = min(next_answer[position + 1], index if counts else len(form.slots))
-
-    in_order = _in_order(form, matching)
-    placed: dict[int, list[Piece]] = defaultdict(list)
-    after = 0
-    for position, cell in enumerate(cells):
-        if position in slot_of:
-            if in_order.get(slot_of[position]) == position:
-                after = slot_of[position] + 1
-        elif position not in matching.dropped and cell.source.strip():
-            index = min(after, next_answer[position])
-            # A set-up cell that was deleted or moved goes back above the cells that may use it.
-            while (
-                index < next_answer[position]
-                and index not in in_order
-                and not form.slots[index].question
-            ):
-                index += 1
-            piece = Piece(cell.cell_type, cell.source, attachments=cell.get("attachments"))
-            piece.is_skipped = SKIP_TAG in cell.metadata.get("tags", [])
-            placed[index].append(piece)
-    return placed
-
-
-def _in_order(form: Form, matching: Matching) -> dict[int, int]:
-    """The largest set of slots, answers above all, whose cells stand in the release's order."""
-    chains: list[tuple[int, dict[int, int]]] = [(0, {-1: -1})]
-    for index, slot in enumerate(form.slots):
-        if matching.cells[index]:
-            position = matching.cells[index][0]
-            fitting = (chain for chain in chains if next(reversed(chain[1].values())) < position)
-            weight, chain = max(fitting, key=lambda each: each[0])
-            gain = len(form.slots) if slot.kind == "answer" else 1
-            chains.append((weight + gain, {**chain, index: position}))
-    return max(chains, key=lambda each: each[0])[1]
+def _own_piece(cell: NotebookNode) -> Piece:
+    piece = Piece(cell.cell_type, cell.source, attachments=cell.get("attachments"))
+    piece.is_skipped = SKIP_TAG in cell.metadata.get("tags", [])
+    return piece
 
 
 def _notes_on_the_whole(form: Form, notebook: NotebookNode, matching: Matching) -> list[str]:
@@ -207,7 +145,7 @@ def _notes_on_the_whole(form: Form, notebook: NotebookNode, matching: Matching) 
         i for i, s in enumerate(form.slots) if s.kind in ("answer", "plain")
     }:
         notes.append("matched read-only cells that had lost their ids by their content")
-    in_order = _in_order(form, matching)
+    in_order = placing.in_order(form, matching)
     moved = [
         s.name
         for i, s in enumerate(form.slots)

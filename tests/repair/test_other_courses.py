@@ -10,8 +10,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, writes
 
 from grader.assignment.blueprint import load_blueprint
 from grader.files import list_files
+from grader.kit.fitting.matching import belongs, match
 from grader.repair.finding import find_notebooks
-from grader.repair.matching import belongs, match
 from grader.repair.rebuilding import rebuild
 from tests.courses import answer, make_course, test_cell, write_master, written
 from tests.helpers import cell, position

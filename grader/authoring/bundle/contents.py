@@ -17,7 +17,7 @@ from grader.installed import PACKAGE, installed_course
 # What the kit and the lessons import.
 _NEEDED = {
     "ipykernel", "ipywidgets", "jupyterlab", "matplotlib", "mxnet", "nbgrader", "numpy", "pooch",
-    "tqdm",
+    "rapidfuzz", "tqdm",
 }  # fmt: skip
 # What `ldd libmxnet.so` lists, and a slim Debian or Ubuntu image lacks.
 _SYSTEM_PACKAGES = ["libgomp1", "libquadmath0"]

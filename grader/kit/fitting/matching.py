@@ -9,13 +9,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from nbformat import NotebookNode
-from rapidfuzz import fuzz
-from rapidfuzz.distance import LCSseq
 
-from grader.assignment import code
-from grader.assignment.form import Form, Slot
 from grader.kit.cells import grade_id
-from grader.repair.landmarks import Gap, Landmarks
+from grader.kit.fitting import code, resemblance
+from grader.kit.fitting.frame import Frame, Place
+from grader.kit.fitting.landmarks import Gap, Landmarks
 
 ALIKE = 70  # per cent of the text, for an edited copy of one of the release's cells
 
@@ -36,11 +34,11 @@ class Matching:
         return {cell: slot for slot, cells in self.cells.items() for cell in cells}
 
 
-def match(form: Form, cells: list[NotebookNode]) -> Matching:
+def match(form: Frame, cells: list[NotebookNode]) -> Matching:
     return _Matcher(form, cells).match()
 
 
-def belongs(form: Form, matching: Matching) -> bool:
+def belongs(form: Frame, matching: Matching) -> bool:
     """Whether this is the form's notebook at all, and not another assignment's."""
     if not form.questions:
         return True
@@ -49,7 +47,7 @@ def belongs(form: Form, matching: Matching) -> bool:
 
 
 class _Matcher:
-    def __init__(self, form: Form, cells: list[NotebookNode]) -> None:
+    def __init__(self, form: Frame, cells: list[NotebookNode]) -> None:
         self._form, self._slots, self._cells = form, form.slots, cells
         self._found = Matching()
         self._free = dict(enumerate(cells))
@@ -156,7 +154,7 @@ class _Matcher:
                 self._claim(index, positions[0])
         return copied
 
-    def _holds_another_answer(self, slot: Slot, position: int, others: list[int]) -> bool:
+    def _holds_another_answer(self, slot: Place, position: int, others: list[int]) -> bool:
         if not others or not _asks_for_a_definition(slot) or self._names(position) & slot.asks_for:
             return False
         return any(self._names(position) & self._known_by[index] for index in others)
@@ -206,9 +204,8 @@ class _Matcher:
             indices = [i for i in gap.slots if i in texts and not self._found.cells[i]]
             positions = [p for p in gap.cells if p in typed]
             sides = [texts[i] for i in indices], [typed[p] for p in positions]
-            for block in LCSseq.opcodes(*sides).as_matching_blocks():
-                for offset in range(block.size):
-                    self._claim(indices[block.a + offset], positions[block.b + offset])
+            for ours, theirs in resemblance.in_common(*sides):
+                self._claim(indices[ours], positions[theirs])
 
         has_ids = any(map(grade_id, self._cells))
         slots_by_text = defaultdict(list)
@@ -240,7 +237,7 @@ class _Matcher:
                 reworded.add(index)
         return frozenset(reworded)
 
-    def _match_by_definition(self, index: int, slot: Slot) -> None:
+    def _match_by_definition(self, index: int, slot: Place) -> None:
         is_definition = _asks_for_a_definition(slot)
         if self._is_answered(index) and not is_definition:
             return  # a script may choose its own names
@@ -307,7 +304,7 @@ class _Matcher:
             not slot.is_untouched(s) and code.bound_names(s) & slot.asks_for for s in sources
         )
 
-    def _borrow(self, index: int, slot: Slot) -> None:
+    def _borrow(self, index: int, slot: Place) -> None:
         """Copy the answer out of a cell that it shares, as after merging two cells."""
         owners = self._found.slot_of_cells()
         for position, cell in enumerate(self._cells):
@@ -323,14 +320,14 @@ class _Matcher:
                 parts = [s.text for s in added if s.kind != "other" and not s.names & others]
                 self._found.borrowed[index] = "\n\n".join(parts)
 
-    def _match_by_cell_id(self, index: int, slot: Slot) -> None:
+    def _match_by_cell_id(self, index: int, slot: Place) -> None:
         """The id that Jupyter gives a cell often outlives its metadata."""
         if not self._is_answered(index):
             for position, cell in list(self._free.items()):
                 if cell.get("id") == slot.cell.get("id", 0):
                     self._claim(index, position)
 
-    def _match_by_place(self, index: int, slot: Slot) -> None:
+    def _match_by_place(self, index: int, slot: Place) -> None:
         """An answer that defines nothing, such as a written one, is what stands in its place."""
         found = self._found
         is_tested_by_name = slot.asks_for and slot.points is None
@@ -377,7 +374,7 @@ class _Matcher:
         ]
 
 
-def _asks_for_a_definition(slot: Slot) -> bool:
+def _asks_for_a_definition(slot: Place) -> bool:
     return bool(slot.asks_for) and bool(
         code.bound_names(slot.solution, "definition") & slot.asks_for
     )
@@ -387,7 +384,7 @@ def _squeezed(source: str) -> str:
     return " ".join(source.split())
 
 
-def _likeness(slot: Slot, source: str) -> float:
+def _likeness(slot: Place, source: str) -> float:
     return max(
-        fuzz.ratio(source, text, score_cutoff=ALIKE) for text in (slot.released, slot.cell.source)
+        resemblance.percent(source, text, ALIKE) for text in (slot.released, slot.cell.source)
     )
