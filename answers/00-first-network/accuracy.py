@@ -1,0 +1,74 @@
+import numpy as np
+
+
+# %% right: a loop
+def accuracy(scores, labels):
+    right = 0
+    for row, label in zip(scores, labels):
+        if list(row).index(max(row)) == label:
+            right += 1
+    return right / len(labels)
+
+
+# %% right: a count
+def accuracy(scores, labels):
+    return np.count_nonzero(np.argmax(scores, -1) == labels) / len(scores)
+
+
+# %% right: one minus the mistakes
+def accuracy(scores, labels):
+    return float(1 - (scores.argmax(1) != labels).mean())
+
+
+# %% wrong: a percentage
+# diagnosis: percentage
+def accuracy(scores, labels):
+    return 100 * np.mean(scores.argmax(1) == labels)
+
+
+# %% wrong: a count
+# diagnosis: number of right answers
+def accuracy(scores, labels):
+    return np.sum(scores.argmax(1) == labels)
+
+
+# %% wrong: divides by every score
+# diagnosis: number of scores
+def accuracy(scores, labels):
+    return np.sum(scores.argmax(1) == labels) / scores.size
+
+
+# %% wrong: the wrong axis
+# diagnosis: one for each row
+def accuracy(scores, labels):
+    return np.mean(scores.argmax(0) == labels)
+
+
+# %% wrong: the score instead of its place
+# diagnosis: print your guess
+def accuracy(scores, labels):
+    return np.mean(scores.max(1) == labels)
+
+
+# %% wrong: a tie counts as right
+# diagnosis: two equal highest scores
+def accuracy(scores, labels):
+    return np.mean(scores[np.arange(len(labels)), labels] == scores.max(1))
+
+
+# %% wrong: the last of a tie
+# diagnosis: two equal highest scores
+def accuracy(scores, labels):
+    return np.mean(np.argsort(scores, kind="stable")[:, -1] == labels)
+
+
+# %% wrong: no mean
+# diagnosis: combined into one
+def accuracy(scores, labels):
+    return scores.argmax(1) == labels
+
+
+# %% wrong: rounded
+# diagnosis: print your guess
+def accuracy(scores, labels):
+    return round(np.mean(scores.argmax(1) == labels), 2)

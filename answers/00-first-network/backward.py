@@ -1,0 +1,88 @@
+import numpy as np
+
+
+def back_through(inputs, weights, slopes):
+    return slopes @ weights.T, inputs.T @ slopes, slopes.sum(0)
+
+
+# %% right: a layer at a time
+def backward(inputs, hidden, parameters, output_gradient):
+    w1, b1, w2, b2 = parameters
+    d_hidden, d_w2, d_b2 = back_through(hidden, w2, output_gradient)
+    _, d_w1, d_b1 = back_through(inputs, w1, d_hidden * (hidden > 0))
+    return d_w1, d_b1, d_w2, d_b2
+
+
+# %% right: works out the gates again
+def backward(inputs, hidden, parameters, output_gradient):
+    w1, b1, w2, b2 = parameters
+    back = output_gradient.dot(w2.T)
+    back[inputs @ w1 + b1 <= 0] = 0
+    return [inputs.T.dot(back), back.sum(0), hidden.T.dot(output_gradient), output_gradient.sum(0)]
+
+
+# %% right: one example at a time
+def backward(inputs, hidden, parameters, output_gradient):
+    totals = [np.zeros_like(each) for each in parameters]
+    for x, h, g in zip(inputs, hidden, output_gradient):
+        back = np.sign(h) * (parameters[2] @ g)
+        for total, part in zip(totals, [np.outer(x, back), back, np.outer(h, g), g]):
+            total += part
+    return totals
+
+
+# %% wrong: no gate
+# diagnosis: shut ReLU
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    return [*back_through(inputs, parameters[0], back)[1:], d_w2, d_b2]
+
+
+# %% wrong: a gate that is open at 0
+# diagnosis: shut ReLU
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    return [*back_through(inputs, parameters[0], back * (hidden >= 0))[1:], d_w2, d_b2]
+
+
+# %% wrong: the ReLU of the slopes
+# diagnosis: before and after they pass
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    return [*back_through(inputs, parameters[0], back.clip(0))[1:], d_w2, d_b2]
+
+
+# %% wrong: multiplies by the hidden values
+# diagnosis: before and after they pass
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    return [*back_through(inputs, parameters[0], back * hidden)[1:], d_w2, d_b2]
+
+
+# %% wrong: one gate for the whole batch
+# diagnosis: before and after they pass
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    return [*back_through(inputs, parameters[0], back * hidden.any(0))[1:], d_w2, d_b2]
+
+
+# %% wrong: the second layer first
+# diagnosis: another order
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    return [d_w2, d_b2, *back_through(inputs, parameters[0], back * (hidden > 0))[1:]]
+
+
+# %% wrong: averages again
+# diagnosis: averaged over the examples
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient / len(inputs))
+    return [*back_through(inputs, parameters[0], back * (hidden > 0))[1:], d_w2, d_b2]
+
+
+# %% wrong: turns the hidden values into gates
+# diagnosis: untouched
+def backward(inputs, hidden, parameters, output_gradient):
+    back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
+    hidden[hidden > 0] = 1
+    return [*back_through(inputs, parameters[0], back * hidden)[1:], d_w2, d_b2]

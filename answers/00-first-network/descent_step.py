@@ -1,0 +1,87 @@
+# %% right: by index
+def descent_step(parameters, gradients, learning_rate):
+    stepped = []
+    for i in range(len(parameters)):
+        stepped.append(parameters[i] - gradients[i] * learning_rate)
+    return stepped
+
+
+# %% right: on copies
+def descent_step(parameters, gradients, learning_rate):
+    copies = [each.copy() for each in parameters]
+    for each, gradient in zip(copies, gradients):
+        each -= learning_rate * gradient
+    return copies
+
+
+# %% right: with map
+def descent_step(parameters, gradients, learning_rate):
+    return list(map(lambda p, g: p + -learning_rate * g, parameters, gradients))
+
+
+# %% wrong: uphill
+# diagnosis: uphill
+def descent_step(parameters, gradients, learning_rate):
+    return [p + learning_rate * g for p, g in zip(parameters, gradients)]
+
+
+# %% wrong: no rate
+# diagnosis: rate left out
+def descent_step(parameters, gradients, learning_rate):
+    return [p - g for p, g in zip(parameters, gradients)]
+
+
+# %% wrong: the move alone
+# diagnosis: move alone
+def descent_step(parameters, gradients, learning_rate):
+    return [-learning_rate * g for g in gradients]
+
+
+# %% wrong: brackets in the wrong place
+# diagnosis: scale the parameter too
+def descent_step(parameters, gradients, learning_rate):
+    return [learning_rate * (p - g) for p, g in zip(parameters, gradients)]
+
+
+# %% wrong: rebinds the loop's variable
+# diagnosis: did not move
+def descent_step(parameters, gradients, learning_rate):
+    for p, g in zip(parameters, gradients):
+        p = p - learning_rate * g
+    return parameters
+
+
+# %% wrong: copies the list but not its arrays
+# diagnosis: untouched
+def descent_step(parameters, gradients, learning_rate):
+    stepped = list(parameters)
+    for i, g in enumerate(gradients):
+        stepped[i] -= learning_rate * g
+    return stepped
+
+
+# %% wrong: writes into the list
+# diagnosis: untouched
+def descent_step(parameters, gradients, learning_rate):
+    for i, g in enumerate(gradients):
+        parameters[i] = parameters[i] - learning_rate * g
+    return parameters
+
+
+# %% wrong: treats the lists as arrays
+# diagnosis: one by one
+def descent_step(parameters, gradients, learning_rate):
+    return parameters - learning_rate * gradients
+
+
+# %% wrong: returns inside the loop
+# diagnosis: a list of 2 arrays
+def descent_step(parameters, gradients, learning_rate):
+    for p, g in zip(parameters, gradients):
+        return [p - learning_rate * g]
+
+
+# %% wrong: the example's rate
+# diagnosis: by hand
+def descent_step(parameters, gradients, learning_rate):
+    return [p - 0.1 * g for p, g in zip(parameters, gradients)]

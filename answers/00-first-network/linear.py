@@ -1,0 +1,86 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: with dot
+def linear(inputs, weights, bias):
+    return np.dot(inputs, weights) + bias
+
+
+# %% right: three loops
+def linear(inputs, weights, bias):
+    outputs = np.zeros((len(inputs), len(bias)))
+    for n in range(len(inputs)):
+        for u in range(len(bias)):
+            for i in range(len(weights)):
+                outputs[n, u] += inputs[n, i] * weights[i, u]
+            outputs[n, u] += bias[u]
+    return outputs
+
+
+# %% right: in float32, with a print
+def linear(inputs, weights, bias):
+    outputs = inputs.astype("float32") @ weights.astype("float32")
+    outputs += bias
+    print(outputs.shape)
+    return outputs
+
+
+# %% wrong: no bias
+# diagnosis: bias left out
+def linear(inputs, weights, bias):
+    return inputs @ weights
+
+
+# %% wrong: subtracts the bias
+# diagnosis: bias subtracted
+def linear(inputs, weights, bias):
+    return inputs @ weights - bias
+
+
+# %% wrong: the bias inside the sum
+# diagnosis: once for every input
+def linear(inputs, weights, bias):
+    return (inputs[:, :, None] * weights + bias).sum(axis=1)
+
+
+# %% wrong: element by element
+# diagnosis: element by element
+def linear(inputs, weights, bias):
+    return inputs * weights + bias
+
+
+# %% wrong: the factors the wrong way round
+# diagnosis: matrix product
+def linear(inputs, weights, bias):
+    return weights @ inputs + bias
+
+
+# %% wrong: a column for each example
+# diagnosis: changed places
+def linear(inputs, weights, bias):
+    return weights.T @ inputs.T + bias[:, None]
+
+
+# %% wrong: the first example alone
+# diagnosis: only the first example
+def linear(inputs, weights, bias):
+    return inputs[:1] @ weights + bias
+
+
+# %% wrong: prints instead of returning
+# diagnosis: return missing
+def linear(inputs, weights, bias):
+    print(inputs @ weights + bias)
+
+
+# %% wrong: bends as well
+# diagnosis: no bend
+def linear(inputs, weights, bias):
+    return np.maximum(inputs @ weights + bias, 0)
+
+
+# %% wrong: hands it to MXNet
+# diagnosis: NumPy alone
+def linear(inputs, weights, bias):
+    return nd.dot(nd.array(inputs), nd.array(weights)).asnumpy() + bias

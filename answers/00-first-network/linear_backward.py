@@ -1,0 +1,74 @@
+import numpy as np
+
+
+# %% right: loops
+def linear_backward(inputs, weights, output_gradient):
+    d_inputs, d_weights = np.zeros_like(inputs), np.zeros_like(weights)
+    d_bias = np.zeros(weights.shape[1])
+    for (n, u), slope in np.ndenumerate(output_gradient):
+        d_inputs[n] += slope * weights[:, u]
+        d_weights[:, u] += slope * inputs[n]
+        d_bias[u] += slope
+    return [d_inputs, d_weights, d_bias]
+
+
+# %% right: transposed twice
+def linear_backward(inputs, weights, output_gradient):
+    back = output_gradient.T
+    return (weights @ back).T, (back @ inputs).T, back @ np.ones(len(inputs))
+
+
+# %% right: by broadcasting
+def linear_backward(inputs, weights, output_gradient):
+    g = output_gradient[:, None, :]
+    return (g * weights).sum(2), (g * inputs[:, :, None]).sum(0), g.sum((0, 1))
+
+
+# %% wrong: averages over the examples
+# diagnosis: averaged over the examples
+def linear_backward(inputs, weights, output_gradient):
+    g = output_gradient
+    return g @ weights.T, inputs.T @ g / len(g), g.mean(0)
+
+
+# %% wrong: no transpose
+# diagnosis: matrix product
+def linear_backward(inputs, weights, output_gradient):
+    return output_gradient @ weights, inputs @ output_gradient, output_gradient.sum(0)
+
+
+# %% wrong: the weights' gradient on its side
+# diagnosis: changed places
+def linear_backward(inputs, weights, output_gradient):
+    return output_gradient @ weights.T, output_gradient.T @ inputs, output_gradient.sum(0)
+
+
+# %% wrong: the bias's slopes not added up
+# diagnosis: added up
+def linear_backward(inputs, weights, output_gradient):
+    return output_gradient @ weights.T, inputs.T @ output_gradient, output_gradient
+
+
+# %% wrong: the wrong axis
+# diagnosis: over the units instead
+def linear_backward(inputs, weights, output_gradient):
+    return output_gradient @ weights.T, inputs.T @ output_gradient, output_gradient.sum(1)
+
+
+# %% wrong: keeps the axis
+# diagnosis: an axis too many
+def linear_backward(inputs, weights, output_gradient):
+    g = output_gradient
+    return g @ weights.T, inputs.T @ g, g.sum(0, keepdims=True)
+
+
+# %% wrong: another order
+# diagnosis: another order
+def linear_backward(inputs, weights, output_gradient):
+    return inputs.T @ output_gradient, output_gradient.sum(0), output_gradient @ weights.T
+
+
+# %% wrong: no bias
+# diagnosis: a list of 3 arrays
+def linear_backward(inputs, weights, output_gradient):
+    return output_gradient @ weights.T, inputs.T @ output_gradient

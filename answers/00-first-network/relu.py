@@ -1,0 +1,94 @@
+import numpy as np
+from mxnet import nd
+
+
+# %% right: a mask
+def relu(values):
+    return values * (values > 0)
+
+
+# %% right: a copy
+def relu(values):
+    result = values.copy()
+    result[result < 0] = 0
+    return result
+
+
+# %% right: one number at a time
+def relu(values):
+    return np.array([max(0, v) for v in values.flat]).reshape(values.shape)
+
+
+# %% wrong: in place
+# diagnosis: untouched
+def relu(values):
+    values[values < 0] = 0
+    return values
+
+
+# %% wrong: a view is no copy
+# diagnosis: untouched
+def relu(values):
+    result = values[:]
+    result[result < 0] = 0
+    return result
+
+
+# %% wrong: Python's max
+# diagnosis: one number at a time
+def relu(values):
+    return max(0, values)
+
+
+# %% wrong: np.max
+# diagnosis: looks along an axis
+def relu(values):
+    return np.max(values, 0)
+
+
+# %% wrong: the absolute value
+# diagnosis: changed their sign
+def relu(values):
+    return np.abs(values)
+
+
+# %% wrong: the minimum
+# diagnosis: kept instead of the positive
+def relu(values):
+    return np.minimum(values, 0)
+
+
+# %% wrong: the mask alone
+# diagnosis: keep their size
+def relu(values):
+    return values > 0
+
+
+# %% wrong: drops the negatives
+# diagnosis: removed instead of replaced
+def relu(values):
+    return values[values > 0]
+
+
+# %% wrong: clips at 1 too
+# diagnosis: cut off at 1
+def relu(values):
+    return np.clip(values, 0, 1)
+
+
+# %% wrong: a list
+# diagnosis: a NumPy array
+def relu(values):
+    return [max(0, v) for v in values.flat]
+
+
+# %% wrong: vectorize, which takes its type from the first result
+# diagnosis: whole numbers
+def relu(values):
+    return np.vectorize(lambda v: max(0, v))(values)
+
+
+# %% wrong: hands it to MXNet
+# diagnosis: NumPy alone
+def relu(values):
+    return nd.relu(nd.array(values)).asnumpy()

@@ -1,0 +1,177 @@
+"""An example is the arguments of one call, with the result that it should give."""
+
+import copy
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from mxnet import nd
+
+from grader import kit
+from grader.kit.checking.checks import guarded
+from grader.kit.diagnosis import Diagnosis
+
+BY_HAND = "work through the example in the text by hand, and print each step of your code beside it"
+_MISFIT = "two arrays do not fit in a matrix product: print both shapes. Are the inner sizes equal?"
+_ATOL = 1e-5  # leaves room for an answer that computes in float32
+_MOST_SHOWN = 6
+
+
+@contextmanager
+def own_work() -> Iterator[None]:
+    """No MXNet, and plain words for the errors of NumPy that a newcomer meets first."""
+    with (
+        # Every value that leaves MXNet goes through this method.
+        kit.forbid("MXNet did the work: can you do it in NumPy alone?", nd.NDArray.asnumpy),
+        kit.explain(_MISFIT, ValueError, matching="matmul"),
+        kit.explain(_MISFIT, ValueError, matching="not aligned"),
+        kit.explain(
+            "two arrays of different shapes were combined element by element: print both shapes",
+            ValueError,
+            matching="broadcast",
+        ),
+        kit.explain(
+            "a whole array was used as one True or False: Python's own `if`, `max` and `and` "
+            "take one number at a time",
+            ValueError,
+            matching="truth value",
+        ),
+        kit.explain(
+            "arrays of different shapes were packed into one array: can you take them one by one?",
+            ValueError,
+            matching="inhomogeneous",
+        ),
+        kit.explain(
+            "a Python list was used as if it were an array: can you take its arrays one by one?",
+            TypeError,
+            matching="multiply sequence",
+        ),
+    ):
+        yield
+
+
+check = guarded(own_work)
+
+
+def floats(values: Any) -> np.ndarray:
+    return np.array(values, "float64")
+
+
+def same(got: Any, expected: Any) -> bool:
+    return kit.close(got, expected, atol=_ATOL)
+
+
+def likely(got: Any, mistakes: dict[str, Any], otherwise: str = BY_HAND) -> str:
+    """The hint of the one mistake that gives this result. If two would, neither is blamed."""
+    hints = [hint for hint, value in mistakes.items() if same(got, value)]
+    return hints[0] if len(hints) == 1 else otherwise
+
+
+class Example:
+    """A subclass names the arguments, and knows what the usual mistakes would give."""
+
+    def __init__(self, *arguments: Any, expected: Any) -> None:
+        self._arguments, self._before = arguments, copy.deepcopy(arguments)
+        self.expected = expected
+
+    def hint(self, got: Any) -> str:
+        return BY_HAND
+
+    def diagnosis(self, result: Any) -> Diagnosis | None:
+        """What is wrong with the result, if anything is."""
+        return compare("the result", result, floats(self.expected), self.hint)
+
+    def agrees_with(self, result: Any) -> bool:
+        return self.diagnosis(result) is None
+
+    def check(self, answer: Callable[..., Any], untouched: bool = False) -> None:
+        """Call the answer. With `untouched`, it must also leave its arguments as they were."""
+        result = answer(*self._arguments)
+        with kit.going_on():
+            if untouched and not _equal(self._arguments, self._before):
+                raise AssertionError(
+                    "an argument was changed, expected it untouched: "
+                    "`-=`, `*=` and `a[...] = ` all write into the caller's own array or list"
+                )
+        if fault := self.diagnosis(result):
+            raise AssertionError(fault)
+
+
+class NumberExample(Example):
+    def diagnosis(self, result: Any) -> Diagnosis | None:
+        if isinstance(result, np.ndarray) and result.ndim:
+            hint = "are all the values combined into one?"
+            return Diagnosis(f"the result is {kit.describe(result)}", "one number", hint)
+        got = kit.number(result)
+        if same(got, self.expected):
+            return None
+        return Diagnosis(f"the result is {got:.6g}", f"{self.expected:.6g}", self.hint(got))
+
+
+class ListExample(Example):
+    """The result is a list or a tuple of arrays."""
+
+    def name(self, place: int) -> str:
+        return f"array {place} of the result"
+
+    def hint_at(self, place: int, got: np.ndarray) -> str:
+        return BY_HAND
+
+    def diagnosis(self, result: Any) -> Diagnosis | None:
+        expected = [floats(each) for each in self.expected]
+        if not isinstance(result, list | tuple) or len(result) != len(expected):
+            hint = "is a return missing?" if result is None else ""
+            wanted = f"a list of {len(expected)} arrays"
+            return Diagnosis(f"the result is {kit.describe(result)}", wanted, hint)
+        faults = [
+            fault
+            for place, pair in enumerate(zip(result, expected, strict=True))
+            if (fault := compare(self.name(place), *pair, functools.partial(self.hint_at, place)))
+        ]
+        if faults and all(any(_is(got, each) for got in result) for each in expected):
+            return Diagnosis("the right arrays come in another order", "the order in the text")
+        # One mistake must not hide a second. A check says each hint once.
+        for fault in faults[:-1]:
+            with kit.going_on():
+                raise AssertionError(fault)
+        return faults[-1] if faults else None
+
+
+def compare(
+    name: str, got: Any, expected: np.ndarray, hint: Callable[[np.ndarray], str]
+) -> Diagnosis | None:
+    if not _is_array(got):
+        advice = "is a return missing?" if got is None else ""
+        return Diagnosis(f"{name} is {kit.describe(got)}", "a NumPy array of numbers", advice)
+    if same(got, expected):
+        return None
+    if got.shape != expected.shape:
+        advice = hint(got)
+        if advice == BY_HAND:
+            advice = "print the shape of each array on the way: where does it first go wrong?"
+        return Diagnosis(f"{name} has shape {got.shape}", f"{expected.shape}", advice)
+    if got.size <= _MOST_SHOWN:
+        return Diagnosis(f"{name} is {_rounded(got)}", f"{_rounded(expected)}", hint(got))
+    worst = np.unravel_index(np.argmax(np.abs(got - expected)), got.shape)
+    seen = f"{name} has {got[worst]:.6g} at {list(map(int, worst))}"
+    return Diagnosis(seen, f"{expected[worst]:.6g}", hint(got))
+
+
+def _rounded(values: np.ndarray) -> list[Any]:
+    return (floats(values).round(5) + 0).tolist()  # adding 0 turns -0.0 into 0.0
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+
+
+def _is(got: Any, expected: np.ndarray) -> bool:
+    return _is_array(got) and same(got, expected)
+
+
+def _equal(now: Any, before: Any) -> bool:
+    if isinstance(before, list | tuple):
+        return len(now) == len(before) and all(map(_equal, now, before))
+    return np.array_equal(now, before)
