@@ -19,6 +19,7 @@ from torch.utils.data import DataLoader, DistributedSampler, TensorDataset
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 CODE = re.compile(r"`([^`]+)`")
+PROGRAM = re.compile(r"```python\n(.*?)```", re.DOTALL)
 IMPORTED = {
     "torch": torch,
     "nn": nn,
@@ -37,7 +38,8 @@ class Section:
         cells = json.loads(path.read_text(encoding="utf-8"))["cells"]
         text = "\n".join("".join(cell["source"]) for cell in cells).rpartition("In PyTorch\n")[2]
         rows = [line.split("|")[-2] for line in text.splitlines() if line.startswith("|")]
-        self.given = set(CODE.findall(text))
+        self.programs = PROGRAM.findall(text)
+        self.given = set(CODE.findall(PROGRAM.sub("", text)))
         self.not_run = set(CODE.findall(" ".join(row for row in rows if "torchvision" not in row)))
 
     def __call__(self, code, *dots, **names):
@@ -66,6 +68,24 @@ def with_gradient(*values):
     parameter = nn.Parameter(torch.zeros(len(values)))
     parameter.grad = torch.tensor(values)
     return parameter
+
+
+def first_network(run):
+    x = run("torch.tensor(values)", values=[3.0, 1.0])
+    run("x.requires_grad_()", x=x)
+    assert run("x.detach().numpy()", x=x).tolist() == [3, 1]
+    loss = run("nn.MSELoss()")(x, torch.zeros(2))
+    assert run("x.item()", x=loss) == 5
+    loss.backward()
+    optimizer = run("torch.optim.SGD")([x], lr=0.5)
+    run("optimizer.step()", optimizer=optimizer)
+    assert close(x, [1.5, 0.5])
+    hidden = run("nn.ReLU()")(run("nn.Linear(784, 100)")(torch.ones(2, 784)))
+    assert hidden.shape == (2, 100) and hidden.min() == 0
+
+    names = {}
+    exec(*run.programs, names)
+    assert close(names["parameters"].grad, [24, 6, 10])
 
 
 def tensors(run):
@@ -246,6 +266,7 @@ def sequences(run):
 
 
 LESSONS = {
+    "00-first-network": first_network,
     "01-tensors": tensors,
     "02-data": data,
     "03-training": training,
