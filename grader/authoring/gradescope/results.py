@@ -34,11 +34,8 @@ def with_marks(blueprint: Blueprint, marks: Marks, preview: Marks, visibility: s
         lines.append(f"Marked by hand, and not in this score: {', '.join(by_hand)}.")
     score = sum(test["score"] for test in tests)
     remarks = [f"Sandbox: {marks.sandbox}.", *(f"{f.kind}: {f.text}" for f in marks.flags)]
-    review = {"name": "For the instructor", "score": 0, "max_score": 0, "visibility": "hidden"}
-    status = "failed" if any(flag.kind != "repaired" for flag in marks.flags) else "passed"
-    return _results(
-        score, lines, [*tests, review | {"status": status, "output": "\n".join(remarks)}]
-    )
+    # Not as a hidden test: while there is one, Gradescope keeps the total from the student.
+    return _results(score, lines, tests) | {"extra_data": {"for_the_instructor": remarks}}
 
 
 def _results(score: float, lines: list[str], tests: list[Entry]) -> Entry:

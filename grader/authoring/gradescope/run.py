@@ -31,7 +31,8 @@ def main(root: Path) -> None:
     with (root / "results" / "results.json").open("w") as results:
         _write(results, without_marks(_NOT_GRADED))
         try:
-            _write(results, _grade(root))
+            _write(results, outcome := _grade(root))
+            print(*outcome.get("extra_data", {}).get("for_the_instructor", []), sep="\n")
         except (GraderError, ExecutionError) as error:
             sys.exit(str(error))
 

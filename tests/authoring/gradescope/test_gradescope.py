@@ -67,8 +67,9 @@ def test_marks_wait_visible_checks_do_not_and_the_master_is_out_of_reach(packed,
         ("double", 1, "failed", "after_published"),
         ("root: visible checks", 0, "failed", "visible"),
         ("root", 0, "failed", "after_published"),
-        ("For the instructor", 0, "passed", "hidden"),
     ]
+    # A test that is always hidden would keep the total from the student for good.
+    assert results["extra_data"]["for_the_instructor"][0].startswith("Sandbox")
     assert (results["score"], results["stdout_visibility"]) == (1, "hidden")
     assert "is 2 added?" in results["tests"][1]["output"]
     assert "the root of 9 is not 3" in results["tests"][2]["output"]
