@@ -29,3 +29,7 @@ if "NBGRADER_EXCHANGE" in os.environ:
 # c.Deadlines.grace_minutes = 15
 # c.Deadlines.percent_per_day = 10
 # c.Deadlines.cap_percent = 50
+
+# The term's totals. Without weights, each assignment counts by its points.
+# c.Totals.weights = {"02-data": 20, "03-training": 30, "04-clipping": 50}
+# c.Totals.drop_lowest = 1

@@ -15,7 +15,7 @@ from traitlets.config import Config
 
 from grader.configuration.loading import CONFIG_FILE, load_config
 from grader.configuration.sharing import group_may_write, share, share_tree
-from grader.errors import GraderError
+from grader.errors import GraderError, suggestion
 from grader.gradebook.backups import guarded
 from grader.gradebook.database import anchor, escape_root, open_gradebook
 from grader.settings import Grader
@@ -63,7 +63,8 @@ class Course:
         name, known = Path(assignment).name, self.assignments()
         if name not in known:
             choices = f"choose one of {', '.join(known)}" if known else "add one to source/"
-            raise GraderError(f"There is no assignment {assignment!r}: {choices}.")
+            near = suggestion(name, known)
+            raise GraderError(f"There is no assignment {assignment!r}{near}: {choices}.")
         return name
 
     def submitters(self, assignment: str) -> list[str]:

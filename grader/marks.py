@@ -6,6 +6,7 @@ from typing import Literal
 from grader.kit.diagnosis import Diagnosis, NotAnswered
 
 Status = Literal["graded", "unreadable", "missing", "error"]
+WaiverKind = Literal["full-marks", "dropped"]
 
 # Why a person should look at a submission.
 FlagKind = Literal[
@@ -75,6 +76,19 @@ class Marks:
     seconds: float = 0.0  # spent in the cells themselves
 
 
+@dataclass(frozen=True)
+class Waived:
+    """A question that was settled for the whole class."""
+
+    kind: WaiverKind
+    reason: str  # for the students
+    earned: QuestionMark  # the marks underneath
+
+    def __str__(self) -> str:
+        what = "is dropped" if self.kind == "dropped" else "gets full marks"
+        return f"{what} for the whole class" + (f" ({self.reason})" if self.reason else "")
+
+
 @dataclass
 class StudentResult(Marks):
     """One student's standing: their marks, with manual marks and penalties from the gradebook."""
@@ -88,6 +102,14 @@ class StudentResult(Marks):
     last_name: str = ""
     email: str = ""
     lms_user_id: str = ""
+    waived: dict[str, Waived] = field(default_factory=dict)  # keyed as `questions` is
+    excused: bool = False  # the work counts in no total
+    group: str = ""
+    filed_under: str = ""  # whose folder and gradebook rows hold the work, if not their own
+
+    @property
+    def holder(self) -> str:
+        return self.filed_under or self.student
 
     @property
     def raw_score(self) -> float | None:

@@ -47,6 +47,9 @@ def configure(config: Config) -> None:
     _take_over(GenerateFeedback, "start", functools.partial(_start, _generate_feedback))
     _take_over(GenerateAssignment, "start", functools.partial(_start, _generate_assignment))
     _take_over(CsvExportPlugin, "export", _export)
+    # Its module is loaded by now if this is `nbgrader export`, and is slow to import if not.
+    if exporting := sys.modules.get("nbgrader.apps.exportapp"):
+        _take_over(exporting.ExportApp, "init_plugin", _prepare_exporter)
     _take_over(HTMLExporter, "from_notebook_node", _render)
 
 
@@ -107,6 +110,27 @@ def _export(stock: Any, plugin: CsvExportPlugin, gradebook: Any) -> None:
     choices = plugin.trait_values(config=True)
     honest = HonestCsvExport(parent=plugin.parent, config=plugin.config, log=plugin.log, **choices)
     honest.export(gradebook)
+
+
+def _prepare_exporter(stock: Any, app: Any) -> None:
+    """An exporter of the course's own reads the gradebook, which knows of no waiver or group."""
+    stock(app)
+    if "ExportApp.plugin_class" not in app.config:
+        return
+    export = app.plugin_inst.export
+
+    def export_settled(gradebook: Any) -> None:
+        from grader.reporting.exports.own_plugin import gradebook_to_export
+
+        course = Course(app.config, app.coursedir)
+        entered = {assignment.name for assignment in gradebook.assignments}
+        try:
+            with gradebook_to_export(course, sorted(entered & {*course.assignments()})) as settled:
+                export(settled)
+        except GraderError as error:
+            raise SystemExit(str(error)) from None
+
+    app.plugin_inst.export = export_settled
 
 
 def _render(stock: Any, exporter: HTMLExporter, nb: Any, resources: Any = None, **more: Any) -> Any:

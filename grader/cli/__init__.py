@@ -5,10 +5,11 @@ Commands import what they need when they run, because nbgrader takes seconds to 
 
 import errno
 import sys
+from typing import Annotated
 
 import typer
 
-from grader.cli import authoring, comparing, grading, intake, reporting, restoring, students
+from grader.cli import authoring, comparing, grading, intake, reporting, restoring, students, term
 from grader.errors import GraderError
 
 app = typer.Typer(
@@ -17,8 +18,26 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (authoring, intake, grading, comparing, reporting, restoring, students):
+for group in (authoring, intake, grading, comparing, reporting, restoring, students, term):
     app.add_typer(group.app)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gluon-course {version('gluon-course')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def run() -> None:

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from grader.course import Course
 
 Assignment = Annotated[str, typer.Argument(help="The assignment's folder name in source/.")]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Of tables that are not Unicode, such as windows-1251."),
+]
 
 # Users' text stays text: no markup, no emoji codes, and no line breaks inside a path.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)

@@ -1,5 +1,6 @@
 """Commands: init, release and grade."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ from rich.table import Table
 from grader.cli.console import open_assignment, open_course, out, progress_bar, warn
 
 if TYPE_CHECKING:
+    from grader.gradebook.term.history import Revision
     from grader.marks import StudentResult
 
 app = typer.Typer()
@@ -46,24 +48,69 @@ def grade(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="List the marks that would change; change nothing.")
+    ] = False,
+    student: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="Only this student: an id, login, address or name."),
+    ] = None,
 ) -> None:
     """Grade submitted/STUDENT/ASSIGNMENT/ into the gradebook."""
     from grader.gradebook.results import load_results
+    from grader.gradebook.term.edits import find_hand_ins
     from grader.grading.batch import grade_assignment
 
+    if dry_run:
+        return _preview(assignment, jobs, force, scheduler, student or [])
     course, name = open_assignment(assignment, "grade")
-    with progress_bar("Grading") as advance:
-        summary = grade_assignment(course, name, jobs, force, scheduler, progress=advance)
+    with course.lock() if student else nullcontext(), progress_bar("Grading") as advance:
+        chosen = find_hand_ins(course, name, student) if student else None
+        summary = grade_assignment(course, name, jobs, force, scheduler, chosen, advance)
     if summary.statuses:
-        results = load_results(course, name)
+        results = [r for r in load_results(course, name) if not chosen or r.holder in chosen]
         out.print(results_table(results))
         for result in results:
             for text in dict.fromkeys([*result.notes, *(flag.text for flag in result.flags)]):
                 out.print(printable(f"{result.student}: {text}"))
+        firsts = sum(change.before is None for change in summary.changes)
+        if not summary.statuses.total() <= firsts == len(summary.changes):  # or the table says all
+            show_changes(summary.changes, "changed")
         counts = ", ".join(f"{count} {status}" for status, count in summary.statuses.items())
         sandbox = ", ".join(sorted(summary.sandboxes)) or "not needed"
         out.print(f"{name}: {counts} ({summary.unchanged} unchanged). Sandbox: {sandbox}.")
     warn(*summary.warnings)
+
+
+def _preview(
+    assignment: str, jobs: int | None, force: bool, scheduler: str | None, who: list[str]
+) -> None:
+    from grader.comparison.preview import preview_grading
+    from grader.comparison.trial import leaving_no_bytecode
+
+    with leaving_no_bytecode():
+        course, name = open_assignment(assignment, "grade")
+    with progress_bar("Grading a copy") as advance:
+        summary, results = preview_grading(course, name, jobs, force, scheduler, who, advance)
+    show_changes(summary.changes, "would change")
+    for result in results:
+        for flag in result.flags:
+            if flag.kind in ("manual-mark", "error"):
+                out.print(printable(f"{result.student}: {flag.text}"))
+    out.print("This was a dry run: nothing was changed.")
+    warn(*summary.warnings)
+
+
+def show_changes(changes: "list[Revision]", verb: str) -> None:
+    from grader.reporting.changes import describe_change
+    from grader.reporting.wording import counted
+
+    changes = [change for change in changes if change.alters_marks]
+    for change in changes:
+        total, *details = describe_change(change)
+        out.print("\n".join(map(printable, [f"{change.student}: {total}", *details])))
+    whose = f"The marks of {counted(len(changes), 'student')}" if changes else "No mark"
+    out.print(f"{whose} {verb}.")
 
 
 def results_table(results: "list[StudentResult]") -> Table:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.console import Assignment, open_assignment, out, warn
+from grader.cli.console import Assignment, Encoding, open_assignment, out, warn
 
 if TYPE_CHECKING:
     from grader.course import Course
@@ -27,13 +27,18 @@ def collect(
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's grade sheet or class list: .csv or .xlsx."),
     ] = None,
+    groups: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A table of group and member: one hand-in marks all."),
+    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Put each student's latest attempt into submitted/."""
     from grader.intake import collect as intake
     from grader.intake.layouts import TITLES
 
     course, assignment = open_assignment(assignment, "collect")
-    found = intake.collect(course, assignment, path, roster)
+    found = intake.collect(course, assignment, path, roster, groups, encoding)
     width = max(len(each.student) for each in found.students)
     for each in found.students:
         kept = f"({each.earlier_attempts} earlier kept)" if each.earlier_attempts else ""
@@ -41,6 +46,10 @@ def collect(
     outcomes = Counter(each.outcome for each in found.students)
     tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
     out.print(f"Read {path} as {TITLES[found.system]}: {tally}.")
+    for group in (group for group in found.groups if group.members):
+        out.print(f"{group.name}: the mark goes to {', '.join(group.members)}.")
+    if found.extended:
+        out.print(f"Later due dates in Moodle count for {', '.join(found.extended)}.")
     if any(each.earlier_attempts for each in found.students):
         out.print(f"Earlier attempts are in {intake.attempts_dir(course, assignment)}")
     if found.clutter:

@@ -3,12 +3,16 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.console import Assignment, open_assignment, open_course, out, warn
+from grader.cli.console import Assignment, Encoding, open_assignment, open_course, out, warn
 from grader.errors import GraderError
+
+if TYPE_CHECKING:
+    from grader.course import Course
+    from grader.reporting.term.weighting import Totals
 
 app = typer.Typer()
 
@@ -25,6 +29,25 @@ class Visibility(StrEnum):
     after_published = "after_published"
     after_due_date = "after_due_date"
     visible = "visible"
+
+
+Weights = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=N", help="An assignment's part of the total. Give it for each."),
+]
+DropLowest = Annotated[
+    int | None, typer.Option(min=0, metavar="N", help="Leave each student's N lowest out.")
+]
+
+
+def _rules(
+    course: "Course", is_not_totals: bool, weights: list[str] | None, drop_lowest: int | None
+) -> "Totals | None":
+    from grader.reporting.term.weighting import Totals
+
+    if is_not_totals and (weights or drop_lowest is not None):
+        raise GraderError("--weight and --drop-lowest are for our totals: name no assignment.")
+    return None if is_not_totals else Totals.of(course, weights or (), drop_lowest)
 
 
 def _output(help: str) -> typer.models.OptionInfo:
@@ -84,11 +107,15 @@ def export(
     column: Annotated[
         str | None, typer.Option(help="The sheet's column for the grades, if it is not found.")
     ] = None,
+    encoding: Encoding = None,
+    weight: Weights = None,
+    drop_lowest: DropLowest = None,
 ) -> None:
     """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
     from grader.reporting.exports.files import export_to_file, export_to_text
 
     course = open_course("" if format is Format.plugin else "export")
+    rules = _rules(course, bool(assignment) or format is Format.plugin, weight, drop_lowest)
     if format is Format.plugin:
         from grader.reporting.exports.own_plugin import export_with_plugin
 
@@ -97,23 +124,35 @@ def export(
         warnings = export_with_plugin(course, assignment, output and _file(output))
         out.print("The course's export plug-in has run.")
     elif output and str(output) not in ("-", "/dev/stdout"):
-        warnings = export_to_file(course, assignment, format, _file(output), sheet, column)
+        warnings = export_to_file(
+            course, assignment, format, _file(output), sheet, column, encoding
+        )
         out.print(f"Wrote {output}")
     else:
-        text, warnings = export_to_text(course, assignment, format, sheet, column)
+        text, warnings = export_to_text(course, assignment, format, sheet, column, encoding, rules)
         sys.stdout.write(text)
     warn(*warnings)
 
 
 @app.command()
 def report(
-    assignment: Assignment,
+    assignment: Annotated[
+        str | None, typer.Argument(help="Leave it out for the term, and who is falling behind.")
+    ] = None,
     output: Annotated[Path | None, _output("In place of reports/ASSIGNMENT.html.")] = None,
+    weight: Weights = None,
+    drop_lowest: DropLowest = None,
 ) -> None:
     """Write one page on the class: scores, common mistakes, and who needs a look."""
     from grader.reporting.report import write_report
+    from grader.reporting.term.page import write_term_page
 
-    out.print(f"Wrote {write_report(open_course(), assignment, output and _file(output))}")
+    course, path = open_course(), output and _file(output)
+    rules = _rules(course, bool(assignment), weight, drop_lowest)
+    if assignment:
+        out.print(f"Wrote {write_report(course, assignment, path)}")
+    else:
+        out.print(f"Wrote {write_term_page(course, path, rules)}")
 
 
 @app.command()

@@ -56,7 +56,9 @@ class TrialCourse(Course):
 
 
 @contextlib.contextmanager
-def trial_of(course: Course, assignments: list[str]) -> Iterator[TrialCourse]:
+def trial_of(
+    course: Course, assignments: list[str], needs_marks: bool = True
+) -> Iterator[TrialCourse]:
     with tempfile.TemporaryDirectory(prefix="grader-trial-") as folder, leaving_no_bytecode():
         scratch = Path(folder).resolve()
         if course.state_dir.is_dir():
@@ -65,7 +67,7 @@ def trial_of(course: Course, assignments: list[str]) -> Iterator[TrialCourse]:
             (scratch / "attempts").symlink_to(course.state_dir / "attempts")  # only read
             scratch.chmod(0o700)
         trial = TrialCourse(course, scratch)
-        _copy_gradebook(trial, scratch / "gradebook.db")
+        _copy_gradebook(trial, scratch / "gradebook.db", needs_marks)
         for name in course.assignments():  # c.Deadlines may name any of them
             trial.source_dir(name).mkdir(parents=True)
         for name in assignments:
@@ -94,12 +96,12 @@ def _remove_own_code(section: Config, path: str) -> Iterator[str]:
             yield from [f"{path}.{key}"] if value else []
 
 
-def _copy_gradebook(trial: TrialCourse, target: Path) -> None:
+def _copy_gradebook(trial: TrialCourse, target: Path, needs_marks: bool) -> None:
     """Without nbgrader's `Gradebook`, which adds tables and rows to whatever it opens."""
     url = trial.real.directory.db_url
     if path := sqlite_file(url):
         path = trial.root / path
-        if not path.is_file():
+        if needs_marks and not path.is_file():
             raise GraderError(f"There is no {path}, so there are no marks to compare with.")
         # SQLite would make files beside it even to read it.
         for suffix in ("", "-wal", "-journal"):

@@ -11,6 +11,7 @@ from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.backups.signs import lost_rule
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import parse_due, parse_extension
+from grader.gradebook.term.history import keeping_history
 
 
 def set_deadline(course: Course, assignment: str, due: str | None, **policy: float | None) -> None:
@@ -79,19 +80,25 @@ def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[
             **{student: period for student, period in grants.items() if period},
             **{e.who if e.problem else e.students[0]: e.grant for e in schedule.extensions},
         }
+        extended |= {student: schedule.grants[student] for student in schedule.granted_in_lms}
         for student, grant in sorted(extended.items()):
             until = grant if isinstance(grant, datetime) else due + grant if due else None
-            lines.append(f"Extension for {student}: {f'until {show(until)}' if until else grant}")
+            line = f"Extension for {student}: {f'until {show(until)}' if until else grant}"
+            lines.append(line + " (from the LMS)" * (grant == schedule.granted_in_lms.get(student)))
         for submission in sorted(schedule.submissions, key=lambda each: each.student_id):
             if not policy.forgives(lateness := schedule.lateness(submission)):
                 late_by, cost = str(lateness).partition(".")[0], schedule.cost(submission)
                 lines.append(f"Late: {submission.student_id}, by {late_by}, penalty {cost:g}")
-        return lines, [each.problem for each in schedule.extensions if each.problem]
+        problems = (each for each in schedule.extensions if each.problem)
+        return lines, [
+            e.problem if e.students else f"{e.problem[:-1]}{schedule.near(e.who)}."
+            for e in problems
+        ]
 
 
 @contextmanager
 def _editing(course: Course, assignment: str) -> Iterator[Schedule]:
-    with course.lock(), course.gradebook() as gradebook:
+    with course.lock(), keeping_history(course, assignment), course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(assignment)
         schedule = Schedule(course, gradebook, assignment)
         unexplained = schedule.unexplained_penalties()

@@ -11,13 +11,17 @@ from nbgrader.api import Assignment, Gradebook, SubmittedAssignment, SubmittedNo
 from sqlalchemy.orm import selectinload
 from typing_extensions import TypedDict
 
+from grader.assignment.blueprint import load_blueprint
 from grader.configuration.loading import blaming_config
 from grader.course import Course
+from grader.errors import GraderError, suggestion
 from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
 from grader.gradebook.names import id_key, index, name_key
 from grader.gradebook.receipts import load_receipts
 from grader.gradebook.stored import FileFormat
-from grader.marks import Flag
+from grader.gradebook.term.rulings import load_rulings
+from grader.gradebook.term.waivers import counted, earned, waived_cells
+from grader.marks import Flag, WaiverKind
 
 
 class _State(TypedDict, total=False):
@@ -52,6 +56,7 @@ class Schedule:
         self.settings = Deadlines.of(course)
         self._path = course.state_dir / "deadlines" / f"{assignment}.json"
         self.state: Any = _FILE.read(self._path) or {}
+        self.rulings = load_rulings(course, assignment)
         self.row = gradebook.db.query(Assignment).filter_by(name=assignment).one_or_none()
 
     @cached_property
@@ -81,8 +86,6 @@ class Schedule:
             return []
         query = self.gradebook.db.query(SubmittedAssignment).filter_by(assignment_id=self.row.id)
         notebooks = selectinload(SubmittedAssignment.notebooks)
-        if self.due and self.policy.percent_per_day is None and self.penalises:
-            notebooks = notebooks.undefer(SubmittedNotebook.score)
         return query.options(notebooks).all()
 
     @property
@@ -102,8 +105,30 @@ class Schedule:
             return [who]
         return sorted(aliases.get(id_key(who)) or names.get(name_key(who)) or [])
 
+    def require(self, who: str) -> str:
+        """The one student whom `find` finds."""
+        students = self.find(who)
+        if len(students) > 1:
+            raise GraderError(f"{who!r} could be {' or '.join(students)}: give one of these ids.")
+        if not students:
+            raise GraderError(
+                f"There is no student {who!r}{self.near(who)}: give their id, login or address."
+            )
+        return students[0]
+
+    def near(self, who: str) -> str:
+        ids, aliases, _ = self._directory
+        names = (f"{s.first_name or ''} {s.last_name or ''}" for s in self.gradebook.students)
+        return suggestion(who, [*aliases, *map(str.strip, names), *ids])
+
+    @cached_property
+    def granted_in_lms(self) -> dict[str, datetime]:
+        """The LMS's dates that are later than ours."""
+        dates = {s: datetime.fromisoformat(text) for s, text in self.rulings.due_in_lms.items()}
+        return {student: date for student, date in dates.items() if self.due and date > self.due}
+
     def extension(self, submission: SubmittedAssignment) -> timedelta | None:
-        grant = self._grants.get(submission.student_id)
+        grant = self.grants.get(submission.student_id)
         if grant is None:
             ours = submission.student_id in self.state.get("written", [])
             return None if ours else submission.extension
@@ -127,7 +152,7 @@ class Schedule:
             # Not cut down to the score, which a manual mark may yet raise. Exports stop at zero.
             share = self.policy.percent(lateness) / 100
             return round(share * self._maxima[notebook.notebook_id], 6)
-        student, score = submission.student_id, notebook.score
+        student, score = submission.student_id, self._score(notebook)
         with blaming_config(f"the late plug-in (on {student})"):
             penalty = self._plugin.late_submission_penalty(student, score, lateness.total_seconds())
             return None if penalty is None else min(max(penalty, 0), score)
@@ -153,21 +178,52 @@ class Schedule:
             for notebook in submission.notebooks:
                 notebook.late_submission_penalty = self.penalty(submission, notebook)
         # Listed before the commit and struck off after it, so that a crash loses track of none.
-        self._save(written={*self.state.get("written", []), *self._grants})
+        self._save(written={*self.state.get("written", []), *self.grants})
         self.gradebook.db.commit()
-        self._save(written=set(self._grants))
+        self._save(written=set(self.grants))
 
     def _save(self, written: set[str]) -> None:
         if written or any(self.state.values()) or self._path.exists():
             _FILE.write(self._path, self.state | {"written": sorted(written)})
 
     @cached_property
-    def _grants(self) -> dict[str, timedelta | datetime]:
-        return {each.students[0]: each.grant for each in self.extensions if not each.problem}
+    def grants(self) -> dict[str, timedelta | datetime]:
+        """Of ours and the LMS's the later counts, and a group has the latest of its members'."""
+
+        def end(grant: timedelta | datetime) -> datetime:
+            return grant if isinstance(grant, datetime) else (self.due or datetime.min) + grant
+
+        grants = {each.students[0]: each.grant for each in self.extensions if not each.problem}
+        for student, date in self.granted_in_lms.items():
+            grants[student] = max(grants.get(student, date), date, key=end)
+        for group in self.rulings.groups:
+            if theirs := [grants[student] for student in group.ids if student in grants]:
+                grants |= dict.fromkeys(group.ids, max(theirs, key=end))
+        return grants
+
+    @cached_property
+    def _waived(self) -> dict[tuple[str, str], WaiverKind]:
+        if not self.rulings.waivers:
+            return {}
+        return waived_cells(load_blueprint(self.course, self.assignment), self.rulings)
 
     @cached_property
     def _maxima(self) -> dict[str, float]:
-        return {notebook.id: notebook.max_score for notebook in self.row.notebooks}
+        return {
+            notebook.id: sum(
+                cell.max_score
+                for cell in (*notebook.grade_cells, *notebook.task_cells)
+                if self._waived.get((notebook.name, cell.name)) != "dropped"
+            )
+            for notebook in self.row.notebooks
+        }
+
+    def _score(self, notebook: SubmittedNotebook) -> float:
+        total = 0.0
+        for grade in notebook.grades:
+            points, kind = grade.cell.max_score, self._waived.get((notebook.name, grade.cell.name))
+            total += counted(earned(grade, points), points, kind) or 0.0
+        return total
 
     @cached_property
     def _plugin(self) -> Any:

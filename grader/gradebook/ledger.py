@@ -75,7 +75,9 @@ class Ledger:
                 pending = cell.score is None
                 if row.manual_score is not None or row.extra_credit:
                     manual.append(f"{name}/{cell.name}")
-                    pending = is_new_attempt or row.needs_manual_grade
+                    pending = (
+                        is_new_attempt or row.needs_manual_grade or _overtakes(cell.score, row)
+                    )
                 values = {"auto_score": cell.score, "needs_manual_grade": pending}
                 grade_changes.append((row, values))
             if question.name in comments:
@@ -113,3 +115,10 @@ class Ledger:
         ]
         if due:
             self._session.execute(update(table).where(table.c.id == bindparam("row")), due)
+
+
+def _overtakes(score: float | None, row: Any) -> bool:
+    """Whether a test's score has risen past the override that was made for the lower one."""
+    if score is None or row.manual_score is None:
+        return False
+    return score > max(row.manual_score, row.auto_score or 0.0)

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+_WITH_DECIMALS = re.compile(r"^(\d+)[.,]00?$")
+
 
 def words(text: str) -> list[str]:
     """The words of `text`, without letter case, accents or punctuation."""
@@ -24,9 +26,13 @@ def name_key(name: str) -> str:
     return " ".join(sorted(words(name)))
 
 
+def whole_number(identifier: str) -> str:
+    return _WITH_DECIMALS.sub(r"\1", identifier)
+
+
 def id_key(identifier: str) -> str:
-    """The same for "00123" and the 123 that a spreadsheet makes of it."""
-    text = identifier.strip().casefold()
+    """The same for "00123" and the 123 or 123.0 that a spreadsheet makes of it."""
+    text = whole_number(identifier.strip().casefold())
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 

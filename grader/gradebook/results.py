@@ -1,7 +1,9 @@
 """The class's standing: our records, with the gradebook's word on every score and comment."""
 
 import contextlib
+import re
 from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from nbgrader import api
@@ -12,40 +14,106 @@ from grader.course import Course
 from grader.files import content_digest, list_files
 from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.deadlines import deadline_flags, late_penalties
+from grader.gradebook.receipts import load_receipts
 from grader.gradebook.records import Record, load_record
+from grader.gradebook.term.groups import for_person, share_results
+from grader.gradebook.term.rulings import group_folders, load_rulings
+from grader.gradebook.term.waivers import apply_waivers, earned, maximum
 from grader.marks import Flag, StudentResult
 
 Rows = dict[str, dict[str, Any]]  # by student, then by NOTEBOOK/cell
+TEST_STUDENT = re.compile(r"(studenttest|teststudent)-\d+")  # of Canvas's Student View
 
 
 def load_results(course: Course, assignment: str) -> list[StudentResult]:
+    """One for each person. The members of a group share the result of its hand-in."""
     blueprint = load_blueprint(course, assignment)
-    name = blueprint.name
     check_and_back_up(course)
-    with course.gradebook() as gradebook:
-        people = {row.id: row for row in gradebook.db.execute(select(api.Student.__table__))}
-        grades, comments = (_rows(gradebook, table, name) for table in (api.Grade, api.Comment))
-    penalties, late_flags = late_penalties(course, name), deadline_flags(course, name)
-    submitters = set(course.submitters(name))
+    standings = Standings(course, blueprint)
+    standings.add_warnings()
+    return standings.by_person()
 
-    results = []
-    for student in sorted({*submitters, *people, *course.students()}):
-        result = StudentResult(student=student, max_score=blueprint.max_score)
-        fill_in_name(result, people.get(student))
-        record = load_record(course, name, student)
-        in_gradebook = student in grades or not blueprint.max_score
-        if record and (in_gradebook if record.status == "graded" else student in submitters):
-            _fill_in(result, record, grades[student], comments[student])
-            result.late_penalty = penalties.get(student, 0.0) if result.status == "graded" else 0.0
-            result.flags += _signs_of_age(course, blueprint, student, record)
-        elif student in submitters:
-            result.status = "error"
-            result.notes.append("handed in, but not graded yet")
-            cause = "the gradebook has lost its marks" if record else "not graded yet"
-            result.flags.append(Flag("error", f"{cause}: run `grader grade {name}`"))
-        result.flags += late_flags.get(student, [])
-        results.append(result)
-    return results
+
+def load_hand_ins(course: Course, assignment: str) -> list[StudentResult]:
+    """One for each id that has work or owes it: a group's work is there once, as it is marked."""
+    results: dict[str, StudentResult] = {}
+    for result in sorted(load_results(course, assignment), key=lambda r: bool(r.filed_under)):
+        group = StudentResult(student=result.holder, first_name=result.group)
+        results.setdefault(
+            result.holder, for_person(result, group) if result.filed_under else result
+        )
+    return [results[holder] for holder in sorted(results)]
+
+
+class Standings:
+    """An assignment's results by the id under which work is filed, which may be a group's."""
+
+    def __init__(
+        self, course: Course, blueprint: Blueprint, students: Collection[str] | None = None
+    ) -> None:
+        """`students` limits the results to theirs and their groups'."""
+        self._course, self.blueprint, name = course, blueprint, blueprint.name
+        self.rulings = rulings = load_rulings(course, name)
+        if students is not None:
+            theirs = (group.ids for group in rulings.groups if set(group.ids) & set(students))
+            students = set(students).union(*theirs)
+        with course.gradebook() as gradebook:
+            people = {row.id: row for row in gradebook.db.execute(select(api.Student.__table__))}
+            self.grades, comments = (
+                _rows(gradebook, table, name, students) for table in (api.Grade, api.Comment)
+            )
+        self.penalties = late_penalties(course, name) if self.grades else {}
+        self._submitters = set(course.submitters(name))
+        members = (member for group in rulings.groups for member in group.members)
+        everyone = {*self._submitters, *people, *course.students(), *members}
+        excused, max_score = (
+            {*rulings.excused, *rulings.excused_in_lms},
+            maximum(blueprint, rulings),
+        )
+
+        self.results: dict[str, StudentResult] = {}
+        self.records: dict[str, Record] = {}  # of the results that rest on one
+        for student in sorted(everyone if students is None else everyone & set(students)):
+            result = StudentResult(student=student, max_score=max_score, excused=student in excused)
+            self.results[student] = result
+            fill_in_name(result, people.get(student))
+            record, handed_in = load_record(course, name, student), student in self._submitters
+            in_gradebook = student in self.grades or not blueprint.max_score
+            if record and (in_gradebook if record.status == "graded" else handed_in):
+                self.records[student] = record
+                _fill_in(result, record, self.grades[student], comments[student])
+                apply_waivers(result, rulings)
+                if result.status == "graded":
+                    result.late_penalty = self.penalties.get(student, 0.0)
+            elif handed_in:
+                result.status = "error"
+                result.notes.append("handed in, but not graded yet")
+                cause = "the gradebook has lost its marks" if record else "not graded yet"
+                result.flags.append(Flag("error", f"{cause}: run `grader grade {name}`"))
+
+    def add_warnings(self) -> None:
+        """Those that take a look at every submitted file."""
+        course, blueprint = self._course, self.blueprint
+        late_flags = deadline_flags(course, blueprint.name)
+        for student, result in self.results.items():
+            if record := self.records.get(student):
+                result.flags += _signs_of_age(course, blueprint, student, record)
+            result.flags += late_flags.get(student, [])
+
+    def by_person(self) -> list[StudentResult]:
+        results, groups = self.results, self.rulings.groups
+        if groups:
+            receipts = load_receipts(self._course, self.blueprint.name)
+            results = share_results(results, groups, self._submitters & results.keys(), receipts)
+        # Work whose group has no known members stays in sight, under the group's id.
+        unclaimed = {group.folder for group in groups if not group.members} & self._submitters
+        not_people = group_folders(self._course) - unclaimed
+        return [
+            result
+            for student, result in results.items()
+            if student not in not_people
+            if result.status != "missing" or not TEST_STUDENT.fullmatch(student)
+        ]
 
 
 def fill_in_name(result: StudentResult, row: Any) -> None:
@@ -65,11 +133,12 @@ def _fill_in(
                 continue
             if row.auto_score != cell.score and record.status == "graded":
                 differing.append(cell.name)
-            score = row.auto_score if row.manual_score is None else row.manual_score
-            if score is not None or row.extra_credit:
-                cell.score = (score or 0.0) + (row.extra_credit or 0.0)
+            if (score := earned(row, cell.max_score)) is not None:
+                cell.score = score
             if key in record.stale_marks and row.needs_manual_grade:
                 stale.append(cell.name)
+            if row.manual_score is not None:
+                result.flags += _doubts_of_manual_mark(row, cell.max_score, cell.name in stale)
         comment = comments.get(f"{question.notebook}/{question.name}")
         question.comment = (comment.manual_comment if comment else None) or ""
     if differing:
@@ -82,6 +151,16 @@ def _fill_in(
     if record.timestamp_problem:
         result.notes.append(record.timestamp_problem)
         result.flags.append(Flag("timestamp", record.timestamp_problem))
+
+
+def _doubts_of_manual_mark(row: Any, points: float, is_stale: bool) -> list[Flag]:
+    mark = f"the manual mark of {row.manual_score:g} on {row.cell}"
+    if row.manual_score > points:
+        return [Flag("manual-mark", f"{mark} is above its points, and counts as {points:g}")]
+    if row.needs_manual_grade and row.manual_score < (row.auto_score or 0) and not is_stale:
+        text = f"{mark} is below the {row.auto_score:g} that its test now gives"
+        return [Flag("manual-mark", f"{text}: clear it, or save it again to keep it")]
+    return []
 
 
 def _signs_of_age(course: Course, blueprint: Blueprint, student: str, record: Record) -> list[Flag]:
@@ -97,7 +176,9 @@ def _signs_of_age(course: Course, blueprint: Blueprint, student: str, record: Re
     return [Flag("error", f"{what} changed after grading: {remedy}") for what in changes]
 
 
-def _rows(gradebook: api.Gradebook, kind: Any, assignment: str) -> Rows:
+def _rows(
+    gradebook: api.Gradebook, kind: Any, assignment: str, students: Collection[str] | None
+) -> Rows:
     table, handed_in, submission = kind.__table__, api.SubmittedNotebook, api.SubmittedAssignment
     names = api.Notebook.name.label("notebook"), api.BaseCell.name.label("cell")
     query = (
@@ -109,6 +190,8 @@ def _rows(gradebook: api.Gradebook, kind: Any, assignment: str) -> Rows:
         .join(submission, submission.id == handed_in.assignment_id)
         .where(api.Assignment.name == assignment)
     )
+    if students is not None:
+        query = query.where(submission.student_id.in_(students))
     rows: Rows = defaultdict(dict)
     for row in gradebook.db.execute(query):
         rows[row.student_id][f"{row.notebook}/{row.cell}"] = row

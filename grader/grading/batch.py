@@ -25,6 +25,7 @@ from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record, save_record
 from grader.gradebook.schema import sync_assignment
 from grader.gradebook.secret import ensure_secret
+from grader.gradebook.term.history import History, Revision
 from grader.grading.environment.kernels import choose_kernels
 from grader.grading.environment.passing_on import StockMarker
 from grader.grading.environment.trial import try_master
@@ -51,6 +52,7 @@ class Summary:
     sandboxes: set[str] = field(default_factory=set)
     cell_seconds: float = 0.0
     warnings: list[str] = field(default_factory=list)
+    changes: list[Revision] = field(default_factory=list)  # of marks, first ones included
 
 
 class Batch(Pipeline):
@@ -145,6 +147,9 @@ def grade_assignment(
     with course.lock(), _open_batch(course, blueprint, jobs, scheduler) as marker:
         summary.warnings += unheeded_in_grading(course, marker.is_passed_on)
         summary.warnings += loss_warnings(course, name)
+        history = History(course, blueprint)
+        history.catch_up(students, before_grading=True)
+        history.save()
         if backup := sync_assignment(course, blueprint):
             summary.warnings.append(
                 f"Removed cells had manual marks or comments; {backup} has them."
@@ -185,6 +190,8 @@ def grade_assignment(
                 for graded in marker.in_parallel(lambda each: _grade(each, marker), submissions):
                     finish(*graded)
         apply_deadlines(course, name)
+        summary.changes = [change for change in history.catch_up(students) if change.alters_marks]
+        history.save()
     summary.warnings[:0] = marker.warnings
     if "none" in (marker.sandbox, *summary.sandboxes):
         summary.warnings.append(NO_SANDBOX)

@@ -24,6 +24,8 @@ EXPANSION_FROM_MB = 50
 _CLUTTER = re.compile(
     r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|\.ipynb_checkpoints|__pycache__|\.git"
 )
+_TOOL_FOLDERS = {".git", ".venv", ".conda", ".pixi", ".tox", "node_modules", "site-packages"}
+_IN_ENVIRONMENT = {"bin", "scripts", "lib", "lib64", "include", "share", "etc", "pyvenv.cfg"}
 _UTF8_NAMES, _ENCRYPTED = 0x800, 0x1
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
@@ -96,8 +98,11 @@ def list_zip(path: Path, allowance: Allowance, stack: ExitStack) -> list[Member]
     except _DAMAGE as error:
         raise Refused("is not a zip file, or not a whole one") from error
     members = []
-    for entry in archive.infolist():
-        name = _entry_name(entry)
+    entries = [(_entry_name(entry), entry) for entry in archive.infolist()]
+    environments = {n.removesuffix("pyvenv.cfg") for n, _ in entries if n.endswith("pyvenv.cfg")}
+    for name, entry in entries:
+        if _is_tooling(name, environments):
+            continue
         parts = _safe_parts(name)
         if stat.S_ISLNK(entry.external_attr >> 16):
             raise Refused(f"holds a link, {name!r}")
@@ -119,8 +124,20 @@ def list_zip(path: Path, allowance: Allowance, stack: ExitStack) -> list[Member]
     return sorted(members, key=lambda member: member.parts)
 
 
+def _is_tooling(name: str, environments: set[str]) -> bool:
+    """In a repository's or an environment's own folders, whose thousands of files and links are
+    never unpacked, and so count against no limit."""
+    inside = (name.removeprefix(root) for root in environments if name.startswith(root))
+    return not _TOOL_FOLDERS.isdisjoint(name.split("/")) or any(
+        rest.partition("/")[0].lower() in _IN_ENVIRONMENT for rest in inside
+    )
+
+
 def _walk(root: Path, folder: Path, allowance: Allowance) -> Iterator[Member]:
+    environments = {""} if (folder / "pyvenv.cfg").exists() else set()
     for path in sorted(folder.iterdir()):
+        if _is_tooling(path.name, environments):
+            continue
         name = os.fsencode(path.relative_to(root)).decode(errors="replace")
         _safe_parts(name)
         if path.is_symlink() or not (path.is_dir() or path.is_file()):

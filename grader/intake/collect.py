@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.course import CONFIG_FILE, Course
@@ -12,11 +12,17 @@ from grader.files import write_atomically
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import Deadlines
 from grader.gradebook.receipts import Receipt, System, load_receipts, save_receipts
-from grader.intake.attempts import Outcome, Shelf
+from grader.gradebook.term.groups import several_hand_ins
+from grader.gradebook.term.rulings import Group, Rulings, group_folders, load_rulings, save_rulings
+from grader.intake.attempts import Arrival, Outcome, Shelf
 from grader.intake.download import read_download
 from grader.intake.enrolment import Enrolment, enrol, label, record_students
+from grader.intake.groups import Grouping
+from grader.intake.groups.table import read_groups
 from grader.intake.identities import Registry
+from grader.intake.lms_rulings import NOT_SET, canvas_columns, later_dates
 from grader.intake.sheets import Sheet, kept_roster, read_sheet
+from grader.intake.tables import in_utf8
 from grader.intake.uploads import Context
 
 
@@ -36,47 +42,142 @@ class Collection:
     unmatched: list[str]  # files that belong to no student
     clutter: int  # files that an operating system or the LMS added
     warnings: list[str]
+    groups: list[Group] = field(default_factory=list)  # those that have handed in
+    extended: list[str] = field(default_factory=list)  # who has a later date in the LMS
 
 
 def collect(
-    course: Course, assignment: str, path: Path | str, roster: Path | str | None = None
+    course: Course,
+    assignment: str,
+    path: Path | str,
+    roster: Path | str | None = None,
+    groups: Path | str | None = None,
+    encoding: str | None = None,
 ) -> Collection:
-    """File each student's work from `path`: an LMS's download or a plain folder, zipped or not."""
+    """File each student's work from `path`: an LMS's download or a plain folder, zipped or not.
+
+    `groups` is a table of groups and members; `encoding` is its and the roster's.
+    """
     assignment, path = course.require(assignment), Path(path)
     _refuse_own_folders(course, path)
     settings = Deadlines.of(course)
-    sheet = read_sheet(Path(roster)) if roster else None
-    with course.lock(), course.gradebook() as gradebook, _scratch(course) as scratch:
+    sheet = read_sheet(Path(roster), encoding) if roster else None
+    table = read_groups(Path(groups), encoding) if groups else None
+    with (
+        course.lock(),
+        course.gradebook() as gradebook,
+        _scratch(course) as scratch,
+    ):
         everyone = {name: load_receipts(course, name) for name in course.assignments()}
         download = read_download(path, _context(course, assignment, everyone, sheet), scratch)
-        receipts = everyone.pop(assignment)
-        registry = Registry(receipts, list(everyone.values()), gradebook.students)
-        enrolment = enrol(download, sheet, receipts, registry)
+        receipts, rulings = everyone.pop(assignment), load_rulings(course, assignment)
+        grouping, folders = Grouping(rulings.groups, table, sheet), group_folders(course)
+        elsewhere = {student for each in everyone.values() for student in each} - folders
+        grouping.take_work(download, receipts, elsewhere)
+
+        folders |= grouping.work.keys()
+        people, *others = (
+            {student: receipt for student, receipt in each.items() if student not in folders}
+            for each in (receipts, *everyone.values())
+        )
+        known = [student for student in gradebook.students if student.id not in folders]
+        registry = Registry(people, others, known)
+        enrolment = enrol(download, sheet, people, registry)
+        grouping.find_members(download, enrolment, others, known, registry)
+        rulings.groups = grouping.groups
+        enrolment.receipts = receipts = receipts | people
+        arrivals = {student: download.attempts[handle] for handle, student in enrolment.ids.items()}
+        arrivals |= {folder: work.attempts for folder, work in grouping.work.items()}
+        if sheet and sheet.system == "moodle":
+            _note_dates(rulings, sheet, enrolment, arrivals, settings)
 
         # From here on each step can be repeated, so a run that is cut short is mended by the next.
+        save_rulings(course, assignment, rulings)
         students = []
-        for handle, student in sorted(enrolment.ids.items(), key=lambda pair: pair[1]):
+        for student, attempts in sorted(arrivals.items()):
             archive = attempts_dir(course, assignment) / student
             shelf = Shelf(course.submitted_dir(student, assignment), archive, settings.zone)
-            outcome = shelf.file(download.attempts[handle], receipts[student])
+            outcome = shelf.file(attempts, receipts[student])
             earlier = len(list(shelf.earlier.glob("*")))
             students.append(Collected(student, receipts[student].name, outcome, earlier))
         save_receipts(course, assignment, receipts)
         record_students(gradebook, enrolment)
         if sheet:
-            write_atomically(kept_roster(course, assignment), sheet.path.read_bytes())
-        extensions = Schedule(course, gradebook, assignment).extensions
+            write_atomically(kept_roster(course, assignment), in_utf8(sheet.path, encoding))
+        if sheet and sheet.system == "canvas":
+            _note_excused(course, sheet, enrolment)
+        schedule = Schedule(course, gradebook, assignment)
+        problems = [extension.problem for extension in schedule.extensions if extension.problem]
+        rulings, extended = schedule.rulings, sorted(schedule.granted_in_lms)
 
+    handed_in = set(course.submitters(assignment))
+    members = {member for group in rulings.groups for member in group.members}
+    covered = {s for group in rulings.groups if handed_in & set(group.ids) for s in group.members}
+    covered |= {*handed_in, *rulings.excused, *rulings.excused_in_lms}
     missing = [
-        label(student, receipts[student].name)
-        for student in sorted(enrolment.people)
-        if not course.submitted_dir(student, assignment).exists()
+        label(student, receipts[student].name if student in receipts else "")
+        for student in sorted(enrolment.people.keys() | members)
+        if student not in covered and not course.submitted_dir(student, assignment).exists()
     ] + enrolment.unplaced
     warnings = [*(sheet.notes if sheet else []), *_warnings(students, enrolment, settings)]
-    warnings += [e.problem for e in extensions if e.problem]
+    warnings += [*problems, *grouping.warnings, *_group_warnings(rulings, enrolment, handed_in)]
     return Collection(
-        download.system, students, missing, download.strays, download.clutter, warnings
+        download.system,
+        students,
+        missing,
+        download.strays,
+        download.clutter,
+        warnings,
+        [group for group in rulings.groups if handed_in & set(group.ids)],
+        extended,
     )
+
+
+def _note_dates(
+    rulings: Rulings,
+    sheet: Sheet,
+    enrolment: Enrolment,
+    arrivals: dict[str, list[Arrival]],
+    settings: Deadlines,
+) -> None:
+    problems: dict[str, str] = {}
+    dates = later_dates(sheet, enrolment.people, settings.zone, problems)
+    unlisted = {s: d for s, d in rulings.due_in_lms.items() if s not in enrolment.people}
+    rulings.due_in_lms = unlisted | dates
+    for student, problem in problems.items():
+        if student in arrivals:  # so that it stays with the mark, as a flag
+            arrivals[student][-1].remarks.append(problem)
+        else:
+            enrolment.warnings.append(problem)
+
+
+def _note_excused(course: Course, sheet: Sheet, enrolment: Enrolment) -> None:
+    """Canvas's sheet has every assignment, and so the latest word on the earlier ones too."""
+    for name, column in canvas_columns(sheet, course.assignments()).items():
+        rulings, people = load_rulings(course, name), enrolment.people
+        excused = {s for s, person in people.items() if person.row.cells[column].upper() in NOT_SET}
+        rulings.excused_in_lms = sorted(set(rulings.excused_in_lms) - people.keys() | excused)
+        save_rulings(course, name, rulings)
+
+
+def _group_warnings(rulings: Rulings, enrolment: Enrolment, handed_in: set[str]) -> Iterator[str]:
+    for group in rulings.groups:
+        holders = [student for student in group.ids if student in handed_in]
+        if len(holders) > 1:
+            yield f"{several_hand_ins(group, holders, enrolment.receipts)}."
+        if holders and not group.members:
+            yield (
+                f"{group.name} is a group, so its work is nobody's yet: collect with --groups, or "
+                "with Moodle's worksheet as --roster."
+            )
+    grouped = {student for group in rulings.groups for student in group.ids}
+    if grouped and (alone := sorted(handed_in - grouped)):
+        yield f"In no group, and marked alone: {', '.join(alone)}."
+    if enrolment.renamed and not grouped:
+        yield (
+            f"The roster has other names for {', '.join(enrolment.renamed)}: if these are groups, "
+            "collect with --groups to give every member the mark."
+        )
 
 
 def attempts_dir(course: Course, assignment: str) -> Path:

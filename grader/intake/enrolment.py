@@ -7,10 +7,11 @@ from nbgrader.api import Gradebook, Student
 from grader.errors import GraderError
 from grader.gradebook.names import name_key
 from grader.gradebook.receipts import Receipt, System
+from grader.intake.attempts import Arrival
 from grader.intake.clock import read_time
 from grader.intake.download import Download
 from grader.intake.identities import Registry
-from grader.intake.matching import match_rows, rows_by_name
+from grader.intake.matching import is_named, match_rows, rows_by_name
 from grader.intake.sheets import Person, Sheet, moodle_columns, split_name
 
 
@@ -21,6 +22,7 @@ class Enrolment:
     people: dict[str, Person] = field(default_factory=dict)  # by student id
     unplaced: list[str] = field(default_factory=list)  # absent, and one of several namesakes
     warnings: list[str] = field(default_factory=list)
+    renamed: list[str] = field(default_factory=list)  # in the download, and not in the roster
 
 
 def label(student: str, name: str) -> str:
@@ -33,13 +35,17 @@ def enrol(
     enrolment = Enrolment(receipts)
     arrivals = download.students
     rows = match_rows(roster, arrivals) if roster else {}
-    if roster and not rows and roster.system == download.system == "moodle":
+    if roster and arrivals and not rows and roster.system == download.system == "moodle":
         raise GraderError(
             f"No participant in {roster.path} is in the download: give the grading worksheet of "
-            "this assignment, since Moodle numbers participants afresh for each."
+            "this assignment, since Moodle numbers participants afresh for each. If the folders "
+            "are those of groups, give --groups."
         )
     for handle, person in rows.items():
         arrivals[handle].email = person.email
+        if download.system == "canvas" and not is_named(arrivals[handle].name, person):
+            enrolment.renamed.append(arrivals[handle].name)  # a group's, which must not stick
+            arrivals[handle].name = person.last_name + person.first_name
     for handle, student in zip(arrivals, registry.assign(list(arrivals.values())), strict=True):
         enrolment.ids[handle] = student
         known = receipts.setdefault(student, arrivals[handle])
@@ -134,19 +140,22 @@ def _absentee(person: Person, roster: Sheet, system: System) -> Receipt:
 
 def _add_times(download: Download, roster: Sheet, rows: dict[str, Person]) -> None:
     """Moodle's zip has no times, but its worksheet has."""
-    *_, column = moodle_columns(roster)
-    status = roster.column("Status")
+    column = moodle_columns(roster)[2]
     for handle, person in rows.items():
-        (attempt,) = download.attempts[handle]
-        cells = person.row.cells
-        if status is not None and cells[status].lower().startswith("draft"):
-            attempt.remarks.append("Moodle has this as a draft, which was never submitted.")
-        if column is None or cells[column] in ("", "-"):
-            continue
-        try:
-            attempt.version.time = read_time(cells[column]).isoformat()
-        except ValueError as reason:
-            attempt.remarks.append(
-                f"Cannot read the time {cells[column]!r} in row {person.row.number} of "
-                f"{roster.path.name}, as {reason}: collect with the worksheet as downloaded."
-            )
+        add_time(download.attempts[handle][-1], roster, person, column)
+
+
+def add_time(attempt: Arrival, roster: Sheet, person: Person, column: int | None) -> None:
+    status = roster.column("Status")
+    cells = person.row.cells
+    if status is not None and cells[status].lower().startswith("draft"):
+        attempt.remarks.append("Moodle has this as a draft, which was never submitted.")
+    if column is None or cells[column] in ("", "-"):
+        return
+    try:
+        attempt.version.time = read_time(cells[column]).isoformat()
+    except ValueError as reason:
+        attempt.remarks.append(
+            f"Cannot read the time {cells[column]!r} in row {person.row.number} of "
+            f"{roster.path.name}, as {reason}: collect with the worksheet as downloaded."
+        )

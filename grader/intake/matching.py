@@ -44,6 +44,13 @@ def match_rows(sheet: Sheet, students: dict[str, Receipt]) -> dict[str, Person]:
     return matches
 
 
+def is_named(squashed: str, person: Person) -> bool:
+    """Whether a name as Canvas runs it together could be this person's."""
+    parts = [word for word in words(person.name) if len(word) > 1]
+    lossy = any(sign in person.name for sign in "?\ufffdÃ")
+    return not (squashed and parts) or lossy or any(word in squash(squashed) for word in parts)
+
+
 def rows_by_name(sheet: Sheet) -> dict[str, set[str]]:
     """The numbers of the rows that bear each name, by its `name_key`."""
     return index((name_key(person.name), str(person.row.number)) for person in sheet.people)

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.names import id_key, name_key, squash
+from grader.gradebook.names import id_key, name_key, squash, whole_number, words
 from grader.gradebook.receipts import System
 from grader.intake.tables import Row, read_number, readings
 
 # Titles without case, accents, spaces or punctuation; the likeliest to be a login first.
-_TITLES = {
+TITLES = {
     "login": "username sisloginid login loginid netid user benutzername anmeldename "
     "nomdutilisateur",
     "id": "id studentid userid canvasid lmsuserid sisuserid orgdefinedid idnumber studentnumber "
@@ -28,6 +28,13 @@ _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 _SWALLOWED_ROW = re.compile(r"[\r\n].*[,;\t]")
 _BRACKETED = re.compile(r"(\D+)[(（]\D+[)）]")  # as the two "Last modified (...)" are
 _HEADER_WITHIN = 30  # rows
+_FIGURE = re.compile(r"[-+\d.,%/\s]+|=.*|#[A-Z/0]+[!?]?")
+_SUMMARY = (
+    "total totals totale totaal totales totaux subtotal average averages avg mean median count "
+    "sum summe gesamt insgesamt mittelwert durchschnitt moyenne somme promedio media suma итого"
+)
+_BESIDE_SUMMARY = "grand class overall course of number students student points score scores grade"
+_SPREAD = "min max minimum maximum highest lowest std stdev dev standard deviation"
 
 
 @dataclass
@@ -77,9 +84,11 @@ def kept_roster(course: Course, assignment: str) -> Path:
     return course.state_dir / "rosters" / assignment
 
 
-def read_sheet(path: Path) -> Sheet:
+def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     notes: list[str] = []
-    found = [sheet for rows in readings(path, notes) if (sheet := _find_header(path, rows))]
+    found = [
+        sheet for rows in readings(path, notes, encoding) if (sheet := _find_header(path, rows))
+    ]
     if not found:
         raise GraderError(
             f"Found no header row in {path}: give the LMS's own export, or a table with columns "
@@ -87,10 +96,24 @@ def read_sheet(path: Path) -> Sheet:
         )
     sheet = max(found, key=lambda sheet: (sheet.system is not None, _known(sheet.header)))
     _square(sheet)
+    sheet.rows = without_totals(sheet.rows)
     sheet.people, sheet.notes = _people(sheet), notes
     if not sheet.people:
         raise GraderError(f"{path} lists no students: export it again, with no filter set.")
     return sheet
+
+
+def without_totals(rows: list[Row]) -> list[Row]:
+    """Without the rows at the end that have figures under a label such as Total or Average."""
+    labels, kept = set(f"{_SUMMARY} {_BESIDE_SUMMARY} {_SPREAD}".split()), list(rows)
+    for row in reversed(rows):
+        texts = [cell for cell in row.cells if cell and not _FIGURE.fullmatch(cell)]
+        said = {word for word in words(" ".join(texts)) if not word.isdecimal()}
+        if said <= labels and said & set(_SUMMARY.split()):  # Max alone is somebody's login
+            kept = rows[: rows.index(row)]
+        elif not said <= labels and (sum(map(bool, row.cells)) > 1 or len(said) < 3):
+            break  # a person, and not a note below the table
+    return kept
 
 
 def moodle_columns(sheet: Sheet) -> tuple[int | None, int | None, int | None]:
@@ -112,7 +135,7 @@ def moodle_columns(sheet: Sheet) -> tuple[int | None, int | None, int | None]:
 
 
 def _known(row: Row) -> int:
-    titles = " ".join(_TITLES.values()).split()
+    titles = " ".join(TITLES.values()).split()
     return sum(squash(cell) in titles for cell in row.cells)
 
 
@@ -152,7 +175,7 @@ def _square(sheet: Sheet) -> None:
     titled = [column for column, title in enumerate(sheet.header.cells) if title]
     start, end = titled[0], titled[-1] + 1
     spare = len(sheet.header.cells)
-    own = sheet.columns(*" ".join(_TITLES.values()).split())
+    own = sheet.columns(*" ".join(TITLES.values()).split())
     sheet.rows = [row for row in sheet.rows if row.cells != sheet.header.cells]
     for row in (sheet.header, *sheet.rows):
         if any(row.cells[spare:]):
@@ -166,7 +189,7 @@ def _square(sheet: Sheet) -> None:
 
 
 def _people(sheet: Sheet) -> list[Person]:
-    columns = {role: sheet.columns(*titles.split()) for role, titles in _TITLES.items()}
+    columns = {role: sheet.columns(*titles.split()) for role, titles in TITLES.items()}
     if sheet.system == "moodle" and sheet.column("Identifier") is None:
         holds_addresses = (
             column
@@ -211,7 +234,7 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, list[int]]) -> Person | N
             raise sheet.problem(
                 row, f"a spreadsheet has rounded the id {login}: use the file as it was downloaded"
             )
-    logins = [re.sub(r"^(\d+)[.,]0$", r"\1", login) for login in logins if login]
+    logins = [whole_number(login) for login in logins if login]
     if first and name and not last:  # "Name" beside "First name" is the family name
         name, last = "", name
     if not (first or last):
@@ -229,9 +252,11 @@ def _person(sheet: Sheet, row: Row, columns: dict[str, list[int]]) -> Person | N
 
 
 def _in_canvas(sheet: Sheet, person: Person) -> Person | None:
-    if not any(map(squash, person.logins)) or name_key(person.name) == "student test":
+    # In any language, the Test Student's login is a SHA-1.
+    is_test = any(re.fullmatch("[0-9a-f]{40}", login) for login in person.logins)
+    if not any(map(squash, person.logins)) or is_test or name_key(person.name) == "student test":
         return None  # "Points Possible", "Manual Posting" and Canvas's own Test Student
-    person.handle = id_key(re.sub(r"[.,]0$", "", person.row.cells[sheet.column("ID") or 0]))
+    person.handle = id_key(person.row.cells[sheet.column("ID") or 0])
     if person.handle and not person.handle.isdecimal():
         problem = f"the ID {person.handle!r} is not a number: export the sheet again"
         raise sheet.problem(person.row, problem)
@@ -243,7 +268,8 @@ def _in_moodle(sheet: Sheet, person: Person) -> Person | None:
     if match := _PARTICIPANT.fullmatch(identifier):
         person.handle = match[1]
         return person
-    if sum(map(bool, person.row.cells)) < 3:
+    filled = [cell for cell in person.row.cells if cell]
+    if len(filled) < 3 or all(map(_FIGURE.fullmatch, filled)):
         return None  # a note or a total below the table
     problem = f"{identifier!r} is not like 'Participant 123': download the worksheet again"
     raise sheet.problem(person.row, problem)

@@ -1,5 +1,6 @@
 """Reading a table of text from a file, as people and spreadsheets save one."""
 
+import codecs
 import csv
 import io
 import re
@@ -8,12 +9,14 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from encodings.aliases import aliases
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grader.errors import GraderError
+from grader.errors import GraderError, suggestion
 from grader.intake.archive import MB, Allowance, Refused, list_zip
 from grader.text import to_text
 
@@ -26,9 +29,12 @@ _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\u200b]")
 class Row:
     number: int  # as a spreadsheet program counts
     cells: list[str]
+    spelling: dict[str, str] = field(default_factory=dict)  # of the cells that reading has tidied
 
 
-def readings(path: Path, notes: list[str] | None = None) -> Iterator[list[Row]]:
+def readings(
+    path: Path, notes: list[str] | None = None, encoding: str | None = None
+) -> Iterator[list[Row]]:
     """Each way to read the file: by each separator, or each sheet of a workbook."""
     if not path.is_file():
         raise GraderError(f"There is no file {path}: give the path of a .csv or .xlsx file.")
@@ -40,21 +46,30 @@ def readings(path: Path, notes: list[str] | None = None) -> Iterator[list[Row]]:
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(path, data)
         return
-    text, encoding = to_text(data)
-    if notes is not None and (not encoding.startswith("utf") or "\0" in text.rstrip("\0")):
+    named = encoding and _codec(encoding)
+    text, used = to_text(data, named)
+    is_guess = not used.startswith("utf") and _codec(used) != named
+    if named and is_guess:
+        raise GraderError(f"{path} is not in {encoding}: give another --encoding.")
+    if notes is not None and (is_guess or "\0" in text.rstrip("\0")):
         sample = re.search(r"\w*[^\t\n\r -~][^\s,;|]{0,30}|$", text)
         notes.append(
-            f"{path} was read as {encoding.upper()}: if {sample and sample[0]!r} or another name "
-            "looks wrong, save the file as UTF-8 and give it again."
+            f"{path} was read as {used.upper()}: if {sample and sample[0]!r} or another name looks "
+            "wrong, name its encoding, as in --encoding windows-1251, or save the file as UTF-8."
         )
     for separator in ",;\t|":
-        lines = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
+        read = partial(_lines, text, separator)
         try:
-            yield _rows(list(lines))
+            yield _rows(read(skipinitialspace=True), read(skipinitialspace=False))
         except csv.Error:
             continue
+
+
+def in_utf8(path: Path, encoding: str | None) -> bytes:
+    """The file, as it can be read again with no encoding named."""
+    data = path.read_bytes()
+    is_text = encoding and not data.startswith(b"PK\x03\x04")
+    return to_text(data, _codec(encoding or ""))[0].encode() if is_text else data
 
 
 def read_number(text: str) -> float:
@@ -70,8 +85,30 @@ def read_number(text: str) -> float:
     return float(f"{re.sub('[.,]', '', match[1])}.{match[2] or 0}")
 
 
-def _rows(lines: list[list[str]]) -> list[Row]:
-    rows = (Row(number, list(map(_tidy, cells))) for number, cells in enumerate(lines, start=1))
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)  # refuses codecs that are not for text
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        near = suggestion(name, (each.replace("_", "-") for each in (*aliases, *aliases.values())))
+        raise GraderError(
+            f"There is no encoding {name!r}{near}: give one such as windows-1251 or shift-jis."
+        ) from None
+
+
+def _lines(text: str, separator: str, skipinitialspace: bool) -> list[list[str]]:
+    file = io.StringIO(text, newline="")
+    return list(csv.reader(file, delimiter=separator, skipinitialspace=skipinitialspace))
+
+
+def _rows(lines: list[list[str]], exact: list[list[str]] | None = None) -> list[Row]:
+    rows = []
+    exact = exact if exact and len(exact) == len(lines) else lines
+    for number, (cells, raw) in enumerate(zip(lines, exact, strict=True), start=1):
+        tidied = list(map(_tidy, cells))
+        pairs = zip(tidied, raw if len(raw) == len(cells) else cells, strict=True)
+        spelling = {text: was for text, was in pairs if text != was and _tidy(was) == text != ""}
+        rows.append(Row(number, tidied, spelling))
     return [row for row in rows if any(row.cells)]
 
 

@@ -7,6 +7,7 @@ hidden tests and whatever the student's code printed. Flags are for the instruct
 import logging
 import secrets
 from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from grader.errors import GraderError
 from grader.files import RECEIPTS, write_atomically
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.results import load_results
+from grader.gradebook.term.history import History
+from grader.gradebook.term.settled import settled_gradebook
 from grader.marks import StudentResult
 from grader.reporting.own_feedback import OwnFeedback, has_own_feedback
 from grader.reporting.pages import render
@@ -41,12 +44,12 @@ def write_feedback(
         warn(warning)
     step = CourseStep(course, GenerateFeedback, warn)
     asked_for = student_for_hooks(course, students)
-    with course.lock():
+    with course.lock(), ExitStack() as stack:
         results = _results(course, assignment, students)
         blueprint = load_blueprint(course, assignment)
         graded = {
             result.student: [
-                course.autograded_dir(result.student, assignment) / f"{name}.ipynb"
+                course.autograded_dir(result.holder, assignment) / f"{name}.ipynb"
                 for name in blueprint.notebooks
             ]
             for result in results
@@ -58,8 +61,12 @@ def write_feedback(
             results = _results(course, assignment, students)  # a hook may enter marks or comments
         own = None
         if has_own_feedback(step.converter):
-            own = OwnFeedback(course, blueprint, step.converter, warn)
             apply_deadlines(course, assignment)  # templates read penalties from the gradebook
+            db_url = stack.enter_context(settled_gradebook(course, [assignment]))
+            own = OwnFeedback(course, blueprint, step.converter, warn, db_url)
+        history = History(course, blueprint)  # what students are told is on record
+        history.catch_up(students)
+        history.save()
         written = []
         for result in results:
             if own and result.student in graded:
@@ -81,6 +88,9 @@ def feedback_page(assignment: str, notebook: str, result: StudentResult) -> byte
     cells = [cell for question in result.questions.values() for cell in question.cells]
     unmarked = sum(cell.max_score for cell in cells if cell.score is None)
     shown = {"result": replace(result, flags=[]), "questions": questions, "unmarked": unmarked}
+    shown["waived"] = {
+        w.earned.name: w for w in result.waived.values() if w.earned.notebook == notebook
+    }
     return render("feedback.html", assignment=assignment, notebook=notebook, **shown)
 
 
@@ -90,7 +100,8 @@ def _results(
     results = [
         result
         for result in load_results(course, assignment)
-        if result.status != "missing" and (students is None or result.student in students)
+        if result.status != "missing"
+        if students is None or result.student in students or result.holder in students
     ]
     if all(result.status == "error" for result in results):
         raise GraderError(

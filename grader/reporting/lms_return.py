@@ -6,6 +6,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically, zipped
 from grader.gradebook.receipts import load_receipts
+from grader.gradebook.term.rulings import load_rulings
 
 
 def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:
@@ -14,8 +15,19 @@ def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:
     from_lms = any(receipt.reply_prefix for receipt in receipts.values())
     packed: dict[str, bytes] = {}
     by_hand, without = [], []
-    for student in course.submitters(assignment):
-        pages = sorted(course.feedback_dir(student, assignment).glob("*.html"))
+    submitters, rulings = course.submitters(assignment), load_rulings(course, assignment)
+    owners = {student: student for student in submitters}  # whose pages go under each id
+    for group in (group for group in rulings.groups if set(group.ids) & set(submitters)):
+        if group.folder in receipts and receipts[group.folder].reply_prefix:
+            # The LMS gives what is returned to a group's hand-in to all of its members.
+            sharing = [member for member in group.members if member not in submitters]
+            sharing.sort(key=lambda member: member in rulings.excused)  # their page says so
+            owners[group.folder] = next(iter(sharing), group.folder)
+        elif group.members:
+            owners.pop(group.folder, None)
+            owners |= {member: member for member in group.members}
+    for student, owner in owners.items():
+        pages = sorted(course.feedback_dir(owner, assignment).glob("*.html"))
         prefix = receipts[student].reply_prefix if student in receipts else ""
         if not pages:
             without.append(student)

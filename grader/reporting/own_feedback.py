@@ -49,8 +49,14 @@ def has_own_feedback(converter: GenerateFeedback) -> bool:
 
 class OwnFeedback:
     def __init__(
-        self, course: Course, blueprint: Blueprint, converter: Any, warn: Callable[[str], None]
+        self,
+        course: Course,
+        blueprint: Blueprint,
+        converter: Any,
+        warn: Callable[[str], None],
+        db_url: str = "",
     ) -> None:
+        self._db_url = db_url or course.directory.db_url
         self._course, self._blueprint = course, blueprint
         entries = list(converter.preprocessors)
         with contextlib.chdir(course.working_dir):
@@ -71,7 +77,7 @@ class OwnFeedback:
         """The student's pages, and the files that they link to."""
         pages: dict[str, bytes] = {}
         linked = {n: c for n, c in self._blueprint.files.items() if n.lower().endswith(_PICTURES)}
-        folder = self._course.autograded_dir(result.student, self._blueprint.name)
+        folder = self._course.autograded_dir(result.holder, self._blueprint.name)
         exposed = False
         for name in self._blueprint.notebooks:
             notebook = nbformat.read(folder / f"{name}.ipynb", as_version=4)
@@ -85,7 +91,7 @@ class OwnFeedback:
                     "student": result.student,
                     "assignment": self._blueprint.name,
                     "notebook": name,
-                    "db_url": self._course.directory.db_url,
+                    "db_url": self._db_url,
                 },
             }
             blame = blaming_config(f"the feedback template or preprocessors (on {result.student})")

@@ -171,7 +171,7 @@ def test_grades_already_in_the_sheet_and_names_that_look_like_formulas(canvas, t
     sheet.append(["=1+1", "4200", "", "", "A", "", ""])
     rows, said = filled(canvas, "canvas", sheet, tmp_path)
     assert [row[-1] for row in rows[3:]] == ["10", "EX", "3", "", ""]
-    assert rows[-1][0] == "'=1+1"
+    assert rows[-1][0] == "=1+1"  # the sheet's own cell
     assert "from 7 to 10" in said and "Excused" in said and "(row 8)" in said
     _, said = filled(canvas, "canvas", sheet[:4], tmp_path)
     assert "by hand: examplesam-4102 (Sam Example) with 2" in said

@@ -66,6 +66,8 @@ def shared(new, old, ignored=()):
 
 def assert_as_exported(stored, name, path, ignored=()):
     old = read(stored / "exports" / name)
+    if name.endswith("canvas.csv"):  # its blank for a student with no mark would erase a grade
+        old = [row for row in old if [*row.values()][-1]]
     assert shared(read(path), old, ignored) == shared(old, old, ignored), name
 
 
@@ -132,6 +134,10 @@ def test_a_gradescope_zip_runs_on_todays_code(stored):
     (folder / "environment").mkdir()
     (folder / "environment/venv").symlink_to(sys.prefix)
     subprocess.run(["bash", folder / "run_autograder"], check=True)
+    # Its last test held words for the staff. Being hidden, it kept the total from the student.
+    old = read(stored / "exports/gradescope.json")
+    assert old["tests"].pop()["visibility"] == "hidden"
+    (stored / "exports/gradescope.json").write_text(json.dumps(old))
     assert_as_exported(stored, "gradescope.json", folder / "results/results.json", SAID_ANEW)
 
 

@@ -18,8 +18,8 @@ FOLDER = ".grader-backups"
 LATEST_KEPT, DAYS_KEPT = 5, 14
 
 # The parts of .grader/ that are backed up.
-COPIED = ("deadlines", "collected", "rosters")
-REMADE = ("records", "secret.json")  # by grading, so that their loss stops no command
+COPIED = ("deadlines", "collected", "rosters", "rulings")
+REMADE = ("records", "secret.json", "history")  # by grading, so that their loss stops no command
 LINKED = ("attempts", *REMADE)  # never changed in place
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from grader.marks import QuestionMark, StudentResult
+from grader.marks import QuestionMark, StudentResult, Waived
 from grader.reporting.exports.spreadsheet import as_csv
 from grader.reporting.wording import counted, name_and_id
 
@@ -24,7 +24,8 @@ def as_table(results: Sequence[StudentResult], questions: Sequence[str]) -> str:
     for result in results:
         marks = result.questions if result.status == "graded" else {}
         record, given = _record(result), (_given_mark(marks.get(name)) for name in questions)
-        rows.append([*map(record.get, identity + totals), *given, "; ".join(result.notes)])
+        notes = "; ".join([*result.notes, *rulings_on(result)])
+        rows.append([*map(record.get, identity + totals), *given, notes])
     return as_csv(rows)
 
 
@@ -32,7 +33,9 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
     """One line for each reason why a number may mislead, naming the students."""
     reasons: dict[str, Callable[[StudentResult], bool]] = {
         "Unreadable work, so no score": lambda r: r.status == "unreadable",
-        "Missing work (nothing handed in), so no score": lambda r: r.status == "missing",
+        "Missing work (nothing handed in), so no score": lambda r: (
+            r.status == "missing" and not r.excused
+        ),
         "Not graded yet or ended in an error, so no score until `grader grade` succeeds": (
             lambda r: r.status == "error"
         ),
@@ -47,11 +50,18 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
         ),
         "Repaired before grading (the notes say how)": lambda r: _is_flagged(r, "repaired"),
     }
-    return [
+    waived = {key: waiver for result in results for key, waiver in result.waived.items()}
+    return [f"Waived: {key} {waiver}." for key, waiver in waived.items()] + [
         f"{reason}, for {counted(len(group), 'student')}: {', '.join(map(name_and_id, group))}."
         for reason, applies in reasons.items()
         if (group := list(filter(applies, results)))
     ]
+
+
+def rulings_on(result: StudentResult) -> list[str]:
+    """What lies between this student's answers and their mark."""
+    notes = [f"{key} {waiver}" for key, waiver in result.waived.items()]
+    return notes + [f"group: {result.group}"] * bool(result.group) + ["excused"] * result.excused
 
 
 def _awaits_marking(result: StudentResult) -> bool:
@@ -82,6 +92,7 @@ def _record(result: StudentResult) -> dict[str, Any]:
                 "messages": question.messages,
                 "awaits_marking": question.awaits_marking,
                 "comment": question.comment,
+                "waived": _waiver(result.waived.get(name)),
             }
             for name, question in result.questions.items()
         },
@@ -93,7 +104,16 @@ def _record(result: StudentResult) -> dict[str, Any]:
         "email": result.email,
         "flags": [asdict(flag) for flag in result.flags],
         "sandbox": result.sandbox or None,
+        "group": result.group or None,
+        "excused": result.excused,
     }
+
+
+def _waiver(waived: Waived | None) -> dict[str, Any] | None:
+    if waived is None:
+        return None
+    underneath = {"score": _given_mark(waived.earned), "max_score": waived.earned.max_score}
+    return {"kind": waived.kind, "reason": waived.reason, **underneath}
 
 
 def _given_mark(question: QuestionMark | None) -> float | None:

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.gradebook.names import id_key, squash, words
+from grader.gradebook.names import squash, whole_number, words
 from grader.gradebook.receipts import Receipt
+from grader.intake.lms_rulings import CANVAS_TITLE, mentions
 from grader.intake.sheets import Person, Sheet
 from grader.intake.tables import Row
 from grader.reporting.exports.grade_column import GradeColumn, restore
@@ -15,7 +16,6 @@ HOW_TO_DOWNLOAD = "in Canvas choose Grades, Export, and give that file as --shee
 _IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
 # In the order that Canvas insists on, before all other columns.
 _RESERVED = ["LastName", "FirstName", *_IDENTITY[:-1], "Integration ID", "Root Account", "Section"]
-_TITLE = re.compile(r"(.*\S)\s*[(（](\d+)[)）]")
 _POSTING = re.compile(r"(muted|manualposting).*")
 
 
@@ -35,7 +35,20 @@ def prepare(
         target.maximum = sheet.number(possible, target.index)
     if not target.maximum:
         target.warnings.append("The sheet gives no Points Possible, so marks were not scaled.")
-    restore(sheet, _RESERVED, numeric=range(first_mark, len(header)))
+    # Canvas's own columns of marks have a number in the title, or something under Points Possible.
+    numeric = [
+        i
+        for i in range(first_mark, len(header))
+        if CANVAS_TITLE.fullmatch(header[i]) or (possible and possible.cells[i])
+    ]
+    ids = sheet.columns("ID", "SIS User ID", "SIS Login ID", "Integration ID")
+    restore(sheet, _RESERVED, numeric)
+    for row in sheet.rows:
+        for column_of_ids in ids:
+            row.cells[column_of_ids] = whole_number(row.cells[column_of_ids])
+    target.free_text = [
+        c for c in range(first_mark, len(header)) if c not in {*numeric, target.index}
+    ]
     if possible:
         possible.cells[0] = "    Points Possible"
     # Anything else, such as a total under the table, would become a student.
@@ -45,7 +58,7 @@ def prepare(
         # What has changed in Canvas since the roster was downloaded must not be changed back.
         sheet.rows = [person.row for person in sheet.people]
         _select(sheet, [*range(first_mark), target.index])
-        target.index = first_mark
+        target.index, target.free_text = first_mark, []
     return target
 
 
@@ -57,7 +70,7 @@ def generate(
     for number, (student, receipt) in enumerate(students.items(), start=2):
         if receipt.anonymous:
             continue
-        from_canvas = receipt.system == "canvas"
+        from_canvas = receipt.system == "canvas" and receipt.handle
         login = "" if from_canvas else next(iter(receipt.logins), receipt.handle)
         if receipt.system in ("moodle", "brightspace") and not receipt.logins:
             login = ""  # their own numbers would mean someone else here
@@ -96,18 +109,18 @@ def _choose(
     sheet: Sheet, marks: range, assignment: str, others: list[str], column: str | None
 ) -> GradeColumn:
     header = sheet.header.cells
-    titled = {i: match for i in marks if (match := _TITLE.fullmatch(header[i]))}
+    titled = {i: match for i in marks if (match := CANVAS_TITLE.fullmatch(header[i]))}
     wanted = column or assignment
     exact = [i for i in marks if squash(wanted) == squash(header[i])] or [
         i for i, match in titled.items() if squash(wanted) in (squash(match[1]), match[2])
     ]
     if len(exact) == 1:
         return GradeColumn(exact[0])
-    likely = exact or [i for i, match in titled.items() if _mentions(match[1], wanted)]
+    likely = exact or [i for i, match in titled.items() if mentions(match[1], wanted)]
     if not likely and not column:
         topic = " ".join(word for word in words(assignment) if not word.isdecimal())
-        free = [i for i, m in titled.items() if not any(_mentions(m[1], o) for o in others)]
-        likely = [i for i in free if _mentions(titled[i][1], topic)]
+        free = [i for i, m in titled.items() if not any(mentions(m[1], o) for o in others)]
+        likely = [i for i in free if mentions(titled[i][1], topic)]
         if not likely and len(titled) == 1:
             likely = [i for i in free if _is_mostly_empty(sheet, i)]
     if len(likely) == 1:
@@ -117,8 +130,3 @@ def _choose(
     publish = f"publish the assignment, then {HOW_TO_DOWNLOAD}"
     remedy = f"give --column with one of {choices}" if choices else publish
     raise GraderError(f"Cannot tell which column of {sheet.path} is for {wanted!r}: {remedy}.")
-
-
-def _mentions(title: str, name: str) -> bool:
-    wanted = {id_key(word) for word in words(name)}
-    return bool(wanted) and wanted <= {id_key(word) for word in words(title)}

@@ -11,6 +11,7 @@ from grader.gradebook.results import load_results
 from grader.reporting.exports import as_json, as_table, export_warnings
 from grader.reporting.exports.lms_sheets import fill_sheet
 from grader.reporting.exports.totals import export_totals
+from grader.reporting.term.weighting import Totals
 
 _OWN_FORMATS = ("json", "csv")
 
@@ -22,6 +23,8 @@ def export_to_file(
     output: Path,
     sheet: Path | None = None,
     column: str | None = None,
+    encoding: str | None = None,
+    rules: Totals | None = None,
 ) -> list[str]:
     """Write the marks of one assignment, or the course's totals, and return warnings."""
     format = format or ("json" if output.suffix.lower() == ".json" else "csv")
@@ -30,10 +33,10 @@ def export_to_file(
     if output.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise GraderError(f"Exports are text files: write to {output.with_suffix('.csv')}.")
     if assignment is None:
-        return export_totals(course, format, output)
+        return export_totals(course, format, output, rules)
     assignment = course.require(assignment)
     if format not in _OWN_FORMATS:
-        return fill_sheet(course, assignment, format, sheet, output, column)
+        return fill_sheet(course, assignment, format, sheet, output, column, encoding)
     results = load_results(course, assignment)
     if format == "json":
         write_atomically(output, as_json(results))
@@ -55,9 +58,13 @@ def export_to_text(
     format: str | None,
     sheet: Path | None = None,
     column: str | None = None,
+    encoding: str | None = None,
+    rules: Totals | None = None,
 ) -> tuple[str, list[str]]:
     """The export itself, and its warnings."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "export")
-        warnings = export_to_file(course, assignment, format, output, sheet, column)
+        warnings = export_to_file(
+            course, assignment, format, output, sheet, column, encoding, rules
+        )
         return output.read_text(encoding="utf-8"), warnings

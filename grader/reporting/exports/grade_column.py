@@ -15,6 +15,7 @@ class GradeColumn:
     warnings: list[str] = field(default_factory=list)
     locked: set[int] = field(default_factory=set)  # numbers of rows
     rows: dict[str, Person] | None = None  # by student, in a sheet that was made for them
+    free_text: list[int] = field(default_factory=list)  # columns that go back letter for letter
 
 
 def restore(sheet: Sheet, titles: Iterable[str], numeric: Iterable[int]) -> None:

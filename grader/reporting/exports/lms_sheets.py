@@ -8,12 +8,14 @@ from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.receipts import Receipt, load_receipts
 from grader.gradebook.results import load_results
+from grader.gradebook.term.rulings import load_rulings
+from grader.intake.lms_rulings import NOT_SET
 from grader.intake.matching import match_rows
 from grader.intake.sheets import Person, Sheet, kept_roster, read_sheet
 from grader.marks import StudentResult
 from grader.reporting.exports import canvas_sheet, export_warnings, moodle_sheet
 from grader.reporting.exports.grade_column import GradeColumn
-from grader.reporting.exports.spreadsheet import as_csv
+from grader.reporting.exports.spreadsheet import as_csv, unguarded_csv
 from grader.reporting.wording import full_name, name_and_id, points
 
 _SYSTEMS = {"canvas": canvas_sheet, "moodle": moodle_sheet}
@@ -26,6 +28,7 @@ def fill_sheet(
     sheet: Path | None,
     output: Path,
     column: str | None = None,
+    encoding: str | None = None,
 ) -> list[str]:
     """Write the sheet to upload, and return warnings. Work with no score gets no number."""
     assignment, system, title = course.require(assignment), _SYSTEMS[lms], lms.capitalize()
@@ -35,7 +38,7 @@ def fill_sheet(
     receipts = load_receipts(course, assignment)
     students = {result.student: _identity(result, receipts) for result in results}
 
-    table = read_sheet(sheet) if sheet else _kept_sheet(course, assignment, lms)
+    table = read_sheet(sheet, encoding) if sheet else _kept_sheet(course, assignment, lms)
     if table is None:
         table, target = system.generate(assignment, students, column)
     elif table.system != lms:
@@ -51,9 +54,21 @@ def fill_sheet(
         )
     # Someone with no work and no row has left the class, or is there under another id.
     results = [each for each in results if each.status != "missing" or each.student in rows]
-    warnings = [*target.warnings, *_fill(table, target, results, rows), *export_warnings(results)]
-    write_atomically(output, as_csv(row.cells for row in (table.header, *table.rows)))
-    return [*table.notes, *warnings]
+    excused, filled = load_rulings(course, assignment).excused, set[int]()
+    warnings = [*target.warnings, *_fill(table, target, results, rows, excused, filled)]
+    if lms == "canvas" and sheet is None:
+        # Canvas takes a blank for a change, and what an old roster holds may be one by now.
+        table.rows = [row for row in table.rows if row.number in filled]
+        if not table.rows:
+            raise GraderError(f"There is no mark to upload: run `grader grade {assignment}`.")
+    if target.rows is not None:  # a sheet of our making
+        write_atomically(output, as_csv(row.cells for row in (table.header, *table.rows)))
+    else:
+        for row in table.rows:
+            for index in target.free_text:
+                row.cells[index] = row.spelling.get(row.cells[index], row.cells[index])
+        write_atomically(output, unguarded_csv(row.cells for row in (table.header, *table.rows)))
+    return [*table.notes, *warnings, *export_warnings(results)]
 
 
 def _kept_sheet(course: Course, assignment: str, lms: str) -> Sheet | None:
@@ -80,9 +95,17 @@ def _match(
 
 
 def _fill(
-    sheet: Sheet, target: GradeColumn, results: list[StudentResult], rows: dict[str, Person]
+    sheet: Sheet,
+    target: GradeColumn,
+    results: list[StudentResult],
+    rows: dict[str, Person],
+    excused: list[str],
+    filled: set[int],
 ) -> Iterator[str]:
+    """Yields warnings, and adds the numbers of the rows that it writes in to `filled`."""
     ours = results[0].max_score
+    if target.maximum and not ours:
+        yield "No question counts, so every mark is 0: excuse the class in the LMS instead."
     factor = target.maximum / ours if target.maximum and ours else 1.0
     if target.maximum and abs(factor - 1) > 1e-9:
         yield f"Marks out of {points(ours)} were scaled to the sheet's {points(target.maximum)}."
@@ -95,13 +118,21 @@ def _fill(
             )
             continue
         before = person.row.cells[target.index]
-        if before.upper() == "EX":
-            notes.setdefault("Excused in the sheet, and left so", []).append(who)
+        if before.upper() in NOT_SET:
+            what = "Excused" if before.upper() == "EX" else "Not assigned (N/A)"
+            hint = "" if result.excused else " (`grader excuse` takes it out of their total here)"
+            notes.setdefault(f"{what} in the sheet, and left so{hint}", []).append(who)
+        elif result.student in excused and sheet.system == "canvas":
+            person.row.cells[target.index] = "EX"
+            filled.add(person.row.number)
+        elif result.student in excused:
+            notes.setdefault("Excused, so left as it was: exclude it in Moodle", []).append(who)
         elif result.score is None:
             if before not in ("", "-"):
                 notes.setdefault("No score here, so the sheet's own grade stays", []).append(who)
         else:
             mark = person.row.cells[target.index] = points(result.score * factor)
+            filled.add(person.row.number)
             if before not in ("", "-") and not _same(before, mark):
                 notes.setdefault("A different grade in the sheet was replaced", []).append(
                     f"{who} from {before} to {mark}"
@@ -113,6 +144,8 @@ def _fill(
             if person.row.number in target.locked:
                 notes.setdefault("Locked in the LMS, which will skip them", []).append(who)
     for person in sheet.without(rows.values()).people:
+        if person.row.cells[target.index].upper() in NOT_SET:
+            continue
         notes.setdefault(
             "Missing work (in the sheet, but nothing found), so left as it was", []
         ).append(f"{person.name or person.handle or person.email} (row {person.row.number})")

@@ -14,7 +14,7 @@ HOW_TO_DOWNLOAD = (
 
 _REQUIRED = ["Identifier", "Full name", "Grade", "Last modified (grade)"]
 _OTHERS = [
-    "Email address", "Status", "Maximum Grade", "Grade can be changed",
+    "Email address", "Status", "Grade can be changed",
     "Last modified (submission)", "Feedback comments",
 ]  # fmt: skip
 
@@ -39,6 +39,7 @@ def prepare(
     if (changeable := sheet.column("Grade can be changed")) is not None:
         target.locked = {row.number for row in sheet.rows if row.cells[changeable].lower() == "no"}
     restore(sheet, [*_REQUIRED, *_OTHERS], numeric={grade, maximum or grade})
+    target.free_text = [c for c in range(1, len(sheet.header.cells)) if c not in (grade, maximum)]
     sheet.rows = [person.row for person in sheet.people]
     return target
 

@@ -1,14 +1,19 @@
 """`grader export --format plugin`: the exporter that `c.ExportApp.plugin_class` names."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from nbgrader.api import Gradebook
 from nbgrader.apps import ExportApp
 
 from grader.configuration.loading import CONFIG_FILE, QUIET, blaming_config
 from grader.course import Course
 from grader.errors import GraderError
+from grader.gradebook.database import open_gradebook
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.results import load_results
+from grader.gradebook.term.settled import settled_gradebook
 from grader.reporting.exports import export_warnings
 
 
@@ -21,12 +26,25 @@ def export_with_plugin(course: Course, assignment: str | None, output: Path | No
     for name in names:
         apply_deadlines(course, name)
         warnings += [f"{name}: {text}" for text in export_warnings(load_results(course, name))]
-    with course.gradebook() as gradebook, blaming_config("c.ExportApp.plugin_class"):
+    with (
+        gradebook_to_export(course, names) as gradebook,
+        blaming_config("c.ExportApp.plugin_class"),
+    ):
         app = ExportApp(config=course.config, coursedir=course.directory, log=QUIET)
-        app.init_plugin()
+        getattr(ExportApp.init_plugin, "stock", ExportApp.init_plugin)(app)  # it is settled already
         if output:
             app.plugin_inst.to = str(output)
         if assignment:
             app.plugin_inst.assignment = names
         app.plugin_inst.export(gradebook)
     return warnings
+
+
+@contextmanager
+def gradebook_to_export(course: Course, assignments: list[str]) -> Iterator[Gradebook]:
+    directory, seconds = course.directory, course.settings.lock_seconds
+    with (
+        settled_gradebook(course, assignments) as url,
+        open_gradebook(url, directory.course_id, seconds, directory.groupshared) as gradebook,
+    ):
+        yield gradebook

@@ -18,7 +18,12 @@ def as_text(cell: object) -> str:
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
+    return unguarded_csv(map(as_text, row) for row in rows)
+
+
+def unguarded_csv(rows: Iterable[Iterable[str]]) -> str:
+    """For an LMS's own cells, to which an apostrophe would be a change."""
     table = io.StringIO()
     # The default line ending is kept: with "\n" alone, a "\r" in a name would go unquoted.
-    csv.writer(table).writerows(map(as_text, row) for row in rows)
+    csv.writer(table).writerows(rows)
     return table.getvalue()

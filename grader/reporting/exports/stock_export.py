@@ -11,6 +11,7 @@ from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.records import load_record
 from grader.gradebook.results import fill_in_name, load_results
+from grader.gradebook.term.rulings import load_rulings
 from grader.marks import StudentResult
 from grader.reporting.exports import export_warnings
 from grader.reporting.exports.spreadsheet import as_csv
@@ -48,14 +49,17 @@ class HonestCsvExport(ExportPlugin):
             self.log.warning("%s: %s", assignment.name, warning)
         submissions = {entry.student_id: entry for entry in assignment.submissions}
         max_score = assignment.max_score
+        if results and load_rulings(course, assignment.name).waivers and results[0].max_score:
+            max_score = results[0].max_score
         for result in results:
-            submission = submissions.get(result.student)
+            submission = submissions.get(result.holder)
             timestamp = submission.timestamp if submission else None
             scores: list[float | None] = [None, None, None]
             if submission and result.status == "graded":
                 raw, penalty = submission.score, submission.late_submission_penalty
+                raw = result.raw_score if result.questions else raw  # with waivers and caps
                 scores = [raw, penalty, max(0.0, raw - penalty)]
-            elif result.status == "missing":
+            elif result.status == "missing" and not result.excused:
                 scores = [0.0, 0.0, 0.0]
             who = [result.student, result.last_name, result.first_name, result.email]
             yield [assignment.name, assignment.duedate, timestamp, *who, *scores, max_score]

@@ -1,6 +1,7 @@
 """The class at a glance, as one page that needs no network and no script."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 
@@ -44,6 +45,11 @@ def report_page(
     graded = [result for result in results if result.status == "graded"]
     scores = [result.score or 0.0 for result in graded]
     max_score = max(result.max_score for result in results)
+    # The questions' own figures are of the marks underneath a waiver, which show why it was made.
+    earned = [
+        replace(r, questions=r.questions | {key: w.earned for key, w in r.waived.items()})
+        for r in graded
+    ]
     shown, listed = _split(similar_pairs(graded, given))
     return render(
         "report.html",
@@ -55,8 +61,9 @@ def report_page(
         mean=fmean(scores) if scores else None,
         median=median(scores) if scores else None,
         bins=histogram(scores, max_score) if scores else [],
-        questions=summarise_questions(graded),
-        mistakes=common_mistakes(graded),
+        questions=summarise_questions(earned),
+        waived={key: waiver for result in graded for key, waiver in result.waived.items()},
+        mistakes=common_mistakes(earned),
         concerns=concerns(results),
         shown_pairs=shown,
         listed_pairs=listed,

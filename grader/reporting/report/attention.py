@@ -48,6 +48,7 @@ def _reasons(result: StudentResult) -> Iterator[tuple[str, str]]:
     if result.status == "graded":
         yield from (("written", key) for key, q in result.questions.items() if q.awaits_marking)
     elif result.status == "missing":
-        yield "missing", "Nothing was handed in."
+        if not result.excused:
+            yield "missing", "Nothing was handed in."
     elif all(flag.kind != result.status for flag in result.flags):
         yield result.status, " ".join(result.notes)

@@ -50,7 +50,10 @@ class Pair:
 def similar_pairs(results: Sequence[StudentResult], given: Iterable[tuple[str, str]]) -> list[Pair]:
     """The most alike first. `given` has the instructor's own cells, as (source, cell type)."""
     discounted = {run for source, kind in given for run in fingerprints(source, kind)}
-    graded = [result for result in results if result.status == "graded"]
+    hand_ins: dict[str, StudentResult] = {}  # a group's work counts once
+    for result in (result for result in results if result.status == "graded"):
+        hand_ins.setdefault(result.holder, result)
+    graded = list(hand_ins.values())
     matches: dict[tuple[int, int], list[Match]] = defaultdict(list)
     for question in dict.fromkeys(key for result in graded for key in result.questions):
         marks = enumerate(result.questions.get(question) for result in graded)
@@ -61,6 +64,7 @@ def similar_pairs(results: Sequence[StudentResult], given: Iterable[tuple[str, s
         Pair((graded[first], graded[second]), sorted(found, key=lambda match: -match.shared))
         for (first, second), found in sorted(matches.items())
         if sum(match.shared for match in found) >= _LEAST_IN_PAIR
+        if not graded[first].group or graded[first].group != graded[second].group
     ]
     return sorted(pairs, key=lambda pair: -pair.evidence)
 

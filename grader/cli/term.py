@@ -1,0 +1,85 @@
+"""Commands for what happens during a term: waive, excuse and history."""
+
+from typing import Annotated
+
+import typer
+
+from grader.cli.console import Assignment, open_assignment, out
+from grader.cli.grading import printable, show_changes
+from grader.errors import GraderError
+
+app = typer.Typer()
+
+Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
+_WHO = "An id, LMS id, login, address or name."
+
+
+@app.command()
+def waive(
+    assignment: Assignment,
+    question: Annotated[str, typer.Argument(help="Its name, as in the report.")],
+    full_marks: Annotated[
+        bool, typer.Option("--full-marks", help="All who handed in get its points.")
+    ] = False,
+    drop: Annotated[
+        bool, typer.Option("--drop", help="It counts in no score, nor in the maximum.")
+    ] = False,
+    undo: Undo = False,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Shown to the students.")] = "",
+) -> None:
+    """Settle a bad question for the whole class. The marks underneath are kept."""
+    from grader.gradebook.term import edits
+
+    if full_marks + drop + undo != 1:
+        raise GraderError("Give one of --full-marks, --drop and --undo.")
+    course, name = open_assignment(assignment)
+    changes = edits.waive(
+        course, name, question, None if undo else "dropped" if drop else "full-marks", reason
+    )
+    show_changes(changes, "changed")
+    state = "counts as graded" if undo else "is dropped" if drop else "gets full marks"
+    out.print(f"{question} {state}. Feedback and exports that you made before need making again.")
+
+
+@app.command()
+def excuse(
+    assignment: Assignment,
+    students: Annotated[list[str], typer.Argument(metavar="STUDENT...", help=_WHO)],
+    undo: Undo = False,
+) -> None:
+    """Leave an assignment out of a student's total for the term."""
+    from grader.gradebook.term import edits
+
+    course, name = open_assignment(assignment)
+    for student in edits.excuse(course, name, students, undo):
+        out.print(printable(f"{student} is {'not ' * undo}excused from {name}."))
+
+
+@app.command()
+def history(
+    assignment: Assignment,
+    student: Annotated[str | None, typer.Argument(help=f"{_WHO} Default: all.")] = None,
+) -> None:
+    """Show each change of a student's marks, with its time and cause."""
+    from grader.assignment.blueprint import load_blueprint
+    from grader.gradebook.backups import check_and_back_up
+    from grader.gradebook.term.edits import find_students
+    from grader.gradebook.term.history import History
+    from grader.reporting.changes import describe_change
+
+    course, name = open_assignment(assignment)
+    check_and_back_up(course)
+    asked = find_students(course, name, [student]) if student else None
+    past = History(course, load_blueprint(course, name))
+    unsaved = {change.student for change in past.catch_up(asked)}
+    for each in asked or past.students:
+        changes = past.of(each)
+        out.print(printable(each if changes else f"{each} has no mark in {name}."), style="bold")
+        for change in changes:
+            is_unsaved = each in unsaved and change is changes[-1]
+            time = "by now" if is_unsaved else f"{change.after.time.replace('T', ' ')} UTC"
+            total, *details = describe_change(change, in_full=True)
+            lines = [f"{time}  {total}", *details]
+            out.print("\n".join(printable(f"  {line}") for line in lines))
+    if not (asked or past.students):
+        out.print(f"Nobody has a mark in {name}.")

@@ -1,0 +1,276 @@
+"""Each student's marks over time, with the cause of every change.
+
+An entry is made by comparing the marks with the last entry, and its cause by comparing what they
+rest on. So nothing has to be told of a change: one that Formgrader made, or a command that was then
+killed, is entered by the next command that looks.
+"""
+
+import logging
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.course import Course
+from grader.errors import GraderError
+from grader.gradebook.backups import vault_of
+from grader.gradebook.records import Record
+from grader.gradebook.results import Standings
+from grader.gradebook.stored import DamagedFile, FileFormat
+from grader.gradebook.term.waivers import counted, earned
+from grader.marks import Status, StudentResult
+
+_DIGEST = 12  # characters: enough to tell versions apart, and to find an attempt's folder
+
+
+@dataclass
+class Scored:
+    """One question at one time."""
+
+    score: float | None  # None while it awaits marking
+    max_score: float
+    by_hand: str = ""  # the manual marks that went into it
+    waiver: str = ""
+    said: str = field(default="", compare=False)  # what its checks said
+
+
+@dataclass
+class Milestone:
+    status: Status
+    questions: dict[str, Scored | None]  # stored: only those that changed, with None for removed
+    late_penalty: float = 0.0
+    handed_in: str = ""  # ISO 8601, UTC
+    filed_under: str = ""
+    excused: bool = False
+    attempt: str = ""
+    tests: str = ""
+    software: str = ""
+    time: str = ""
+    cause: str = ""
+
+    @property
+    def score(self) -> float | None:
+        raw = sum(each.score or 0.0 for each in self.questions.values() if each)
+        return round(max(0.0, raw - self.late_penalty), 6) if self.status == "graded" else None
+
+    @property
+    def max_score(self) -> float:
+        return sum(each.max_score for each in self.questions.values() if each)
+
+
+@dataclass(frozen=True)
+class Revision:
+    student: str
+    before: Milestone | None
+    after: Milestone
+
+    @property
+    def questions(self) -> dict[str, tuple[Scored | None, Scored | None]]:
+        """Those whose mark or points differ, before and after."""
+        old, new = self.before.questions if self.before else {}, self.after.questions
+        pairs = {key: (old.get(key), new.get(key)) for key in new | old}
+        return {key: (a, b) for key, (a, b) in pairs.items() if _mark(a) != _mark(b)}
+
+    @property
+    def alters_marks(self) -> bool:
+        old, new = self.before, self.after
+        if old is None or self.questions:
+            return True
+        return (old.status, old.late_penalty) != (new.status, new.late_penalty)
+
+
+_FILE = FileFormat(dict[Literal["students"], dict[str, list[Milestone]]], "run `grader restore`")
+
+
+class History:
+    def __init__(self, course: Course, blueprint: Blueprint) -> None:
+        self._course, self._blueprint = course, blueprint
+        self._path = _path(course, blueprint.name)
+        self._is_damaged = False
+        self._steps = self._read()
+        self._is_saved = self._path.exists() or not self._steps
+
+    def of(self, student: str) -> list[Revision]:
+        changes: list[Revision] = []
+        last = None
+        for step in self._steps.get(student, []):
+            merged = (last.questions if last else {}) | step.questions
+            whole = replace(step, questions={key: each for key, each in merged.items() if each})
+            changes.append(Revision(student, last, whole))
+            last = whole
+        return changes
+
+    @property
+    def students(self) -> list[str]:
+        return sorted(self._steps)
+
+    def catch_up(
+        self, students: Collection[str] | None = None, before_grading: bool = False
+    ) -> list[Revision]:
+        """Add what has changed. `before_grading` leaves the work of a killed run to this one."""
+        standings, changes = Standings(self._course, self._blueprint, students), []
+        now = datetime.now(UTC).replace(tzinfo=None).isoformat(timespec="seconds")
+        for result in standings.by_person():
+            last = next((change.after for change in reversed(self.of(result.student))), None)
+            step = self._present(standings, result, last)
+            if step is None or (last and _essence(last) == _essence(step)):
+                continue
+            is_regraded = last and (last.attempt, last.tests) != (step.attempt, step.tests)
+            if before_grading and is_regraded:
+                continue
+            step.time, step.cause = now, "; ".join(_causes(last, step)) or "graded again"
+            old = last.questions if last else {}
+            differing = {
+                key: step.questions.get(key)
+                for key in step.questions | old
+                if step.questions.get(key) != old.get(key)
+            }
+            self._steps.setdefault(result.student, []).append(replace(step, questions=differing))
+            changes.append(Revision(result.student, last, step))
+        self._is_saved &= not changes
+        return changes
+
+    def save(self) -> None:
+        if self._is_damaged and self._path.exists():
+            kept = self._course.state_dir / "backups" / f"damaged-history-{self._path.name}"
+            kept.parent.mkdir(mode=0o700, exist_ok=True)
+            self._path.replace(kept)
+            self._is_damaged = self._is_saved = False
+        if not self._is_saved:
+            _FILE.write(self._path, {"students": self._steps})
+            self._is_saved = True
+
+    def _read(self) -> dict[str, list[Milestone]]:
+        """No mark rests on the history, so its loss stops nothing: the backup takes its place."""
+        try:
+            if stored := _FILE.read(self._path):
+                return stored.get("students", {})
+        except DamagedFile:
+            self._is_damaged = True
+            logging.getLogger("grader").warning(
+                "Warning: %s is damaged, and may have lost entries.", self._path
+            )
+        with suppress(DamagedFile):
+            backup = _FILE.read(vault_of(self._course).mirror / "history" / self._path.name)
+            return (backup or {}).get("students", {})
+        return {}
+
+    def _present(
+        self, standings: Standings, result: StudentResult, last: Milestone | None
+    ) -> Milestone | None:
+        record, rows = standings.records.get(result.holder), standings.grades[result.holder]
+        if record is None and result.status != "missing":  # it waits to be graded
+            return self._from_nbgrader(standings, result) if rows and not last else None
+        if record is None and not last:
+            return None
+        record, questions = record or Record("missing"), dict[str, Scored | None]()
+        for key, question in result.questions.items() if result.status == "graded" else ():
+            cells = (rows.get(f"{question.notebook}/{cell.name}") for cell in question.cells)
+            by_hand = (
+                f"{row.cell}: {row.manual_score}"
+                + f" + {row.extra_credit}" * bool(row.extra_credit)
+                for row in cells
+                if row and (row.manual_score is not None or row.extra_credit)
+            )
+            questions[key] = Scored(
+                None
+                if question.awaits_marking and not question.score
+                else round(question.score, 6),
+                question.max_score,
+                ", ".join(by_hand),
+                str(result.waived.get(key, "")),
+                " ".join(question.messages),
+            )
+        digests = (each[:_DIGEST] for each in (record.attempt, record.tests, record.marker))
+        when = result.timestamp or ""
+        penalty, excused = round(result.late_penalty, 6), result.excused
+        return Milestone(
+            result.status, questions, penalty, when, result.filed_under, excused, *digests
+        )
+
+    def _from_nbgrader(self, standings: Standings, result: StudentResult) -> Milestone:
+        """Marks that are in the gradebook with no record of ours."""
+        rows, questions = standings.grades[result.holder], dict[str, Scored | None]()
+        for form in self._blueprint.notebooks.values():
+            points = {slot.name: slot.points or 0.0 for slot in form.slots}
+            for question in form.questions:
+                waiver = standings.rulings.waiver(form.name, question.name)
+                kind = waiver.kind if waiver else None
+                scores = [
+                    counted(earned(row, points[cell]), points[cell], kind)
+                    for cell in question.cells
+                    if (row := rows.get(f"{form.name}/{cell}"))
+                ]
+                total = round(sum(score or 0.0 for score in scores), 6)
+                questions[question.key] = Scored(
+                    None if None in scores and not total else total,
+                    0.0 if kind == "dropped" else question.points,
+                )
+        return Milestone("graded", questions, standings.penalties.get(result.holder, 0.0))
+
+
+@contextmanager
+def keeping_history(course: Course, assignment: str) -> Iterator[list[Revision]]:
+    """Around what may change marks, within the course's lock. The list is filled at the end."""
+    changes: list[Revision] = []
+    history = None
+    if (course.state_dir / "records" / assignment).is_dir():
+        with suppress(GraderError):  # a master in mid-edit, say: the next command catches up
+            history = History(course, load_blueprint(course, assignment))
+            history.catch_up()
+            history.save()
+    yield changes
+    if history:
+        changes += history.catch_up()
+        history.save()
+
+
+def _path(course: Course, assignment: str) -> Path:
+    return course.state_dir / "history" / f"{assignment}.json"
+
+
+def _mark(question: Scored | None) -> tuple[float | None, float] | None:
+    return (question.score, question.max_score) if question else None
+
+
+def _essence(step: Milestone) -> Milestone:
+    """Other software that gives the same marks is no news."""
+    return replace(step, software="", time="", cause="")
+
+
+def _causes(old: Milestone | None, new: Milestone) -> Iterator[str]:
+    if old is None:
+        yield "first graded" if new.tests or new.status != "graded" else "found in the gradebook"
+        return
+    if old.status == "graded" and not old.tests:
+        yield "graded again, after marks that we have no record of"
+        return
+    causes = []
+    if old.filed_under != new.filed_under:
+        causes.append(
+            f"the work of {new.filed_under} counts" if new.filed_under else "left a group"
+        )
+    elif old.attempt != new.attempt:
+        causes.append("a new hand-in")
+    elif old.handed_in != new.handed_in:
+        causes.append("another time of handing in")
+    if old.tests != new.tests and old.tests and new.tests:
+        causes.append("the tests or their points changed")
+    for key, now in new.questions.items():
+        if now and (was := old.questions.get(key)):
+            if was.waiver != now.waiver:
+                causes.append(f"{key} {now.waiver or 'is no longer waived'}")
+            if was.by_hand != now.by_hand:
+                causes.append(f"{key} was marked by hand")
+    if old.excused != new.excused:
+        causes.append("excused" if new.excused else "no longer excused")
+    if new.status == "error":
+        causes.append("grading failed")
+    if not causes and old.late_penalty != new.late_penalty:
+        causes.append("the deadline, an extension or the late policy changed")
+    if not causes and old.software != new.software:
+        causes.append("the solutions, the settings or the software changed")
+    yield from causes

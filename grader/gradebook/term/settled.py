@@ -1,0 +1,94 @@
+"""A copy of the gradebook that shows the marks as they count, for code that reads nothing else."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from nbgrader.api import Gradebook, MissingEntry, Student, SubmittedAssignment
+
+from grader.assignment.blueprint import load_blueprint
+from grader.course import Course
+from grader.gradebook.backups.image import take_image
+from grader.gradebook.database import open_gradebook
+from grader.gradebook.results import Standings
+from grader.gradebook.term.rulings import group_folders
+from grader.gradebook.term.waivers import waived_cells
+
+
+@contextmanager
+def settled_gradebook(course: Course, assignments: list[str]) -> Iterator[str]:
+    """The URL of a gradebook with waivers, capped marks and groups written in. Where there are
+    none of those, it is the course's own."""
+    directory, seconds = course.directory, course.settings.lock_seconds
+    unsettled = {
+        name: standings
+        for name in assignments
+        if _is_unsettled(standings := Standings(course, load_blueprint(course, name)))
+    }
+    folders = group_folders(course)
+    if not (unsettled or folders):
+        yield directory.db_url
+        return
+    with tempfile.TemporaryDirectory(prefix="grader-settled-") as folder:
+        path = Path(folder, "gradebook.db")
+        path.write_bytes(take_image(directory.db_url, seconds)[0] or b"")
+        with open_gradebook(f"sqlite:///{path}", directory.course_id, seconds, False) as gradebook:
+            for name, standings in unsettled.items():
+                _settle(gradebook, name, standings)
+                folders -= {result.student for result in standings.by_person()}
+            for student in gradebook.db.query(Student).filter(Student.id.in_(folders)).all():
+                gradebook.remove_student(student.id)
+        yield f"sqlite:///{path}"
+
+
+def _is_unsettled(standings: Standings) -> bool:
+    flags = (flag for result in standings.results.values() for flag in result.flags)
+    rulings = standings.rulings
+    return bool(rulings.waivers or rulings.groups) or any(f.kind == "manual-mark" for f in flags)
+
+
+def _settle(gradebook: Gradebook, name: str, standings: Standings) -> None:
+    try:
+        assignment = gradebook.find_assignment(name)
+    except MissingEntry:
+        return
+    waived = waived_cells(standings.blueprint, standings.rulings)
+    for notebook in assignment.notebooks:
+        for cell in (*notebook.grade_cells, *notebook.task_cells):
+            kind = waived.get((notebook.name, cell.name))
+            cell.max_score = 0.0 if kind == "dropped" else cell.max_score
+            for grade in cell.grades:
+                if kind:
+                    extra = grade.score - cell.max_score if kind == "full-marks" else 0
+                    grade.manual_score, grade.needs_manual_grade = cell.max_score, False
+                    grade.extra_credit = min(extra, grade.extra_credit or 0) if extra > 0 else None
+                elif (grade.manual_score or 0) > cell.max_score:
+                    grade.manual_score = cell.max_score
+    gradebook.db.commit()
+    submissions = {each.student_id: each for each in assignment.submissions}
+    for result in standings.by_person():
+        if result.filed_under in submissions:
+            _copy_submission(gradebook, submissions[result.filed_under], result.student)
+
+
+def _copy_submission(gradebook: Gradebook, original: SubmittedAssignment, student: str) -> None:
+    name = original.assignment.name
+    gradebook.update_or_create_student(student)
+    with gradebook.db.no_autoflush:
+        copy = gradebook.update_or_create_submission(name, student)
+    copy.timestamp, copy.extension = original.timestamp, original.extension
+    notebooks = {notebook.notebook_id: notebook for notebook in original.notebooks}
+    columns = {
+        "grades": ("auto_score", "manual_score", "extra_credit", "needs_manual_grade"),
+        "comments": ("auto_comment", "manual_comment"),
+    }
+    for notebook in copy.notebooks:
+        source = notebooks[notebook.notebook_id]
+        notebook.late_submission_penalty = source.late_submission_penalty
+        for table, names in columns.items():
+            rows = {row.cell_id: row for row in getattr(source, table)}
+            for row in getattr(notebook, table):
+                for column in names:
+                    setattr(row, column, getattr(rows[row.cell_id], column))
+    gradebook.db.commit()

@@ -1,0 +1,228 @@
+"""Group work in a download.
+
+Work that comes under a group's name is filed under an id of the group's own, so that neither the
+name nor Moodle's number for the group sticks to a student. Work that a member hands in under their
+own name stays theirs. Either way it is filed once, and the results are shared when they are read.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from nbgrader.api import Student
+
+from grader.gradebook.names import squash, words
+from grader.gradebook.receipts import Receipt
+from grader.gradebook.term.rulings import Group
+from grader.intake.attempts import Arrival
+from grader.intake.download import Download
+from grader.intake.enrolment import Enrolment, add_time
+from grader.intake.groups.members import Directory, find_members
+from grader.intake.groups.table import (
+    GROUP_WORDS,
+    GroupTable,
+    Listed,
+    group_column,
+    is_group,
+    sounds_like_group,
+)
+from grader.intake.identities import Registry
+from grader.intake.layouts.moodle import NO_NUMBER
+from grader.intake.matching import is_named
+from grader.intake.sheets import Person, Sheet, moodle_columns
+
+_GENERIC = re.compile("|".join(sorted(GROUP_WORDS, key=len, reverse=True)))
+
+
+@dataclass
+class GroupWork:
+    attempts: list[Arrival] = field(default_factory=list)
+    canvas_ids: list[str] = field(default_factory=list)  # of the members that it came from
+
+
+class Grouping:
+    """The groups of one assignment, brought up to date by one collection."""
+
+    def __init__(self, stored: list[Group], table: GroupTable | None, roster: Sheet | None) -> None:
+        self._table, self._roster = table, roster
+        self._column = group_column(roster) if roster and not table else None
+        names = [each.group for each in table.listed] if table else []
+        if roster and self._column is not None:
+            names = [
+                *filter(is_group, (person.row.cells[self._column] for person in roster.people))
+            ]
+        # A new table replaces the old one, but work that was filed keeps its place.
+        self.groups = [replace(g, members=[]) for g in stored if g.folder] if names else [*stored]
+        self._listed = {squash(name) for name in names}
+        for name in dict.fromkeys(names):
+            self._named(name, exactly=True).name = name
+        self.work: dict[str, GroupWork] = {}  # by folder
+        self.warnings: list[str] = list(table.notes) if table else []
+
+    def take_work(
+        self, download: Download, receipts: dict[str, Receipt], elsewhere: Collection[str]
+    ) -> None:
+        """Take the groups' hand-ins out of the download. `elsewhere` are other weeks' students."""
+        before = {(r.system, r.handle): s for s, r in receipts.items() if r.versions}
+        sounding = [r for r in download.students.values() if _GENERIC.search(squash(r.name))]
+        is_all_groups = 2 * len(sounding) > len(download.students)
+        for handle, arrival in list(download.students.items()):
+            group = self._group_of(arrival, is_all_groups)
+            if group is None:
+                arrival.name = self._without_group(arrival.name)
+                continue
+            earlier = before.get((download.system, handle), "")
+            if earlier and not group.folder:
+                if earlier in elsewhere or squash(receipts[earlier].name) != squash(arrival.name):
+                    continue  # it was filed as a member's, and may have been marked there
+                group.folder = earlier
+            group.folder = group.folder or _free_id(group.name, {*receipts, *elsewhere})
+            receipt = receipts.setdefault(group.folder, Receipt(download.system))
+            receipt.handle, receipt.name = "", group.name
+            work = self.work.setdefault(group.folder, GroupWork())
+            work.attempts += download.attempts.pop(handle)
+            work.canvas_ids += [handle] * (download.system == "canvas")
+            del download.students[handle]
+
+    def find_members(
+        self,
+        download: Download,
+        enrolment: Enrolment,
+        others: list[dict[str, Receipt]],
+        students: list[Student],
+        registry: Registry,
+    ) -> None:
+        receipts, roster, table = enrolment.receipts, self._roster, self._table
+        if not self.groups:
+            return
+        uploaders = {handle for work in self.work.values() for handle in work.canvas_ids}
+        directory = Directory([*others, receipts], students)
+        if roster and self._column is not None:
+            cells = {
+                s: (p.row.number, p.row.cells[self._column]) for s, p in enrolment.people.items()
+            }
+            listed = [Listed(row, name, s) for s, (row, name) in cells.items() if is_group(name)]
+            table = GroupTable(roster.path, listed)
+        if table:
+            newcomers = None if roster else registry
+            found = find_members(
+                table, directory, newcomers, download.system, uploaders, self.warnings
+            )
+            for student, (name, receipt) in found.items():
+                self._named(name, exactly=True).members.append(student)
+                receipts.setdefault(student, _for_this_week(receipt))
+            directory = Directory([*others, receipts], students)
+        for group in self.groups:
+            if work := self.work.get(group.folder):
+                self._add_uploader(group, work, directory, registry, receipts)
+                self._add_time(group, work, enrolment)
+        self.groups = [group for group in self.groups if group.members or group.folder]
+
+    def _named(self, name: str, exactly: bool = False) -> Group:
+        group = self._find(name)
+        if group is None or (exactly and squash(group.name) in self._listed - {squash(name)}):
+            self.groups.append(group := Group(name))
+        return group
+
+    def _find(self, name: str) -> Group | None:
+        """An LMS's "Project Group 3" may be the table's "3"."""
+        same = [g for g in self.groups if squash(name) == squash(g.name) or name == g.folder]
+        alike = [g for g in self.groups if _bare(name) == _bare(g.name) != ""]
+        return same[0] if same else alike[0] if len(alike) == 1 else None
+
+    def _group_of(self, arrival: Receipt, is_all_groups: bool) -> Group | None:
+        name = arrival.name or (
+            arrival.handle if arrival.system in ("folder", "blackboard") else ""
+        )
+        people = self._roster.people if self._roster else []
+        person = next((p for p in people if p.handle == arrival.handle), None)
+        if not name or (person and person.name and _is_theirs(arrival, name, person)):
+            return None
+        texts = {squash(each.text) for each in self._table.listed} if self._table else set()
+        if self._table and not self._table.has_header and arrival.system == "folder":
+            texts |= {squash(e.group) for e in self._table.listed if not sounds_like_group(e.group)}
+        if (group := self._find(name)) and squash(name) not in texts:
+            return group
+        if self._without_group(name) != name:
+            return None
+        if arrival.system == "moodle":
+            is_unlisted = arrival.handle == NO_NUMBER or sounds_like_group(name)
+        else:
+            is_sounding = arrival.system == "canvas" and _GENERIC.search(squash(name))
+            is_unlisted = bool(is_sounding and (is_all_groups or name[-1].isdecimal()))
+        return self._named(name) if is_unlisted else None
+
+    def _without_group(self, name: str) -> str:
+        """Before Moodle 4.1 each member had a folder, named "GROUP-Full Name"."""
+        for dash in re.finditer("-", name):
+            if any(squash(name[: dash.start()]) == squash(group.name) for group in self.groups):
+                return name[dash.end() :].strip()
+        return name
+
+    def _add_uploader(
+        self,
+        group: Group,
+        work: GroupWork,
+        directory: Directory,
+        registry: Registry,
+        receipts: dict[str, Receipt],
+    ) -> None:
+        """Canvas names one member, which finds the group if the table has it by another name."""
+        for handle in work.canvas_ids:
+            found = directory.in_canvas(handle) or directory.find(Listed(0, "", handle))
+            student = found.pop() if len(found) == 1 else ""
+            theirs = next((other for other in self.groups if student in other.members), None)
+            if theirs and not (group.members or theirs.folder):
+                group.name, group.members, theirs.members = theirs.name, theirs.members, []
+            elif not theirs and not group.members:
+                receipt = directory.receipts[student] if student else Receipt("canvas", handle)
+                student = student or registry.assign([receipt])[0]
+                receipts.setdefault(student, _for_this_week(receipt))
+                group.members.append(student)
+                self.warnings.append(
+                    f"{group.name} is a group, of which Canvas names only {student}: collect with "
+                    "--groups to give the other members the mark."
+                )
+            elif student and theirs is not group:
+                work.attempts[-1].remarks.append(
+                    f"Canvas has {student} in {group.name}, and the table of groups does not."
+                )
+        if len(work.canvas_ids) > 1:
+            for attempt in work.attempts:
+                attempt.remarks.append(
+                    f"Several members handed in for {group.name}: the last counts."
+                )
+
+    def _add_time(self, group: Group, work: GroupWork, enrolment: Enrolment) -> None:
+        """Each member's row of Moodle's worksheet has the group's time."""
+        if not self._roster or self._roster.system != "moodle":
+            return
+        column = moodle_columns(self._roster)[2]
+        rows = [enrolment.people[member] for member in group.members if member in enrolment.people]
+        timed = [p for p in rows if column is not None and p.row.cells[column] not in ("", "-")]
+        for person in (timed or rows)[:1]:
+            add_time(work.attempts[-1], self._roster, person, column)
+
+
+def _is_theirs(arrival: Receipt, name: str, person: Person) -> bool:
+    if arrival.system == "canvas":
+        return is_named(name, person) and not _GENERIC.search(
+            squash(name).replace(squash(person.last_name), "")
+        )
+    return sorted(words(name)) == sorted(words(person.name))
+
+
+def _bare(name: str) -> str:
+    return _GENERIC.split(squash(name))[-1].lstrip("0")
+
+
+def _free_id(name: str, taken: set[str]) -> str:
+    base = f"group-{squash(name).removeprefix('group')[:40]}".rstrip("-")
+    ids = (base if number == 1 else f"{base}-{number}" for number in range(1, len(taken) + 2))
+    return next(each for each in ids if each not in taken)
+
+
+def _for_this_week(known: Receipt) -> Receipt:
+    """Who somebody is, without what they handed in elsewhere, or their number in Moodle there."""
+    handle = "" if known.system == "moodle" or known.anonymous else known.handle
+    return Receipt(known.system, handle, known.name, known.email, known.logins)

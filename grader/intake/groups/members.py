@@ -1,0 +1,180 @@
+"""Which student each entry of a table of groups is. In doubt, nothing is collected."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from nbgrader.api import Student
+
+from grader.errors import GraderError, suggestion
+from grader.gradebook.names import id_key, index, name_key, squash
+from grader.gradebook.receipts import Receipt, System
+from grader.intake.groups.table import GroupTable, Listed
+from grader.intake.identities import Registry
+from grader.intake.sheets import split_name
+
+
+class Directory:
+    """Everyone whom the course knows, by all that they may be called."""
+
+    def __init__(self, known: list[dict[str, Receipt]], students: list[Student]) -> None:
+        """The last of `known` is the present assignment's."""
+        self.receipts = {s: r for receipts in known for s, r in receipts.items()}
+        met = [(s, r) for receipts in known for s, r in receipts.items()]
+        for student in students:
+            name = f"{student.first_name or ''} {student.last_name or ''}".strip()
+            logins = [student.lms_user_id] if student.lms_user_id else []
+            receipt = Receipt("folder", student.id, name, student.email or "", logins)
+            self.receipts.setdefault(student.id, receipt)
+            met.append((student.id, receipt))
+        self._canvas = index((r.handle, s) for s, r in met if r.system == "canvas")
+        self._ids = index(
+            (id_key(alias), s)
+            for s, r in met
+            for alias in (s, r.email, *r.logins, "" if r.system == "moodle" else r.handle)
+        )
+        self._mailboxes = index((id_key(r.email.partition("@")[0]), s) for s, r in met)
+        self._names = index((key, s) for s, r in met for key in _name_keys(r.name))
+        self._shown = [*self.receipts, *(text for _, r in met for text in (r.name, *r.logins))]
+
+    def in_canvas(self, handle: str) -> set[str]:
+        return self._canvas.get(id_key(handle), set())
+
+    def find(self, each: Listed) -> set[str]:
+        """By the strongest clue that fits anyone."""
+        if each.text in self.receipts:
+            return {each.text}
+        ids = [id_key(text) for text in (*each.logins, each.email, each.text) if text]
+        names = [key for name in (each.name, each.text) for key in _name_keys(name)]
+        sure = [self.in_canvas(each.canvas_id), *(self._ids.get(key, set()) for key in ids)]
+        weak = [
+            *(self._mailboxes.get(key, set()) for key in ids),
+            *(self._ids.get(key.partition("@")[0], set()) for key in ids),
+            *(self._names.get(key, set()) for key in names),
+        ]
+        fitting = [s for s in sure if s] or [
+            s for found in weak if (s := {s for s in found if not self._is_other(each, s)})
+        ]
+        return set.intersection(*fitting) or fitting[0] if fitting else set()
+
+    def near(self, each: Listed) -> str:
+        return suggestion(str(each), filter(None, self._shown))
+
+    def _is_other(self, each: Listed, student: str) -> bool:
+        known = self.receipts[student]
+        email = each.email or each.text * ("@" in each.text)
+        if each.canvas_id and known.system == "canvas" and known.handle:
+            return known.handle != id_key(each.canvas_id)
+        return bool(email and known.email) and email.casefold() != known.email.casefold()
+
+
+def find_members(
+    table: GroupTable,
+    directory: Directory,
+    registry: Registry | None,
+    system: System,
+    uploaders: Collection[str],
+    warnings: list[str],
+) -> dict[str, tuple[str, Receipt]]:
+    """Each student's group and receipt. A stranger gets an id only if there is a `registry`."""
+    listed = [
+        part for each in _entries(table, directory, warnings) for part in _split(each, directory)
+    ]
+    # Bare numbers are Canvas's ids if any of them is known as one.
+    by_canvas_id = any(each.text in uploaders or directory.in_canvas(each.text) for each in listed)
+    members: dict[str, tuple[str, Receipt]] = {}
+    first: dict[str, Listed] = {}
+    strangers: dict[str, tuple[str, Receipt]] = {}
+    for each in listed:
+        where, found = f"{table.path}, row {each.row}: {str(each)!r}", directory.find(each)
+        if len(found) > 1:
+            raise GraderError(f"{where} could be {' or '.join(sorted(found))}: write one of these.")
+        if found:
+            student = found.pop()
+            receipt = directory.receipts[student]
+        elif registry is None:
+            warnings.append(f"{where} is not on the roster{directory.near(each)}, so gets no mark.")
+            continue
+        else:
+            key = id_key(each.canvas_id or each.email or next(iter(each.logins), str(each)))
+            if key not in strangers:
+                receipt = _newcomer(each, system, by_canvas_id)
+                strangers[key] = registry.assign([receipt])[0], receipt
+                if near := directory.near(each):
+                    warnings.append(f"{where} is new to the course{near}.")
+            student, receipt = strangers[key]
+        if squash((earlier := first.setdefault(student, each)).group) != squash(each.group):
+            raise GraderError(
+                f"{where} is in {each.group!r} here, but in {earlier.group!r} in row "
+                f"{earlier.row}: keep one of the two."
+            )
+        members[student] = earlier.group, receipt
+    if strangers:
+        warnings.append(
+            f"Known only from {table.path}, and entered as students: "
+            f"{', '.join(student for student, _ in strangers.values())}."
+        )
+    return members
+
+
+def _entries(table: GroupTable, directory: Directory, warnings: list[str]) -> list[Listed]:
+    """Without a header, only the class list tells what the first row and column are."""
+    listed = table.listed
+    if table.has_header:
+        return listed
+    firsts = {each.row: Listed(each.row, "", each.group) for each in listed}
+    known = [each for each in firsts.values() if not each.text.isdecimal() and directory.find(each)]
+    if known and len({each.text for each in firsts.values()}) == len(firsts):  # members only
+        return [replace(each, group=f"row {each.row}") for each in (*firsts.values(), *listed)]
+    top = [each for each in listed if each.row == listed[0].row]
+    rest = listed[len(top) :]
+    is_title = all(each.group != top[0].group for each in rest) and not any(
+        map(directory.find, top)
+    )
+    if is_title and rest and all(map(directory.find, rest)):
+        warnings.append(f"Row {top[0].row} of {table.path} was taken for a header.")
+        return rest
+    return listed
+
+
+def _split(each: Listed, directory: Directory) -> Iterator[Listed]:
+    """A cell may hold a whole group, or one name with a comma in it."""
+    if not each.text or each != Listed(each.row, each.group, each.text) or directory.find(each):
+        yield each
+        return
+    for pattern in (r"[;|&+/\n]\s+|[;|\n]|\sand\s", ",", r"\s"):
+        texts = [text.strip() for text in re.split(pattern, each.text) if text.strip()]
+        parts = [replace(each, text=text) for text in texts]
+        are_ids = all(re.search(r"[@\d]", text) for text in texts)
+        are_known = [bool(directory.find(part)) for part in parts]
+        is_list = {
+            ",": len(texts) > 2 or any(are_known) or all(" " in text for text in texts),
+            r"\s": all(are_known),
+        }.get(pattern, True)
+        if len(parts) > 1 and (is_list or are_ids):
+            yield from (piece for part in parts for piece in _split(part, directory))
+            return
+    yield each
+
+
+def _newcomer(each: Listed, system: System, by_canvas_id: bool) -> Receipt:
+    email, name, logins, handle = each.email, each.name, list(each.logins), each.canvas_id
+    if "@" in each.text:
+        email = each.text
+    elif re.search(r"[\s,]", each.text):
+        name = each.text
+    elif by_canvas_id and each.text.isdecimal():
+        handle = each.text
+    elif each.text:
+        logins.insert(0, each.text)
+    name = " ".join(split_name(name)).strip()
+    if handle:
+        return Receipt("canvas", id_key(handle), name, email, logins)
+    # Moodle's students are known from week to week by their names and addresses.
+    return Receipt("moodle" if system == "moodle" and name else "folder", "", name, email, logins)
+
+
+def _name_keys(name: str) -> list[str]:
+    """Canvas's downloads run the family name and the given name together."""
+    first, last = split_name(name)
+    return [name_key(name), squash(last + first)]

@@ -1,0 +1,44 @@
+"""Changes of marks, in words: what a regrade prints, and what `grader history` shows."""
+
+from collections.abc import Iterator
+
+from grader.gradebook.term.history import Milestone, Revision, Scored
+from grader.reporting.wording import points
+
+_STATUS = {"error": "not graded", "missing": "missing", "unreadable": "unreadable"}
+
+
+def describe_change(change: Revision, in_full: bool = False) -> Iterator[str]:
+    """A line for the total, then one for each question. `in_full` adds what answers an appeal."""
+    old, new = change.before, change.after
+    moved = _total(new) if old and _total(old) == _total(new) else f"{_total(old)} -> {_total(new)}"
+    yield f"{moved} ({new.cause})"
+    if in_full and new.attempt and (old is None or old.attempt != new.attempt):
+        when = f", handed in {new.handed_in[:19].replace('T', ' ')} UTC" if new.handed_in else ""
+        yield f"  attempt {new.attempt}{when}" + f", filed under {new.filed_under}" * bool(
+            new.filed_under
+        )
+    if new.status == "graded" and (in_full or (old and old.status == "graded")):
+        for key, (was, now) in change.questions.items():
+            yield f"  {key}: {f'{_mark(was)} -> ' if old else ''}{_mark(now)}"
+            if in_full and now and now.by_hand:
+                yield f"    by hand: {now.by_hand}"
+            if in_full and now and now.said:
+                yield f"    {now.said}"
+    if (before := old.late_penalty if old else 0.0) != new.late_penalty:
+        yield f"  late penalty: {points(before)} -> {points(new.late_penalty)}"
+
+
+def _total(step: Milestone | None) -> str:
+    if step is None:
+        return "no mark"
+    if step.score is None:
+        return _STATUS[step.status]
+    return f"{points(step.score)} / {points(step.max_score)}"
+
+
+def _mark(question: Scored | None) -> str:
+    if question is None:
+        return "no such question"
+    score = "unmarked" if question.score is None else points(question.score)
+    return f"{score} / {points(question.max_score)}"

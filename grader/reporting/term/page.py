@@ -1,0 +1,89 @@
+"""The term at a glance, as one page that needs no network and no script."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from grader.configuration.sharing import group_may_write
+from grader.course import Course
+from grader.files import write_atomically
+from grader.marks import StudentResult
+from grader.reporting.pages import render
+from grader.reporting.term.behind import owed_work, share_so_far, signs_of_falling_behind
+from grader.reporting.term.people import Term, load_cohort, who_is
+from grader.reporting.term.weighting import Total, Totals
+
+
+@dataclass(frozen=True)
+class _Line:
+    who: StudentResult
+    term: Term
+    total: Total
+    owed: Term
+    signs: list[str]
+
+
+@dataclass(frozen=True)
+class _Week:
+    name: str
+    weight: float  # its share of the total, before anything is left out
+    handed_in: int
+    expected: int
+    median: float | None  # a share of the points
+    unfinished: int  # results that wait for grading or a marker
+    waived: list[str]
+
+
+def write_term_page(course: Course, path: Path | None = None, rules: Totals | None = None) -> Path:
+    rules, cohort = rules or Totals.of(course), load_cohort(course)
+    rules.require_weights(cohort.assignments)
+    lines = [
+        _Line(
+            who_is(term),
+            term,
+            rules.total(term),
+            owed,
+            list(signs_of_falling_behind(owed, rules.behind_percent)),
+        )
+        for term, owed in zip(cohort.terms, owed_work(course, cohort), strict=True)
+    ]
+    percents = [line.total.percent for line in lines if line.total.percent is not None]
+    page = render(
+        "term.html",
+        title=course.directory.course_id or course.root.name,
+        lines=lines,
+        weeks=[_week(name, lines) for name in cohort.assignments],
+        behind=sorted(
+            (line for line in lines if line.signs), key=lambda line: line.total.percent or 0.0
+        ),
+        median=median(percents) if percents else None,
+        rules=rules,
+        warnings=cohort.warnings,
+        share_so_far=share_so_far,
+        is_unfinished=_is_unfinished,
+    )
+    path = Path(path or course.root / "reports" / "whole-term.html")
+    with group_may_write(course.directory.groupshared):
+        write_atomically(path, page)
+    return path
+
+
+def _week(name: str, lines: list[_Line]) -> _Week:
+    results = [line.term[name] for line in lines if not line.term[name].excused]
+    shares = [r.score / r.max_score for r in results if r.score is not None and r.max_score]
+    weights = lines[0].total.weights
+    return _Week(
+        name,
+        weights[name] / (sum(weights.values()) or 1),
+        sum(result.status != "missing" for result in results),
+        len(results),
+        median(shares) if shares else None,
+        sum(map(_is_unfinished, results)),
+        list(dict.fromkeys(f"{key} {w}" for r in results for key, w in r.waived.items())),
+    )
+
+
+def _is_unfinished(result: StudentResult) -> bool:
+    waits = any(question.awaits_marking for question in result.questions.values())
+    is_stale = any(flag.kind == "error" for flag in result.flags)
+    return waits or is_stale or result.status in ("error", "unreadable")

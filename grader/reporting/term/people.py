@@ -1,0 +1,98 @@
+"""Following each person from one assignment to the next."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.gradebook.names import index, name_key
+from grader.gradebook.receipts import Receipt, load_receipts
+from grader.gradebook.results import TEST_STUDENT, load_results
+from grader.marks import StudentResult
+from grader.reporting.wording import full_name
+
+Term = dict[str, StudentResult]  # one person's, by assignment
+
+
+@dataclass(frozen=True)
+class Cohort:
+    assignments: list[str]  # those that anyone has handed in
+    terms: list[Term]  # in the order of the students' ids
+    warnings: list[str]
+
+
+def load_cohort(course: Course) -> Cohort:
+    results = {
+        name: [r for r in load_results(course, name) if not TEST_STUDENT.fullmatch(r.student)]
+        for name in course.assignments()
+        if any(
+            os.path.isdir(course.submitted_dir(student, name))
+            for student in course.submitters(name)
+            if not TEST_STUDENT.fullmatch(student)
+        )
+    }
+    if not results:
+        raise GraderError("Nothing has been handed in yet: run `grader collect` first.")
+    receipts = {name: load_receipts(course, name) for name in results}
+    terms, warnings = _join(results, receipts), []
+    if unsure := _unsure(terms, receipts):
+        warnings.append(
+            "These may be one person under several ids, so check their totals (collecting with "
+            f"Moodle's worksheet as --roster settles it): {', '.join(unsure)}."
+        )
+    return Cohort(list(results), sorted(terms, key=lambda term: who_is(term).student), warnings)
+
+
+def _join(
+    results: dict[str, list[StudentResult]], receipts: dict[str, dict[str, Receipt]]
+) -> list[Term]:
+    """By address where Moodle's worksheet gave one: its downloads cannot tell namesakes apart."""
+    addresses = {
+        (name, student): receipt.email.casefold()
+        for name, found in receipts.items()
+        for student, receipt in found.items()
+        if receipt.system == "moodle" and receipt.email
+    }
+    usual = index((student, address) for (_, student), address in addresses.items())
+    people: dict[str, Term] = defaultdict(dict)
+    for name, found in results.items():
+        for result in sorted(found, key=lambda result: result.status == "missing"):
+            known = usual.get(result.student, set())
+            person = addresses.get((name, result.student)) or (
+                next(iter(known)) if len(known) == 1 else result.student
+            )
+            if name not in people[person]:
+                people[person][name] = result
+            elif result.status != "missing":  # one address for two students
+                people[result.student][name] = result
+    terms = []
+    for person, term in people.items():
+        if len(usual.get(person, ())) > 1 and all(r.status == "missing" for r in term.values()):
+            continue  # an id that two people have used, each of whom has a row
+        first = next(iter(term.values()))
+        blanks = {
+            name: StudentResult(student=first.student, max_score=found[0].max_score)
+            for name, found in results.items()
+        }
+        terms.append(blanks | term)
+    return terms
+
+
+def who_is(term: Term) -> StudentResult:
+    return min(term.values(), key=lambda result: result.status == "missing")
+
+
+def _unsure(terms: list[Term], receipts: dict[str, dict[str, Receipt]]) -> list[str]:
+    if len(receipts) == 1:
+        return []
+    names = index((name_key(full_name(who_is(term))), who_is(term).student) for term in terms)
+    shared = {name for name, students in names.items() if len(students) > 1}
+    unsure = {
+        result.student
+        for term in terms
+        for name, result in term.items()
+        if (receipt := receipts[name].get(result.student)) and not receipt.email
+        if receipt.anonymous or (receipt.system == "moodle" and name_key(receipt.name) in shared)
+    }
+    return sorted(unsure)
