@@ -162,3 +162,11 @@ def make_training_setup(network):
     accuracy = metric.Accuracy()
     trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
     return accuracy, loss_fn, trainer
+
+
+# %% wrong: trains only the weights and biases, so BatchNorm's parameters stay put
+# diagnosis: whatever their names
+def make_training_setup(network):
+    chosen = network.collect_params(".*weight|.*bias")
+    trainer = gluon.Trainer(chosen, "adam", {"learning_rate": 0.002})
+    return gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy(), trainer

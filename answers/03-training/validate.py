@@ -198,3 +198,13 @@ def validate(network, validation_dataloader):
         output = network(data)
         accuracy.update(label, output)
     return 100 * accuracy.get()[1]
+
+
+# %% wrong: reloads weights from a file that training would have saved
+# diagnosis: reloaded from disk
+def validate(network, validation_dataloader):
+    network.load_parameters("trained.params")
+    accuracy = mx.metric.Accuracy()
+    for images, labels in validation_dataloader:
+        accuracy.update(labels, network(images))
+    return accuracy.get()[1]

@@ -11,7 +11,7 @@ from typing import Any
 _HELPERS = {
     "checking.checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
     "checking.demonstrations": ["demonstration"],
-    "checking.faults": ["going_on"],
+    "checking.faults": ["building_on", "going_on"],
     "checking.difference": ["show_difference"],
     "diagnosis": ["Diagnosis"],
     "hand_in": ["before_you_hand_in"],

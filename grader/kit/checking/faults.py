@@ -1,7 +1,7 @@
 """Letting a check go on after a fault, so that one mistake does not hide a second."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.kit.checking import tracebacks
@@ -22,6 +22,16 @@ def going_on() -> Iterator[None]:
         if not _open or not str(error):
             raise
         _open[-1].append(error)
+
+
+@contextmanager
+def building_on(simpler: Callable[[], object]) -> Iterator[None]:
+    """The block's hints assume that `simpler` passes. If both fail, its diagnosis is given."""
+    try:
+        yield
+    except AssertionError:
+        simpler()
+        raise
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Errors as a learner can read them: their own lines and the cause, without MXNet's insides."""
 
+import dis
 import re
 import sys
 import traceback
@@ -56,6 +57,16 @@ def own_frames(error: BaseException) -> list[traceback.FrameSummary]:
 def raising_module(error: BaseException) -> str:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     return str(frames[-1].f_globals.get("__name__")) if frames else ""
+
+
+def is_raised_on_purpose(error: BaseException) -> bool:
+    """Whether a `raise` or an `assert` in the notebook gave it, and not a line that went wrong."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or raising_module(error) != "__main__":
+        return False
+    return last.tb_frame.f_code.co_code[last.tb_lasti] == dis.opmap["RAISE_VARARGS"]
 
 
 def locate(frame: traceback.FrameSummary) -> str:

@@ -287,3 +287,15 @@ def test_a_demonstration_names_the_answer_that_it_lacks(capsys):
         assert capsys.readouterr().out.startswith(f"This needs your answer to {lacking}. ")
     with pytest.raises(NameError), kit.demonstration("train"):
         exec("misspelt", notebook)
+
+
+def test_a_hint_gives_way_to_that_of_a_simpler_check_that_fails_too():
+    def simpler(passes):
+        assert passes, "is it scaled?"
+
+    for passes, hint in [(True, "is the last batch counted"), (False, "is it scaled")]:
+        with (
+            pytest.raises(AssertionError, match=hint),
+            kit.building_on(lambda p=passes: simpler(p)),
+        ):
+            raise AssertionError("is the last batch counted?")

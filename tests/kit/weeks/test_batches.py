@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from mxnet import nd
 
-from grader.kit.weeks import batches
+from grader.kit.weeks.loading import batches
 
 
 def test_the_guard_stops_only_the_fatal_division():

@@ -10,8 +10,10 @@ import numpy as np
 from mxnet import gluon, nd
 
 from grader.kit.checking.checks import explain, forbid, recorded_warnings, rng
-from grader.kit.checking.tracebacks import raising_module
+from grader.kit.checking.libraries import to_numpy
+from grader.kit.checking.tracebacks import is_raised_on_purpose, raising_module
 from grader.kit.checking.values import close, diagnose, number
+from grader.kit.diagnosis import Diagnosis
 
 # Wide enough for an epsilon of 1e-5 in the divisor, since no check clips a norm below 0.25.
 TOLERANCE = 5e-4
@@ -36,8 +38,15 @@ class Case:
         parts = [draw.uniform(0.5, 1.5, shape) * draw.choice([-1, 1], shape) for shape in shapes]
         for place in sparse:
             parts[place][::2] = 0
-        length = np.sqrt(sum(np.vdot(part, part) for part in parts))
-        arrays = [nd.array(part / length * norm) for part in parts]
+        # They are laid along a given direction, so that no norm is worked out here.
+        line = np.hstack([part.ravel() for part in parts])
+        direction = np.abs(np.linalg.qr(line[:, None])[0].ravel()) * np.sign(line)
+        pieces = np.split(
+            direction * norm, np.cumsum([part.size for part in parts[:-1]], dtype=int)
+        )
+        arrays = [
+            nd.array(piece.reshape(shape)) for piece, shape in zip(pieces, shapes, strict=True)
+        ]
         for place in sparse:
             arrays[place] = arrays[place].tostype("row_sparse")
         return cls(arrays, norm)
@@ -75,8 +84,8 @@ class Case:
         """Whether every array was multiplied, in place, by the one factor that gives this norm."""
         return self._scaled_by(norm / self.norm)
 
-    def wrong_norm(self, result: object, max_norm: float | None = None) -> str:
-        """The message for a returned norm that is wrong."""
+    def explain_norm(self, result: object, max_norm: float | None = None) -> Diagnosis:
+        """For a returned norm that is wrong."""
         got, mistakes = value(result), self._false_norms()
         if max_norm is not None and self.norm > max_norm:
             mistakes = {
@@ -84,52 +93,67 @@ class Case:
                 "is the factor returned instead of the norm?": max_norm / self.norm,
                 **mistakes,
             }
+        elif max_norm is not None and self.norm:
+            mistakes["is the threshold returned when nothing is clipped?"] = max_norm
+            mistakes["is the factor returned instead of the norm?"] = 1
         hint = diagnose(got, mistakes, "is every element squared and counted exactly once?")
-        return f"the norm is {got:.6g}, expected {self.norm:.6g}: {hint}"
+        if abs(got - self.norm) < 0.01 * self.norm or abs(got - self.norm) <= 1e-3:
+            hint = "is it rounded, or is an epsilon added to the norm that is returned?"
+        return Diagnosis(f"the norm is {got:.6g}", f"{self.norm:.6g}", hint)
 
-    def wrong_factor(self, result: object, max_norm: float) -> str:
-        """The message for a clipping factor that is wrong."""
+    def explain_factor(self, result: object, max_norm: float) -> Diagnosis:
+        """For a clipping factor that is wrong."""
         got = value(result)
         if self.norm <= max_norm:
-            return f"the factor is {got:.6g}, expected 1: {self._hint_when_small(got)}"
+            return Diagnosis(f"the factor is {got:.6g}", "1", self._hint_when_small(got, max_norm))
         hint = self._hint_when_large(got, max_norm)
-        return f"the factor is {got:.6g}, expected {max_norm / self.norm:.6g}: {hint}"
+        return Diagnosis(f"the factor is {got:.6g}", f"{max_norm / self.norm:.6g}", hint)
 
-    def wrong_scaling(self, max_norm: float) -> str:
-        """The message for arrays that are not as clipping to `max_norm` should leave them."""
+    def explain_scaling(self, max_norm: float) -> Diagnosis:
+        """For arrays that are not as clipping to `max_norm` should leave them."""
         if self._storage_changed():
-            return (
-                "the list now holds a dense array, expected row_sparse as before: "
-                "is a dense copy put in the place of the sparse array?"
-            )
+            hint = "is a dense copy put in the place of the sparse array?"
+            return Diagnosis("the list now holds a dense array", "row_sparse as before", hint)
         if not self._same_list():
-            return (
-                "the list now holds other arrays, expected the same ones with new values: "
-                "are its items replaced instead of changed in place?"
+            hint = "are its items replaced instead of changed in place?"
+            return Diagnosis(
+                "the list now holds other arrays", "the same ones with new values", hint
             )
         if self._weights_changed():
-            return (
-                "the weights changed, expected only the gradients to: "
-                "is a parameter's data clipped instead of its gradient?"
-            )
+            hint = "is a parameter's data clipped instead of its gradient?"
+            return Diagnosis("the weights changed", "only the gradients to", hint)
         factors = [
             [_factor(copy.asnumpy(), before) for copy in copies]
             for copies, before in zip(self._copies, self._before, strict=True)
         ]
+        # Any factor fits an array of zeros.
+        others = next(
+            (row for row, old in zip(factors, self._before, strict=True) if old.any()), []
+        )
+        for row, before in zip(factors, self._before, strict=True):
+            if others and not before.any() and row[0] == 1:
+                row[:] = others[:1] * len(row)
         flat = [factor for row in factors for factor in row]
         least, most = np.min(flat), np.max(flat)
         alike = close(least, most) or np.isnan(least)
         came = f"{most:.6g}" if alike else f"between {least:.6g} and {most:.6g}"
+        got = f"the arrays were multiplied by {came}"
         if self.norm <= max_norm:
-            hint = self._hint_when_small(most)
-            return f"the arrays were multiplied by {came}, expected no change: {hint}"
+            return Diagnosis(got, "no change", self._hint_when_small(most, max_norm))
         if close(flat, np.ones(len(flat))):
-            return (
-                f"the arrays are unchanged, expected a norm of {max_norm:.6g}: are they changed "
-                "in place, whenever the norm of them all is above max_norm?"
-            )
+            hint = "are they changed in place, whenever the norm of them all is above max_norm?"
+            return Diagnosis("the arrays are unchanged", f"a norm of {max_norm:.6g}", hint)
         hint = self._hint_when_uneven(factors, max_norm) or self._hint_when_large(most, max_norm)
-        return f"the arrays were multiplied by {came}, expected {max_norm / self.norm:.6g}: {hint}"
+        return Diagnosis(got, f"{max_norm / self.norm:.6g}", hint)
+
+    def wrong_norm(self, result: object, max_norm: float | None = None) -> str:
+        return str(self.explain_norm(result, max_norm))
+
+    def wrong_factor(self, result: object, max_norm: float) -> str:
+        return str(self.explain_factor(result, max_norm))
+
+    def wrong_scaling(self, max_norm: float) -> str:
+        return str(self.explain_scaling(max_norm))
 
     def _scaled_by(self, factor: float) -> bool:
         pairs = zip(self._copies, self._before, strict=True)
@@ -151,7 +175,7 @@ class Case:
         each = np.array([np.linalg.norm(before) for before in self._before], "float64")
         flat = np.concatenate([before.ravel() for before in self._before])
         spectral = [np.linalg.norm(x, 2 if x.ndim == 2 else None) for x in self._before]
-        dense = each[np.logical_not(self._sparse)]
+        without_sparse = max(self.norm**2 - (each[self._sparse] ** 2).sum(), 0) ** 0.5
         copies = len(self._copies[0])
         mistakes = {
             "is the copy on every context counted, where one should be?": self.norm * copies**0.5,
@@ -160,10 +184,11 @@ class Case:
             "are the separate norms added up, where their squares should be?": each.sum(),
             "are the norms added under the root without being squared?": each.sum() ** 0.5,
             "is it the mean of the arrays' norms?": each.mean(),
-            "are the row_sparse arrays left out?": np.linalg.norm(dense),
+            "are the row_sparse arrays left out?": without_sparse,
             "does only the first array count?": each[0],
             "does only the last array count?": each[-1],
             "does only the largest array count?": each.max(),
+            "are the elements summed before they are squared?": abs(flat.sum()),
             "are the squares averaged instead of summed?": self.norm / flat.size**0.5,
             "are absolute values summed instead of squares?": np.abs(flat).sum(),
             "are absolute values summed under the root?": np.abs(flat).sum() ** 0.5,
@@ -173,12 +198,14 @@ class Case:
             hint: norm for hint, norm in mistakes.items() if norm and not close(norm, self.norm)
         }
 
-    def _hint_when_small(self, factor: float) -> str:
+    def _hint_when_small(self, factor: float, max_norm: float) -> str:
         if self.norm == 0:
             return "what happens when the norm is zero?"
         if factor > 1:
             return "is a norm below the threshold scaled up?"
-        return "is a norm below the threshold left alone?"
+        mistakes = {hint: max_norm / norm for hint, norm in self._false_norms().items()}
+        mistakes["is the fraction upside down?"] = self.norm / max_norm
+        return diagnose(factor, mistakes, "is a norm that is not above the threshold left alone?")
 
     def _hint_when_large(self, factor: float, max_norm: float) -> str:
         right = max_norm / self.norm
@@ -207,8 +234,10 @@ class Case:
         untouched = [close(factor, 1) for factor in firsts]
         if any(self._sparse) and untouched == self._sparse:
             return "are the row_sparse arrays scaled too (their .data is only a copy)?"
-        own = [max_norm / max(float(np.linalg.norm(x)), max_norm) for x in self._before]
-        if close(firsts, own, TOLERANCE):
+        if all(
+            close(np.linalg.norm(x), max_norm, TOLERANCE) or (kept and np.linalg.norm(x) < max_norm)
+            for x, kept in zip(now, untouched, strict=True)
+        ):
             return "is each array clipped by its own norm instead of the global one?"
         if any(untouched):
             return "is an array passed over, or does the loop end early?"
@@ -229,11 +258,12 @@ def value(result: object) -> float:
     return number(result)
 
 
-def wrong_clamping(got: np.ndarray, before: np.ndarray, limit: float, first: bool = True) -> str:
-    """The message for an array that is not as clipping by value should leave it.
+def explain_clamping(got: Any, before: Any, limit: float, first: bool = True) -> Diagnosis:
+    """For an array that is not as clipping by value should leave it.
 
     `first` is false if others were clamped before it, which shows that they change in place.
     """
+    got, before = (np.asarray(to_numpy(values), float) for values in (got, before))
     above, below = before > limit, before < -limit
     if first:
         unchanged = "is every array changed in place, rather than a new one made?"
@@ -245,32 +275,42 @@ def wrong_clamping(got: np.ndarray, before: np.ndarray, limit: float, first: boo
         unchanged: before,
         "are the negative elements clamped too?": np.where(above, limit, before),
         "are the positive elements clamped too?": np.where(below, -limit, before),
-        "is the lower bound 0 instead of minus the limit?": before.clip(0, limit),
+        "is the lower bound 0 instead of minus the limit?": np.where(above, limit, before)
+        * (before > 0),
         "do the negative elements lose their sign?": np.where(above | below, limit, before),
         "are the large elements set to zero?": np.where(above | below, 0, before),
-        "is an element exactly at the limit kept?": before.clip(-limit, limit)
-        * (np.abs(before) != limit),
         "are the elements within the limit left alone?": np.sign(before) * limit,
         "is the whole array rescaled instead?": before * _factor(got, before),
     }
     hint = diagnose(got, mistakes, "are the bounds minus and plus the given limit?")
-    low, high = np.clip([before.min(), before.max()], -limit, limit)
-    return (
-        f"an array now runs from {got.min():.4g} to {got.max():.4g}, expected from {low:.4g} to "
-        f"{high:.4g} with the elements between unchanged: {hint}"
+    if not close(got[np.abs(before) == limit], before[np.abs(before) == limit]):
+        hint = "is an element exactly at the limit kept?"
+    low, high = (sorted([-limit, end, limit])[1] for end in (before.min(), before.max()))
+    return Diagnosis(
+        f"an array now runs from {got.min():.4g} to {got.max():.4g}",
+        f"from {low:.4g} to {high:.4g} with the elements between unchanged",
+        hint,
     )
 
 
-def wrong_warnings(count: int, kind: str) -> str:
-    """The message for the wrong number of warnings about a "finite", "infinite" or "NaN" norm."""
-    came = f"the norm was {kind} and the number of warnings was {count}"
+def explain_warnings(count: int, kind: str) -> Diagnosis:
+    """For the wrong number of warnings about a "finite", "infinite" or "NaN" norm."""
+    got = f"the norm was {kind} and the number of warnings was {count}"
     if kind == "finite":
-        return f"{came}, expected 0: is the warning kept for norms that are not finite?"
+        return Diagnosis(got, "0", "is the warning kept for norms that are not finite?")
     if count:
-        return (
-            f"{came}, expected 1: is there a warning for each array, instead of one for the norm?"
+        return Diagnosis(
+            got, "1", "is there a warning for each array, instead of one for the norm?"
         )
-    return f"{came}, expected 1: is warnings.warn called every time that the norm is {kind}?"
+    return Diagnosis(got, "1", f"is warnings.warn called every time that the norm is {kind}?")
+
+
+def wrong_clamping(got: np.ndarray, before: np.ndarray, limit: float, first: bool = True) -> str:
+    return str(explain_clamping(got, before, limit, first))
+
+
+def wrong_warnings(count: int, kind: str) -> str:
+    return str(explain_warnings(count, kind))
 
 
 def draw(
@@ -308,22 +348,17 @@ def frozen_parameter() -> gluon.Parameter:
 @contextmanager
 def own_warnings() -> Iterator[list[warnings.WarningMessage]]:
     """Collect the block's warnings, but not those that NumPy and MXNet issue on their own."""
-    with (
-        explain(
-            "an error was raised, expected a warning: is it raised instead of issued with "
-            "warnings.warn?",
-            Warning,
-            ValueError,
-            FloatingPointError,
-            AssertionError,
-        ),
-        recorded_warnings() as caught,
-        np.errstate(all="ignore"),
-    ):
+    with recorded_warnings() as caught, np.errstate(all="ignore"):
         for aside in ("Assigning non-NDArray object", r"`?np\.\w+.* deprecated"):
             warnings.filterwarnings("ignore", aside)
         warnings.simplefilter("ignore", ResourceWarning)
-        yield caught
+        try:
+            yield caught
+        except Exception as error:
+            if isinstance(error, NotImplementedError) or not is_raised_on_purpose(error):
+                raise
+            hint = "is it raised instead of issued with warnings.warn?"
+            raise AssertionError(Diagnosis("an error was raised", "a warning", hint)) from error
 
 
 @contextmanager

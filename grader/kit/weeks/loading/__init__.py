@@ -1,0 +1,207 @@
+"""The checks of assignment 2: calling its answers, and naming their mistakes."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from mxnet import gluon, nd
+
+from grader.kit.checking.checks import explain, guarded
+from grader.kit.checking.faults import building_on, going_on
+from grader.kit.checking.libraries import to_numpy
+from grader.kit.checking.values import array, close, describe, diagnose, number, parts
+from grader.kit.diagnosis import Diagnosis
+from grader.kit.weeks.loading.batches import guard_division, identify, read, shipped
+from grader.kit.weeks.loading.pictures import show_batch, show_before_and_after, show_layouts
+
+__all__ = ["identify", "read", "shipped", "show_batch", "show_before_and_after", "show_layouts"]
+
+Answer = Callable[..., Any]
+
+check = guarded(guard_division)
+
+_UNSCALED = "are the pixels scaled to the range 0 to 1?"
+_256 = "is the brightest possible pixel 255 or 256?"
+_SWAPPED = "are the mean and the std returned in that order?"
+# What each mistake makes of one image that is all 0 and one that is all 102.
+_FALSE_MEANS = {
+    _UNSCALED: 51,
+    _256: 0.19922,
+    "are the pixels divided by their own maximum, instead of by 255?": 0.5,
+    "are the pixels converted from uint8 before any arithmetic?": 0,
+}
+_FALSE_STDS = {
+    _UNSCALED: 51,
+    _256: 0.19922,
+    "is this the variance, with the square root missing?": 0.04,
+    "is this the variance, and are the pixels scaled to the range 0 to 1?": 2601,
+    "is this the sample std, which divides by one less than the count?": 0.204302,
+    "is this the sample std, and are the pixels scaled to the range 0 to 1?": 52.097,
+    "are the pixels divided by their own maximum, instead of by 255?": 0.5,
+    "is the spread taken within each image, or in uint8, instead of over all pixels?": 0,
+}
+# Of the pixels 0, 51 and 255, with a mean of 0.2 and a std of 0.4.
+_FALSE_VALUES = {
+    "is the division by std applied to the whole difference?": [-0.5, -0.3, 0.5],
+    "are the pixels scaled to the range 0 to 1 first?": [-0.5, 127, 637],
+    "are the pixels still uint8 when they are divided by 255?": [-0.5, -0.5, 2],
+    _256: [-0.5, -0.001953, 1.990234],
+    "is the division by std missing?": [-0.2, 0, 0.8],
+    "is the mean subtracted?": [0, 0.5, 2.5],
+    "have mean and std changed places?": [-2, -1, 3],
+}
+# Of MNIST's black and white.
+_FALSE_RANGES = {
+    "is the division applied to the whole difference?": (-0.4194, 0.5806),
+    "is this loader normalised after its scaling to the range 0 to 1?": (0, 1),
+    "is the transformed dataset the one that this loader gets?": (0, 255),
+    "are the pixels scaled to the range 0 to 1 first?": (-0.4194, 822.16),
+    "are the pixels divided by 255 twice?": (-0.4194, -0.4067),
+    "have mean and std changed places?": (-2.3846, 5.3077),
+    _256: (-0.4194, 2.7939),
+}
+
+
+def plain_images(*greys: int) -> np.ndarray:
+    """An image of 3 by 4 pixels in each grey."""
+    return np.multiply.outer(greys, np.ones((3, 4, 1)))
+
+
+def statistics(answer: Answer, images: Any) -> list[float]:
+    """The answer's mean and std, for NumPy images or for a dataset."""
+    if isinstance(images, np.ndarray):
+        labels = np.arange(len(images)) % 10
+        images = gluon.data.ArrayDataset(nd.array(images, dtype="uint8"), labels)
+    hint = "is each example taken apart into image and label?"
+    whole_pair = Diagnosis("a pair is used as an array", "the image alone", hint)
+    with guard_division(), explain(whole_pair, AttributeError, matching="'tuple' object"):
+        pair = parts(answer(images), "mean", "std")
+    numbers = []
+    for name, value in zip(("the mean", "the std"), pair, strict=True):
+        if isinstance(value, nd.NDArray | np.ndarray):
+            hint = "are all images, positions and channels pooled together?"
+            assert value.size == 1, Diagnosis(f"{name} is {describe(value)}", "one number", hint)
+            value = to_numpy(value).item()
+        numbers.append(number(value, name))
+    return numbers
+
+
+def explain_mean(mean: float) -> Diagnosis:
+    """For `plain_images(0, 102)`."""
+    otherwise = "is every pixel counted once, and converted from uint8 before any arithmetic?"
+    return Diagnosis(f"the mean is {mean:.4g}", "0.2", diagnose(mean, _FALSE_MEANS, otherwise))
+
+
+def explain_std(std: float) -> Diagnosis:
+    """For `plain_images(0, 102)`."""
+    hint = diagnose(std, _FALSE_STDS, "is each float pixel measured from the overall mean?")
+    return Diagnosis(f"the std is {std:.4g}", "0.2", hint)
+
+
+def expect_statistics(answer: Answer, images: Any, mean: float, std: float, hint: str = "") -> None:
+    def on_plain_images() -> None:
+        got = statistics(answer, plain_images(0, 102))
+        assert close(got[0], 0.2, 1e-3), explain_mean(got[0])
+        assert close(got[1], 0.2, 1e-3), explain_std(got[1])
+
+    got = statistics(answer, images)
+    otherwise = hint or "are all the pixels of the given dataset pooled, each counting equally?"
+    with building_on(on_plain_images):
+        assert close(got, [mean, std], 1e-3), Diagnosis(
+            f"the mean and the std are {got[0]:.4g} and {got[1]:.4g}",
+            f"{mean:.4g} and {std:.4g}",
+            diagnose(got, {_SWAPPED: [std, mean]}, otherwise, 2e-3),
+        )
+
+
+def normalized(answer: Answer, pixels: Any, mean: float, std: float) -> np.ndarray:
+    """The answer's result for these pixels, in NumPy."""
+    images = nd.array(pixels, dtype="uint8")
+    with guard_division():
+        result = array(answer(images, mean, std))
+    with going_on():
+        hint = "is an in-place operator applied to it?"
+        assert close(images, pixels), Diagnosis("the input has changed", "it untouched", hint)
+    hint = "are the pixels ever converted to floats?"
+    assert result.dtype.kind == "f", Diagnosis(f"the result is {result.dtype}", "float32", hint)
+    return result
+
+
+def explain_values(values: np.ndarray) -> Diagnosis:
+    """For the pixels 0, 51 and 255, with a mean of 0.2 and a std of 0.4."""
+    otherwise = "are the given mean and std used, in the formula's order?"
+    got = ", ".join(f"{value:.4g}" for value in values[:3])
+    hint = diagnose(values, _FALSE_VALUES, otherwise, atol=1e-4)
+    return Diagnosis(f"0, 51 and 255 become {got}", "-0.5, 0 and 2", hint)
+
+
+def explain_shape(result: np.ndarray) -> Diagnosis:
+    """For images of shape (2, 4, 5, 3)."""
+    hint = diagnose(
+        result.shape,
+        {"have height and width changed places?": (2, 3, 5, 4)},
+        "is the channel axis moved to second place, with the others in their order?",
+    )
+    return Diagnosis(f"shape (2, 4, 5, 3) becomes {result.shape}", "(2, 3, 4, 5)", hint)
+
+
+def expect_planes(result: np.ndarray) -> None:
+    """Of images in one colour, each channel is a float32 plane of one value."""
+    with going_on():
+        hint = "is another float type asked for?"
+        assert result.dtype == np.float32, Diagnosis(
+            f"the result is {result.dtype}", "float32", hint
+        )
+    assert close(result.max(axis=(2, 3)), result.min(axis=(2, 3))), Diagnosis(
+        "a plane holds values of several channels",
+        "one channel in each",
+        "is reshape used where the axes must be reordered?",
+    )
+
+
+def loaders(answer: Answer, *batch: int) -> dict[str, Any]:
+    """The answer's two results, by their names in messages."""
+    names = "training", "validation"
+    bare = Diagnosis("a call with no argument fails", "batches of 128", "is the default missing?")
+    with guard_division(), explain(bare, TypeError, matching="get_mnist_data() missing"):
+        return dict(zip(names, parts(answer(*batch), *names), strict=True))
+
+
+def explain_loader(name: str, loader: object) -> Diagnosis:
+    hint = "has each dataset been wrapped in a loader?"
+    return Diagnosis(f"the {name} loader is {describe(loader)}", "a DataLoader", hint)
+
+
+def explain_batch(name: str, images: np.ndarray, labels: np.ndarray) -> Diagnosis:
+    """For a batch of 128 of another shape or type."""
+    if images.shape != (128, 1, 28, 28):
+        hint = "is the channel moved to the front of each image, with no axis lost or added?"
+        if len(images) != 128:
+            hint = "does each loader get the batch size, which is 128 by default?"
+        return Diagnosis(f"{name} images have shape {images.shape}", "(128, 1, 28, 28)", hint)
+    if labels.shape != (128,):
+        hint = "is each label left as a single number?"
+        return Diagnosis(f"{name} labels have shape {labels.shape}", "(128,)", hint)
+    hint = "are they converted to the type that Gluon's layers use?"
+    return Diagnosis(f"{name} images are {images.dtype}", "float32", hint)
+
+
+def served(answer: Answer, batch: int = 128) -> dict[str, Any]:
+    """As `loaders`, for checks that take it for granted that both are DataLoaders."""
+    named = loaders(answer, batch)
+    for name, loader in named.items():
+        assert isinstance(loader, gluon.data.DataLoader), explain_loader(name, loader)
+    return named
+
+
+def ranges(answer: Answer) -> list[tuple[str, float, float]]:
+    """Each loader's name, with the darkest and the brightest pixel of its first batch."""
+    firsts = {name: read(loader)[0] for name, loader in served(answer).items()}
+    return [(name, float(images.min()), float(images.max())) for name, images in firsts.items()]
+
+
+def explain_range(name: str, low: float, high: float) -> Diagnosis:
+    hint = diagnose(
+        (low, high), _FALSE_RANGES, "are the mean and std exactly 0.13 and 0.31?", atol=1e-3
+    )
+    return Diagnosis(f"{name} pixels run from {low:.4g} to {high:.4g}", "-0.4194 to 2.806", hint)
