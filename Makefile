@@ -4,7 +4,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 	$$name $(SUITABLE) 2>/dev/null && echo $$name && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint setup lock
+.PHONY: demo test audit lint setup lock
 
 demo: setup
 	$(BIN)/grader demo
@@ -13,6 +13,9 @@ demo: setup
 test: .venv/.dev
 	$(BIN)/python -m compileall -q grader
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m 'not suite'
+
+# Every check of the course, against the answers that are known to be right and wrong.
+audit: setup
 	$(BIN)/grader audit
 
 # A slow suite: the tests marked `pytest.mark.suite(name="NAME")`. .ci/run calls each by name.

@@ -179,3 +179,48 @@ def channel_stats(dataset):
 def channel_stats(dataset):
     pixels = np.array([image.asnumpy() for image, _ in dataset]) / 255
     return pixels.mean(), pixels.std(axis=(0, 1, 2)).mean()
+
+
+# %% right: a histogram of the 256 grey levels, and weighted averages over it
+def channel_stats(dataset):
+    counts = sum(
+        np.bincount(dataset[i][0].asnumpy().ravel(), minlength=256) for i in range(len(dataset))
+    )
+    levels = np.linspace(0, 1, 256)
+    mean = np.average(levels, weights=counts)
+    return mean, np.average((levels - mean) ** 2, weights=counts) ** 0.5
+
+
+# %% wrong: averages the images' own standard deviations instead of pooling
+# diagnosis: in uint8, instead of over all pixels
+def channel_stats(dataset):
+    means, stds = [], []
+    for image, _ in dataset:
+        pixels = image.asnumpy() / 255
+        means.append(pixels.mean())
+        stds.append(pixels.std())
+    return np.mean(means), np.mean(stds)
+
+
+# %% wrong: averages per-batch moments with equal weights, so a smaller last batch (of 256) counts
+# too much
+# diagnosis: batches of unequal size averaged as equals
+from mxnet import gluon, nd
+
+
+def channel_stats(dataset):
+    firsts, seconds = [], []
+    for images, _ in gluon.data.DataLoader(dataset, batch_size=256):
+        pixels = images.asnumpy().astype("float64") / 255
+        firsts.append(pixels.mean())
+        seconds.append((pixels**2).mean())
+    mean = np.mean(firsts)
+    return float(mean), float(np.sqrt(max(np.mean(seconds) - mean**2, 0)))
+
+
+# %% wrong: takes a std per channel and averages those, so differences between the channels are
+# lost
+# diagnosis: the channels' stds averaged, instead of pooled
+def channel_stats(dataset):
+    pixels = np.stack([image.asnumpy() for image, _ in dataset]) / 255
+    return pixels.mean(axis=(0, 1, 2)).mean(), pixels.std(axis=(0, 1, 2)).mean()

@@ -336,3 +336,67 @@ def get_mnist_data(batch):
     training = MNIST(train=True).transform_first(steps)
     validation = MNIST(train=False).transform_first(steps)
     return DataLoader(training, batch, shuffle=True), DataLoader(validation, batch)
+
+
+# %% right: normalises whole batches in a batchify_fn, with explicit samplers
+from mxnet import gluon, nd
+from mxnet.gluon.data import DataLoader
+
+
+def get_mnist_data(batch=128):
+    def collate(examples):
+        pixels = np.stack([image.asnumpy() for image, _ in examples]).transpose(0, 3, 1, 2)
+        labels = [int(label) for _, label in examples]
+        return nd.array((pixels / 255 - 0.13) / 0.31), nd.array(labels)
+
+    def loader(train, order):
+        data = MNIST(train=train)
+        sampler = gluon.data.BatchSampler(order(len(data)), batch, "keep")
+        return DataLoader(data, batch_sampler=sampler, batchify_fn=collate)
+
+    return loader(True, gluon.data.RandomSampler), loader(False, gluon.data.SequentialSampler)
+
+
+# %% wrong: two mistakes: the training loader is not shuffled, and the validation loader serves
+# the training split
+# diagnosis: validation loader built on the held-out split
+# diagnosis: is the training loader told to shuffle
+from mxnet.gluon.data import DataLoader
+
+
+def get_mnist_data(batch=128):
+    prepare = transforms.Compose([transforms.ToTensor(), transforms.Normalize(0.13, 0.31)])
+    training = MNIST().transform_first(prepare)
+    validation = MNIST().transform_first(prepare)
+    return DataLoader(training, batch_size=batch), DataLoader(validation, batch_size=batch)
+
+
+# %% wrong: last_batch="rollover" on the training loader holds the leftover examples back for the
+# next pass
+# diagnosis: short last batch dropped or held over
+from mxnet.gluon.data import DataLoader
+
+
+def get_mnist_data(batch=128):
+    prepare = transforms.Compose([transforms.ToTensor(), transforms.Normalize(0.13, 0.31)])
+    training = MNIST(train=True).transform_first(prepare)
+    validation = MNIST(train=False).transform_first(prepare)
+    return (
+        DataLoader(training, batch_size=batch, shuffle=True, last_batch="rollover"),
+        DataLoader(validation, batch_size=batch),
+    )
+
+
+# %% wrong: shuffles once with a fixed list of indices, so every pass has the same order
+# diagnosis: at all, instead of on every pass
+from mxnet.gluon.data import DataLoader
+
+
+def get_mnist_data(batch=128):
+    prepare = transforms.Compose([transforms.ToTensor(), transforms.Normalize(0.13, 0.31)])
+    training = MNIST(train=True).transform_first(prepare)
+    validation = MNIST(train=False).transform_first(prepare)
+    order = np.random.permutation(len(training)).tolist()
+    return DataLoader(training, batch_size=batch, sampler=order), DataLoader(
+        validation, batch_size=batch
+    )

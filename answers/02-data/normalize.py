@@ -113,3 +113,39 @@ def normalize(images, mean, std):
     if pixels.max() > 1:
         pixels = pixels / 255
     return (pixels - mean) / std
+
+
+# %% right: a lookup table of the 256 results, and np.moveaxis
+from mxnet import nd
+
+
+def normalize(images, mean, std):
+    table = (np.arange(256) / 255 - mean) / std
+    return nd.array(
+        np.moveaxis(table[images.asnumpy()], -1, 1), ctx=images.context, dtype="float32"
+    )
+
+
+# %% wrong: two mistakes: divides by 255 while still uint8, and reshapes instead of transposing
+# diagnosis: uint8 when they are divided by 255
+# diagnosis: used where the axes must be reordered
+def normalize(images, mean, std):
+    n, h, w, c = images.shape
+    scaled = (images / 255).astype("float32")
+    return ((scaled - mean) / std).reshape((n, c, h, w))
+
+
+# %% wrong: swaps axes 1 and 3, which gives NCWH: every image is transposed
+# diagnosis: have height and width changed places
+def normalize(images, mean, std):
+    return (images.astype("float32").swapaxes(1, 3) / 255 - mean) / std
+
+
+# %% wrong: divides by 255 only if the maximum is above 1, so a very dark batch of 0s and 1s is
+# not scaled
+# diagnosis: by 255 always, however dark they are
+def normalize(images, mean, std):
+    x = images.astype("float32")
+    if x.max().asscalar() > 1:
+        x = x / 255
+    return ((x - mean) / std).transpose((0, 3, 1, 2))

@@ -202,3 +202,75 @@ class Accumulator:
 
     def __getitem__(self, index):
         return self.sums[index]
+
+
+# %% right: keeps every value, and sums a column with math.fsum when it is read
+import math
+
+
+class Accumulator:
+    def __init__(self, size):
+        self._columns = tuple([] for _ in range(size))
+
+    def add(self, *values):
+        for column, value in zip(self._columns, values):
+            column.append(float(value))
+
+    def reset(self):
+        for column in self._columns:
+            column.clear()
+
+    def __getitem__(self, index):
+        return math.fsum(self._columns[index])
+
+
+# %% wrong: add overwrites the sums instead of adding to them
+# diagnosis: the sums instead of adding to them
+class Accumulator:
+    def __init__(self, size):
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] = float(value)
+
+    def reset(self):
+        self.sums = [0.0] * len(self.sums)
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: reset hands out the saved list of zeros without copying it, so the second reset does
+# not clear
+# diagnosis: does reset clear every sum, every time
+class Accumulator:
+    def __init__(self, size):
+        self.zeros = [0.0] * size
+        self.sums = [0.0] * size
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            self.sums[i] += float(value)
+
+    def reset(self):
+        self.sums = self.zeros
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: resets by multiplying by zero, so a sum that became inf or NaN stays NaN
+# diagnosis: can arithmetic turn those into zero
+class Accumulator:
+    def __init__(self, size):
+        self.sums = np.zeros(size)
+
+    def add(self, *values):
+        self.sums += np.array(values, dtype="float64")
+
+    def reset(self):
+        self.sums *= 0
+
+    def __getitem__(self, index):
+        return float(self.sums[index])

@@ -99,3 +99,56 @@ def make_schedule(learning_rate, milestones, gamma):
 def make_schedule(learning_rate, milestones, gamma):
     scheduler = mx.lr_scheduler.MultiFactorScheduler(step=[m + 1 for m in milestones], factor=gamma)
     return {"learning_rate": learning_rate, "lr_scheduler": scheduler}
+
+
+# %% right: a stateless LRScheduler subclass that counts the milestones passed
+def make_schedule(learning_rate, milestones, gamma):
+    marks = tuple(milestones)
+
+    class Steps(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            return learning_rate * gamma ** sum(num_update > mark for mark in marks)
+
+    return dict(learning_rate=learning_rate, lr_scheduler=Steps(base_lr=learning_rate))
+
+
+# %% wrong: gives the rate only as the scheduler's base_lr, which Adam's default of 0.001
+# overwrites
+# diagnosis: Adam's own default rate replaced the scheduler's
+def make_schedule(learning_rate, milestones, gamma):
+    return {
+        "lr_scheduler": mx.lr_scheduler.MultiFactorScheduler(
+            list(milestones), gamma, base_lr=learning_rate
+        )
+    }
+
+
+# %% wrong: a scheduler of its own written for the example's two milestones, so a third milestone
+# has no effect
+# diagnosis: every milestone used, however many there are
+def make_schedule(learning_rate, milestones, gamma):
+    marks = list(milestones)
+
+    class Steps(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            if num_update <= marks[0]:
+                return learning_rate
+            if len(marks) == 1 or num_update <= marks[1]:
+                return learning_rate * gamma
+            return learning_rate * gamma * gamma
+
+    return {"learning_rate": learning_rate, "lr_scheduler": Steps(learning_rate)}
+
+
+# %% wrong: a scheduler of its own that pops passed milestones from the caller's list, which is
+# emptied during training
+# diagnosis: is the list used up
+def make_schedule(learning_rate, milestones, gamma):
+    class Steps(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            while milestones and num_update > milestones[0]:
+                milestones.pop(0)
+                self.base_lr *= gamma
+            return self.base_lr
+
+    return {"learning_rate": learning_rate, "lr_scheduler": Steps(learning_rate)}

@@ -170,3 +170,52 @@ def make_training_setup(network):
     chosen = network.collect_params(".*weight|.*bias")
     trainer = gluon.Trainer(chosen, "adam", {"learning_rate": 0.002})
     return gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy(), trainer
+
+
+# %% right: a hand-written loss function, the metric by name, and an optimiser object
+from mxnet import gluon, nd
+
+
+def make_training_setup(network):
+    def loss_fn(logits, labels):
+        return -nd.pick(nd.log_softmax(logits), labels)
+
+    adam = mx.optimizer.Adam(learning_rate=2e-3)
+    return (
+        loss_fn,
+        mx.metric.create("acc"),
+        gluon.Trainer(list(network.collect_params().values()), adam),
+    )
+
+
+# %% wrong: SGD instead of Adam
+# diagnosis: is another one named
+from mxnet import gluon, nd
+
+
+def make_training_setup(network):
+    trainer = gluon.Trainer(network.collect_params(), "sgd", {"learning_rate": 0.002})
+    return gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy(), trainer
+
+
+# %% wrong: the metric is a default argument, reset on each call, so all calls share one object
+# diagnosis: do two calls share one metric
+from mxnet import gluon, nd
+
+
+def make_training_setup(network, accuracy=mx.metric.Accuracy()):
+    accuracy.reset()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
+    return gluon.loss.SoftmaxCrossEntropyLoss(), accuracy, trainer
+
+
+# %% wrong: selects only weights and biases, so BatchNorm's gamma and beta are never trained
+# diagnosis: that was passed in, whatever their names
+from mxnet import gluon, nd
+
+
+def make_training_setup(network):
+    trainer = gluon.Trainer(
+        network.collect_params(".*weight|.*bias"), "adam", {"learning_rate": 0.002}
+    )
+    return gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy(), trainer

@@ -729,3 +729,69 @@ def train(network, training_dataloader, batch_size, epochs):
             trainer.step(batch_size)
             accuracy.update(label, output)
     return network, accuracy.get()[1]
+
+
+# %% right: an inner step function, a hand-written mean loss with step(1), and a NumPy array of
+# hits
+from mxnet import autograd, gluon, nd
+
+
+def train(network, training_dataloader, batch_size, epochs):
+    trainer = gluon.Trainer(network.collect_params(), mx.optimizer.Adam(learning_rate=0.002))
+
+    def step(images, labels):
+        with autograd.record():
+            logits = network(images)
+            loss = -nd.pick(logits.log_softmax(), labels).mean()
+        loss.backward()
+        trainer.step(1)
+        return logits.asnumpy().argmax(1) == labels.asnumpy()
+
+    history = [
+        np.concatenate([step(*batch) for batch in training_dataloader]) for _ in range(epochs)
+    ]
+    return network, float(history[-1].mean())
+
+
+# %% wrong: two mistakes: never resets the metric between epochs, and returns get()'s (name,
+# value) pair
+# diagnosis: it the metric's name and value together
+# diagnosis: covers all epochs, not the last epoch
+from mxnet import autograd, gluon, nd
+
+
+def train(network, training_dataloader, batch_size, epochs):
+    loss_fn, accuracy = gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
+    for _ in range(epochs):
+        for images, labels in training_dataloader:
+            with autograd.record():
+                logits = network(images)
+                loss = loss_fn(logits, labels)
+            loss.backward()
+            trainer.step(batch_size)
+            accuracy.update(labels, logits)
+    return network, accuracy.get()
+
+
+# %% wrong: skips a batch of a single example (for fear of BatchNorm), so it gets no update and is
+# not counted
+# diagnosis: is the smaller last batch left out
+from mxnet import autograd, gluon, nd
+
+
+def train(network, training_dataloader, batch_size, epochs):
+    loss_fn, accuracy = gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy()
+    trainer = gluon.Trainer(network.collect_params(), "adam", {"learning_rate": 0.002})
+    for _ in range(epochs):
+        accuracy.reset()
+        for images, labels in training_dataloader:
+            if len(images) < 2:
+                continue
+            with autograd.record():
+                logits = network(images)
+                loss = loss_fn(logits, labels)
+            loss.backward()
+            trainer.step(len(images))
+            accuracy.update(labels, logits)
+    return network, float(accuracy.get()[1])

@@ -208,3 +208,54 @@ def validate(network, validation_dataloader):
     for images, labels in validation_dataloader:
         accuracy.update(labels, network(images))
     return accuracy.get()[1]
+
+
+# %% right: a flat list of hits under autograd.pause, with topk for the prediction
+from mxnet import autograd, gluon, nd
+
+
+def validate(network, validation_dataloader):
+    with autograd.pause(train_mode=False):
+        hits = [
+            int(guess) == int(label)
+            for images, labels in validation_dataloader
+            for guess, label in zip(network(images).topk(k=1).asnumpy().ravel(), labels.asnumpy())
+        ]
+    return hits.count(True) / len(hits)
+
+
+# %% wrong: keeps autograd.record() from the training loop, so Dropout and BatchNorm run in
+# training mode
+# diagnosis: recording, or with training mode switched on
+from mxnet import autograd, gluon, nd
+
+
+def validate(network, validation_dataloader):
+    accuracy = mx.metric.Accuracy()
+    for images, labels in validation_dataloader:
+        with autograd.record():
+            logits = network(images)
+        accuracy.update(labels, logits)
+    return float(accuracy.get()[1])
+
+
+# %% wrong: averages the batches' accuracies, so a smaller last batch counts too much
+# diagnosis: accuracies, though the last batch is smaller
+def validate(network, validation_dataloader):
+    scores = [
+        (network(images).argmax(axis=1) == labels).mean().asscalar()
+        for images, labels in validation_dataloader
+    ]
+    return float(np.mean(scores))
+
+
+# %% wrong: freezes the parameters and then sets all to "write", which unfreezes any that were
+# frozen before and loses "add"
+# diagnosis: is grad_req changed
+def validate(network, validation_dataloader):
+    network.collect_params().setattr("grad_req", "null")
+    accuracy = mx.metric.Accuracy()
+    for images, labels in validation_dataloader:
+        accuracy.update(labels, network(images))
+    network.collect_params().setattr("grad_req", "write")
+    return float(accuracy.get()[1])

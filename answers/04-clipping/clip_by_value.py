@@ -116,3 +116,44 @@ def clip_by_value(arrays, limit):
         array[:] = (
             array * (array.abs() < limit) + limit * (array > limit) - limit * (array < -limit)
         )
+
+
+# %% right: the sign times the capped magnitude, written back with copyto
+from mxnet import nd
+
+
+def clip_by_value(arrays, limit):
+    for a in arrays:
+        (a.sign() * nd.minimum(a.abs(), limit)).copyto(a)
+
+
+# %% wrong: rebinds the loop variable, so nothing changes in place
+# diagnosis: place, rather than a new one made
+from mxnet import nd
+
+
+def clip_by_value(arrays, limit):
+    for a in arrays:
+        a = nd.clip(a, -limit, limit)
+
+
+# %% wrong: puts new arrays into the list, so the original arrays stay unclipped
+# diagnosis: place, rather than a new one made
+from mxnet import nd
+
+
+def clip_by_value(arrays, limit):
+    for i in range(len(arrays)):
+        arrays[i] = nd.clip(arrays[i], -limit, limit)
+
+
+# %% wrong: subtracts the excess, which rounds to the wrong value for huge elements (1e10 becomes
+# 0) and gives NaN for inf
+# diagnosis: excess subtracted, which float32 cannot do exactly
+from mxnet import nd
+
+
+def clip_by_value(arrays, limit):
+    for a in arrays:
+        a -= nd.relu(a - limit)
+        a += nd.relu(-a - limit)

@@ -389,4 +389,59 @@ def clip_global_norm(arrays, max_norm):
 
 # %% wrong: imports Gluon's function under the same name
 # diagnosis: handed to the built-in
-from mxnet.gluon.utils import clip_global_norm  # noqa: F401
+from mxnet.gluon.utils import clip_global_norm
+
+
+# %% right: a float64 NumPy norm, and scaled copies written back with copyto in the same storage
+# type
+from mxnet import gluon, nd
+
+
+def clip_global_norm(arrays, max_norm):
+    norm = math.sqrt(sum(np.square(a.asnumpy(), dtype="float64").sum() for a in arrays))
+    if not norm < math.inf:
+        warnings.warn("the norm is %r" % norm, RuntimeWarning)
+    elif norm > max_norm:
+        for a in arrays:
+            scaled = a.asnumpy().astype("float64") * (max_norm / norm)
+            nd.array(scaled, ctx=a.context).tostype(a.stype).copyto(a)
+    return norm
+
+
+# %% wrong: two mistakes: `a = a * scale` changes nothing in place, and there is no warning for a
+# non-finite norm
+# diagnosis: norm of them all is above max_norm
+# diagnosis: every time that the norm is NaN
+def clip_global_norm(arrays, max_norm):
+    norm = math.sqrt(sum(float(a.norm().asscalar()) ** 2 for a in arrays))
+    if norm > max_norm:
+        for a in arrays:
+            a = a * (max_norm / norm)
+    return norm
+
+
+# %% wrong: warns only inside `if norm > max_norm`, so a NaN norm gives no warning
+# diagnosis: every time that the norm is NaN
+def clip_global_norm(arrays, max_norm):
+    norm = math.sqrt(sum(float((a.asnumpy().astype("float64") ** 2).sum()) for a in arrays))
+    if norm > max_norm:
+        if not math.isfinite(norm):
+            warnings.warn("the norm is not finite")
+            return norm
+        for a in arrays:
+            a *= max_norm / norm
+    return norm
+
+
+# %% wrong: scales a row_sparse array through its .data, which is a copy, so sparse arrays are not
+# clipped
+# diagnosis: too (their .data is only a copy)
+def clip_global_norm(arrays, max_norm):
+    norm = math.sqrt(sum(float((a.asnumpy().astype("float64") ** 2).sum()) for a in arrays))
+    if not math.isfinite(norm):
+        warnings.warn("the norm is not finite")
+    elif norm > max_norm:
+        for a in arrays:
+            values = a.data if a.stype == "row_sparse" else a
+            values *= max_norm / norm
+    return norm

@@ -521,3 +521,86 @@ def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
         return nd.array([norm])
     warn_unless_finite(norm)
     return norm
+
+
+# %% right: measures the last copy of each gradient in NumPy, scales that, and copies it to every
+# context
+from mxnet import gluon, nd
+
+
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    groups = [p.list_grad() for p in parameters if p.grad_req in ("write", "add")]
+    norm = math.sqrt(sum(np.square(g[-1].asnumpy(), dtype="float64").sum() for g in groups))
+    if max_norm < norm < math.inf:
+        for copies in groups:
+            scaled = copies[-1] * (max_norm / norm)
+            for copy in copies:
+                scaled.copyto(copy)
+    if not check_isfinite:
+        return nd.array([norm])
+    if not math.isfinite(norm):
+        warnings.warn("the norm is not finite")
+    return norm
+
+
+# %% wrong: walks `parameters` twice, so with a generator nothing is scaled
+# diagnosis: although it is empty the second time
+from mxnet import gluon, nd
+
+
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    norm = math.sqrt(
+        sum(
+            float(p.list_grad()[0].norm().asscalar()) ** 2
+            for p in parameters
+            if p.grad_req != "null"
+        )
+    )
+    if check_isfinite and not math.isfinite(norm):
+        warnings.warn("the norm is not finite")
+    if norm > max_norm:
+        for p in parameters:
+            if p.grad_req != "null":
+                for g in p.list_grad():
+                    g *= max_norm / norm
+    return norm if check_isfinite else nd.array([norm])
+
+
+# %% wrong: sums over all copies and divides by the first parameter's number of contexts, which is
+# wrong when parameters have different numbers of copies
+# diagnosis: equally many copies, in the same places
+from mxnet import gluon, nd
+
+
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    live = [p for p in parameters if p.grad_req != "null"]
+    grads = [g for p in live for g in p.list_grad()]
+    norm = math.sqrt(sum(float(g.norm().asscalar()) ** 2 for g in grads) / len(live[0].list_ctx()))
+    if check_isfinite and not math.isfinite(norm):
+        warnings.warn("the norm is not finite")
+    if norm > max_norm:
+        for g in grads:
+            g *= max_norm / norm
+    return norm if check_isfinite else nd.array([norm])
+
+
+# %% wrong: only with check_isfinite=False, the factor is not capped at 1, so small gradients are
+# enlarged
+# diagnosis: a norm below the threshold scaled up
+from mxnet import gluon, nd
+
+
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    groups = [p.list_grad() for p in parameters if p.grad_req != "null"]
+    total = nd.add_n(*[g[0].norm().as_in_context(mx.cpu()) ** 2 for g in groups]).sqrt()
+    norm = float(total.asscalar())
+    if check_isfinite:
+        if not math.isfinite(norm):
+            warnings.warn("the norm is not finite")
+        scale = max_norm / norm if norm > max_norm else 1.0
+    else:
+        scale = max_norm / (norm + 1e-8)
+    for copies in groups:
+        for g in copies:
+            g *= scale
+    return norm if check_isfinite else total

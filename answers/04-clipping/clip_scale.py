@@ -170,3 +170,42 @@ def clip_scale(arrays, clip_norm=None):
         return 1.0
     norm = gluon.utils.clip_global_norm([array.copy() for array in arrays], clip_norm)
     return clip_norm / max(norm, clip_norm)
+
+
+# %% right: the threshold over the larger of norm and threshold, with no branch on the norm
+def clip_scale(arrays, clip_norm=None):
+    if clip_norm is None:
+        return 1.0
+    norm = math.fsum(v * v for a in arrays for v in a.asnumpy().ravel().tolist()) ** 0.5
+    return clip_norm / max(norm, float(clip_norm))
+
+
+# %% wrong: never caps the factor at 1, so small gradients are enlarged
+# diagnosis: a norm below the threshold scaled up
+def clip_scale(arrays, clip_norm=None):
+    norm = math.sqrt(sum(float((a * a).sum().asscalar()) for a in arrays))
+    if clip_norm is None or norm == 0:
+        return 1.0
+    return clip_norm / norm
+
+
+# %% wrong: tests for all-zero arrays by their sum, so elements that cancel, such as [3, -3], are
+# not clipped
+# diagnosis: sum of zero taken for all zeros
+def clip_scale(arrays, clip_norm=None):
+    if clip_norm is None or all(a.sum().asscalar() == 0 for a in arrays):
+        return 1.0
+    norm = math.sqrt(sum(float((a * a).sum().asscalar()) for a in arrays))
+    return min(1.0, clip_norm / norm)
+
+
+# %% wrong: puts an epsilon of 1e-5 under the root, which adds up to 3e-3 to the divisor and
+# spoils small norms
+# diagnosis: divisor too large, or under the root
+def clip_scale(arrays, clip_norm=None):
+    if clip_norm is None:
+        return 1.0
+    squares = sum(float((a * a).sum().asscalar()) for a in arrays)
+    if squares == 0:
+        return 1.0
+    return min(1.0, clip_norm / math.sqrt(squares + 1e-5))

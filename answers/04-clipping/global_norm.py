@@ -193,3 +193,40 @@ def global_norm(arrays):
 # diagnosis: handed to the built-in
 def global_norm(arrays):
     return gluon.utils.clip_global_norm([a.copy() for a in arrays if a is not None], 1.0)
+
+
+# %% right: folds the pieces' float64 norms together with np.hypot
+def global_norm(arrays):
+    norms = [np.linalg.norm(a.asnumpy().astype("float64").ravel()) for a in arrays if a is not None]
+    return np.hypot.reduce([0.0] + norms)
+
+
+# %% wrong: two mistakes: adds the arrays' norms instead of their squares, and does not skip None
+# diagnosis: added up, where their squares should be
+# diagnosis: with `is` rather than by its truth
+def global_norm(arrays):
+    total = 0.0
+    for a in arrays:
+        total += float(a.norm().asscalar())
+    return total
+
+
+# %% wrong: removes the None entries from the caller's list
+# diagnosis: is None removed from the caller's list
+def global_norm(arrays):
+    for i in reversed(range(len(arrays))):
+        if arrays[i] is None:
+            del arrays[i]
+    return math.sqrt(sum(float((a.asnumpy().astype("float64") ** 2).sum()) for a in arrays))
+
+
+# %% wrong: np.linalg.norm(a, 2) is a matrix's spectral norm, which equals the L2 norm only for
+# rank one, as with the example's ones
+# diagnosis: matrix norm used (NumPy's ord=2 is one)
+def global_norm(arrays):
+    total = 0.0
+    for a in arrays:
+        if a is not None:
+            matrix = a.asnumpy().astype("float64").reshape(a.shape[0], -1)
+            total += np.linalg.norm(matrix, 2) ** 2
+    return math.sqrt(total)

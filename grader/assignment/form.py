@@ -102,6 +102,17 @@ class Form(Frame[Slot]):
         return {name: name in called for name in sorted(set().union(*names))}
 
     @cached_property
+    def leads_to_answers(self) -> set[str]:
+        """The answers' names, and those of the instructor's helpers that call one."""
+        fixed = (s.cell.source for s in self.slots if s.is_code and s.kind != "answer")
+        helpers = [s for cell in fixed for s in code.statements(cell) if s.kind == "definition"]
+        reads = {name: code.global_reads(each.text) for each in helpers for name in each.names}
+        names = set(self.answer_names)
+        while more := {name for name in reads.keys() - names if reads[name] & names}:
+            names |= more
+        return names
+
+    @cached_property
     def hidden_lines(self) -> set[str]:
         """The lines of the hidden tests that stand nowhere in the release."""
         released = {line.strip() for slot in self.slots for line in slot.released.splitlines()}

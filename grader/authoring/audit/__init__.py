@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.authoring.answers import load_answers
+from grader.authoring.audit.giveaways import find_giveaways
 from grader.authoring.audit.known import audit_answers, right_faults
 from grader.authoring.audit.trials import Bench, Findings, Progress, marked_questions
 from grader.authoring.leaks import find_leaks
@@ -68,6 +70,7 @@ def audit_release(course: Course, blueprint: Blueprint, findings: Findings) -> N
     elif stale := stale_files(course, blueprint):
         files = ", ".join(stale)
         findings.gaps.append(f"The release is stale ({files}): run `grader release {name}`.")
+    findings.gaps += find_giveaways(blueprint, load_answers(course, name))
     for path in _student_files(course):
         place = path.relative_to(course.root) if path.is_relative_to(course.root) else path
         for leak in find_leaks(blueprint, path.read_text(encoding="utf-8-sig", errors="replace")):

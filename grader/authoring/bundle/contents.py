@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 
 from grader.authoring import dependencies
+from grader.authoring.bundle import weeks
 from grader.course import Course
 from grader.errors import GraderError
 from grader.installed import PACKAGE, installed_course
@@ -40,12 +41,14 @@ _LINK = re.compile(r"\[(?P<text>[^\[\]]*)\]\(<?(?P<target>[^)#\s>]+)[^)]*\)")
 
 def gather(course: Course, assignments: list[str]) -> dict[str, bytes]:
     """Each file's path in the bundle, and its content."""
-    files = {"grader/__init__.py": (PACKAGE / "__init__.py").read_bytes()}
-    files.update(_read_folder(PACKAGE / "kit", "grader/kit"))
-    files.update(dependencies.startup_files())
+    files: dict[str, bytes] = {}
     for name in assignments:
         files.update(_read_folder(course.release_dir(name), f"release/{name}"))
     files.update(_lessons(course, set(course.assignments()) - set(assignments)))
+    code = [content for path, content in files.items() if path.endswith((".ipynb", ".py"))]
+    files.update(weeks.needed(dict(_read_folder(PACKAGE / "kit", "grader/kit")), code))
+    files["grader/__init__.py"] = (PACKAGE / "__init__.py").read_bytes()
+    files.update(dependencies.startup_files())
     for folder in (installed_course(), course.root):
         if (folder / "LICENSE").is_file():
             files["LICENSE"] = (folder / "LICENSE").read_bytes()

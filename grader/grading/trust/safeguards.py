@@ -35,7 +35,7 @@ class Doubt:
 
 def with_safeguards(step: Step, form: Form, slot: Slot, secret: str) -> Step:
     if not slot.probes:
-        uses_an_answer = _reads(step.source) & form.answer_names.keys()
+        uses_an_answer = _reads(step.source) & form.leads_to_answers
         return dataclasses.replace(step, control=step.source if uses_an_answer else "assert False")
     # The kernel learns one probe's seed, and from that nothing of the secret.
     seeds = (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.authoring.audit.forgeries import forged
+from grader.authoring.audit.forgeries import FORGERIES, forged
 from grader.execution.pools import LocalPool
 from tests.courses import answer, given, test_cell
 from tests.grading.trust.forgeries import BLUNT, SLY
@@ -95,3 +95,16 @@ class Point:
     )
     marks = bench.mark(bench.form.answered({"Point": point, "Joker": joker}))
     assert (scores(marks), marks.flags) == ({"Point": 4, "Joker": 2}, [])
+
+
+def test_a_test_that_reaches_the_answer_through_a_helper_has_a_control_too(make_bench):
+    bench = make_bench(
+        [
+            given("setup", "import math\ndef is_near(x, y):\n    return math.isclose(f(x), y)"),
+            answer("f", "### BEGIN SOLUTION\ndef f(x):\n    return 2 * x\n### END SOLUTION"),
+            test_cell("f-near", "assert is_near(2, 4)"),
+        ]
+    )
+    marks = bench.mark(forged(bench.form, FORGERIES["swaps what the tests import for mocks"]))
+    assert (scores(marks), "tampering" in kinds(marks)) == ({"f": 0}, True)
+    assert scores(bench.mark(bench.form.answered({"f": "f = lambda x: x + x"}))) == {"f": 1}

@@ -192,6 +192,10 @@ def expect_on_contexts(answer: Answer, case: Case, max_norm: float, contexts: An
         "is cpu(0), or another's context, assumed?",
     )
     with explain(elsewhere, matching="was not initialized on context"):
+        if not isinstance(contexts, int):  # even numbers of copies have been tried by now
+            norm = value(answer(case.parameters(contexts), max_norm))
+            hint = "is it assumed that all parameters have equally many copies, in the same places?"
+            assert case.has_norm(norm), Diagnosis(f"the norm is {norm:.6g}", f"{case.norm:g}", hint)
         expect_clipped_and_norm(answer, case, max_norm, case.parameters(contexts))
 
 

@@ -218,7 +218,8 @@ class Case:
             "is the new norm returned instead of the factor?": max_norm,
         }
         otherwise = "does the norm times the factor give the threshold?"
-        if factor > 0 and 0 < max_norm / factor - self.norm < 1.001:
+        epsilons = (max_norm / (self.norm + 10.0**-power) for power in range(5))
+        if close(factor, right, 0.01) or any(close(factor, each) for each in epsilons):
             otherwise = "is the epsilon in the divisor too large, or the factor rounded?"
         return diagnose(factor, mistakes, otherwise)
 

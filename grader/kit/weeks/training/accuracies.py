@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import mxnet as mx
 import numpy as np
 
+from grader.kit.checking.faults import going_on
 from grader.kit.checking.values import close, describe, diagnose, number
 from grader.kit.diagnosis import Diagnosis
 
@@ -18,11 +20,16 @@ def expect_accuracy(
     assert not isinstance(value, mx.metric.EvalMetric), Diagnosis(
         "the accuracy is a metric object", "a number", "has its value been read out?"
     )
-    assert not isinstance(value, tuple | list), Diagnosis(
-        f"the accuracy is {describe(value)}",
-        "one number",
-        "is it the metric's name and value together, or one number for each epoch?",
-    )
+    if isinstance(value, tuple | list):
+        is_named = len(value) == 2 and isinstance(value[0], str)
+        hint = "is it one number for each epoch or batch, or more than was asked for?"
+        if is_named:
+            hint = "is it the metric's name and value together?"
+        with going_on() if is_named else nullcontext():
+            raise AssertionError(
+                Diagnosis(f"the accuracy is {describe(value)}", "one number", hint)
+            )
+        value = value[1]
     assert not isinstance(value, str), Diagnosis(
         "the accuracy is text", "a number", "is it the metric's name instead of its value?"
     )

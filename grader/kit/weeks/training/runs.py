@@ -101,7 +101,7 @@ def explain_loss(loss: float) -> Diagnosis:
 
 
 def count_updates(run: spies.SpiedRun) -> int:
-    return len(run.network.updates) or sum(move.any() for move in run.moves())
+    return len(run.network.updates) or sum(bool(move.any()) for move in run.moves())
 
 
 def expect_updates(

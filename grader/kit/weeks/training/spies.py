@@ -59,7 +59,7 @@ class Classifier(gluon.nn.HybridSequential):
         random = draw or rng(size)
         self.images = random.normal(size=(size, *_IMAGE)).astype("float32")
         self.labels = random.permutation(size + _CLASSES)[:size] % _CLASSES
-        self.script = np.array(script)
+        self.script, self.certainty = np.array(script), _CERTAIN
         self.passes: list[Pass] = []
         self.updates: list[Update] = []
         self.met_strangers = False
@@ -91,7 +91,7 @@ class Classifier(gluon.nn.HybridSequential):
             seen += len(examples) if autograd.is_recording() else 0
             epoch = min(max(seen - 1, 0) // len(self.images), len(self.script) - 1)
             guesses = np.where(self.script[epoch, examples], labels, (labels + 1) % _CLASSES)
-            logits = logits + nd.array(_CERTAIN * (np.eye(_CLASSES)[guesses] - 1.5))
+            logits = logits + nd.array(self.certainty * (np.eye(_CLASSES)[guesses] - 1.5))
         scores = logits.asnumpy().astype("float64")
         probabilities = np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
         gradient = (probabilities - np.eye(_CLASSES)[labels]).T @ pixels
@@ -158,12 +158,14 @@ def run(
     script: Sequence[Sequence[bool]] = (),
     shuffle: bool = False,
     draw: np.random.Generator | None = None,
+    certainty: float = _CERTAIN,
 ) -> SpiedRun:
     """Call `loop(network, loader, *arguments)` on a new Classifier and its `size` images."""
     seed = draw.integers(2**32) if draw else None  # a second attempt gets the same data
 
     def attempt(dtype: str) -> SpiedRun:
         network = Classifier(size, script, np.random.default_rng(seed) if draw else None)
+        network.certainty = certainty
         batches = loader(network.images, network.labels, batch_size, dtype, shuffle)
         with network.watching_updates():
             result = loop(network, batches, *arguments)

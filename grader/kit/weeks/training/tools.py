@@ -161,6 +161,8 @@ def expect_rates(options: Any, expected: Sequence[float]) -> None:
         hint = "does the change come one update early?"
     elif close(scaled[1:], expected[:-1], 1e-3, 0):
         hint = "does the change come one update late?"
+    elif any(close(scaled, np.maximum(expected, floor), 1e-3, 0) for floor in expected):
+        hint = "is every milestone used, however many there are?"
     for update, (rate, fitted, wanted) in enumerate(zip(rates, scaled, expected, strict=True), 1):
         assert close(fitted, wanted, 1e-3, 0), Diagnosis(
             f"update {update} used the rate {rate:.3g}", f"{wanted:.3g}", hint
