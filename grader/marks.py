@@ -11,7 +11,7 @@ WaiverKind = Literal["full-marks", "dropped"]
 # Why a person should look at a submission.
 FlagKind = Literal[
     "unreadable", "repaired", "ambiguous", "timeout", "crash", "tampering", "timestamp",
-    "manual-mark", "error", "unconfirmed",
+    "manual-mark", "error", "unconfirmed", "marker",
 ]  # fmt: skip
 
 
@@ -90,6 +90,20 @@ class Waived:
 
 
 @dataclass
+class HandMark:
+    """How a person came to a cell's score. All of it may be shown to the student."""
+
+    auto_score: float | None
+    manual_score: float | None
+    extra_credit: float = 0.0
+    items: list[tuple[float, str]] = field(default_factory=list)  # of the rubric
+    adjustment: float = 0.0
+    reason: str = ""
+    at: str = ""  # ISO 8601, UTC; unknown for a mark from Formgrader
+    is_stale: bool = False  # given to an earlier attempt
+
+
+@dataclass
 class StudentResult(Marks):
     """One student's standing: their marks, with manual marks and penalties from the gradebook."""
 
@@ -102,6 +116,8 @@ class StudentResult(Marks):
     last_name: str = ""
     email: str = ""
     lms_user_id: str = ""
+    hand_marks: dict[str, HandMark] = field(default_factory=dict)  # by NOTEBOOK/cell
+    free_comments: dict[str, str] = field(default_factory=dict)  # by NOTEBOOK/question, less those
     waived: dict[str, Waived] = field(default_factory=dict)  # keyed as `questions` is
     excused: bool = False  # the work counts in no total
     group: str = ""

@@ -51,6 +51,24 @@ def configure(config: Config) -> None:
     if exporting := sys.modules.get("nbgrader.apps.exportapp"):
         _take_over(exporting.ExportApp, "init_plugin", _prepare_exporter)
     _take_over(HTMLExporter, "from_notebook_node", _render)
+    _take_over_formgrader()
+
+
+def _take_over_formgrader() -> None:
+    """It has no settings for any of this. Its parts are slow to import, and whoever uses them has
+    done so by the time that a config is read."""
+    if api := sys.modules.get("nbgrader.apps.api"):
+        from grader.formgrader.standing import STAND_INS
+
+        for name, ours in STAND_INS.items():
+            _take_over(api.NbGraderAPI, name, ours)
+    if handlers := sys.modules.get("nbgrader.server_extensions.formgrader.apihandlers"):
+        from grader.formgrader import views
+
+        base = sys.modules["nbgrader.server_extensions.formgrader.base"].BaseHandler
+        _take_over(base, "prepare", views.prepare)
+        _take_over(base, "render", views.render)
+        _take_over(handlers.AssignmentHandler, "put", views.put_assignment)
 
 
 def _take_over(owner: Any, name: str, ours: Callable[..., Any]) -> None:
@@ -61,8 +79,9 @@ def _take_over(owner: Any, name: str, ours: Callable[..., Any]) -> None:
     def method(part: Any, *arguments: Any, **options: Any) -> Any:
         # The command line gives "False" as text.
         asked = Config(Grader={"handles_nbgrader": False})
-        if "Grader.handles_nbgrader" in part.config:
-            asked.Grader.handles_nbgrader = part.config.Grader.handles_nbgrader
+        config = part.coursedir.parent.config if hasattr(part, "request") else part.config
+        if "Grader.handles_nbgrader" in config:
+            asked.Grader.handles_nbgrader = config.Grader.handles_nbgrader
         chosen = functools.partial(ours, stock) if Grader(config=asked).handles_nbgrader else stock
         return chosen(part, *arguments, **options)
 
@@ -191,6 +210,6 @@ def _generate_assignment(converter: GenerateAssignment, course: Course, assignme
     if not converter.force and names and all((folder / name).exists() for name in names):
         converter.log.warning("Skipping existing assignment: %s (--force writes it anew)", folder)
         return
-    for warning in release_assignments(course, [assignment], heeds_advice=False):
+    for warning in release_assignments(course, [assignment]):
         converter.log.warning("%s", warning)
     converter.log.info("Wrote %s", folder)

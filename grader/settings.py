@@ -30,6 +30,9 @@ class Grader(Configurable):
     reveal_in_feedback = Bool(
         False, help="Give the course's own feedback template the hidden tests, as nbgrader does."
     ).tag(config=True)
+    desk_url = Unicode(
+        "", help="Where a report's links find the marking desk, if not at `grader mark`'s address."
+    ).tag(config=True)
     handles_nbgrader = Bool(False, help="Set by grader.plugin.configure.").tag(config=True)
 
     def follow_execute_timeout(self) -> None:

@@ -4,6 +4,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from grader.assignment.blueprint import load_blueprint
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, make_course, submit
+from tests.marking.sample import copy_of, small_class
 from tests.reporting.synthetic import HOSTILE
 
 STAMP = "2027-03-01 12:00:00.000000 UTC"
@@ -70,3 +71,14 @@ def graded(tmp_path_factory):
         gradebook.find_comment("written_why", "tiny", "tiny", "ada").manual_comment = "Say <why>."
         gradebook.db.commit()
     return course
+
+
+@pytest.fixture(scope="session")
+def _small_class(tmp_path_factory):
+    return small_class(tmp_path_factory.mktemp("small-class"))
+
+
+@pytest.fixture
+def unmarked(_small_class, tmp_path):
+    """A graded class of the test's own, whose written question has a rubric."""
+    return copy_of(_small_class, tmp_path / "course")

@@ -6,15 +6,13 @@ import subprocess
 from pathlib import Path
 
 import nbgrader
-import pytest
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
 from grader.assignment.blueprint import load_blueprint
 from grader.authoring.release import release_assignment, stale_files
 from grader.course import Course
-from grader.errors import GraderError
-from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, test_cell
+from tests.courses import RIGHT, WRONG, submit
 from tests.helpers import NBGRADER, grade, gradebook_rows
 
 SAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
@@ -48,17 +46,6 @@ def test_stocks_commands_give_our_marks_with_our_config(course, tmp_path):
     with (course.root / "grades.csv").open(encoding="utf-8-sig") as file:
         exported = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
     assert exported == {"right": "5.0", "renamed": "1.0", "crash": "2.0", "broken": ""}
-
-
-def test_a_bare_assert_stops_our_strict_release_but_not_stocks(tmp_path):
-    cells = [*default_cells(), test_cell("root-bare", "assert root(1) == 1")]
-    course = make_course(tmp_path, cells, config="c.Grader.strict = True")
-    with pytest.raises(GraderError, match="root-bare.* without a message"):
-        release_assignment(course, "tiny")
-    api = NbGraderAPI(CourseDirectory(config=course.config), config=course.config)
-    outcome = api.generate_assignment("tiny")
-    assert outcome["success"] and "without a message" in outcome["log"]
-    assert stale_files(course, load_blueprint(course, "tiny")) == []
 
 
 def test_formgraders_button_grades_one_student_our_way(course):

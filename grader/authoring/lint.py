@@ -51,9 +51,7 @@ def lint_master(course: Course, assignment: str) -> list[Problem]:
     return [p for path in masters(course, assignment) for p in examine(course, assignment, path)[0]]
 
 
-def examine(
-    course: Course, assignment: str, path: Path, heeds_advice: bool = True
-) -> tuple[list[Problem], Conversion | None]:
+def examine(course: Course, assignment: str, path: Path) -> tuple[list[Problem], Conversion | None]:
     """One master's problems, and its release unless nbgrader's preprocessors refuse it."""
     name = str(path.relative_to(course.root) if path.is_relative_to(course.root) else path)
     conversion, refusal = None, None
@@ -73,8 +71,7 @@ def examine(
     for cell, text, grade in faults:
         if conversion and _was_removed(cell, conversion):
             continue
-        fatal = course.settings.strict and (heeds_advice or grade != "advice")
-        fatal |= grade == "unsound" and refusal is not None
+        fatal = course.settings.strict or (grade == "unsound" and refusal is not None)
         problems.append(Problem(name, _label(cell), text, fatal))
     if refusal and not any(c.number == refusal.number and g == "unsound" for c, _, g in faults):
         problems.append(Problem(name, refusal.place, f"{refusal.cause.rstrip('.')}."))

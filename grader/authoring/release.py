@@ -24,11 +24,8 @@ def release_assignment(course: Course, assignment: str) -> list[str]:
     return release_assignments(course, [assignment])
 
 
-def release_assignments(
-    course: Course, assignments: list[str], heeds_advice: bool = True
-) -> list[str]:
-    """As `release_assignment`, but a fault in any master stops all before anything is written.
-    Without `heeds_advice`, a strict course is not stopped by faults such as a bare assert."""
+def release_assignments(course: Course, assignments: list[str]) -> list[str]:
+    """As `release_assignment`, but a fault in any master stops all before anything is written."""
     names = [course.require(assignment) for assignment in assignments]
     warnings = unheeded_in_release(course)
     step = CourseStep(course, GenerateAssignment, warnings.append)
@@ -38,7 +35,7 @@ def release_assignments(
     problems, blueprints = [], []
     for name in names:
         step.before(name, ".", _chosen(course, name))
-        found = {p.stem: examine(course, name, p, heeds_advice) for p in _chosen(course, name)}
+        found = {p.stem: examine(course, name, p) for p in _chosen(course, name)}
         problems += [problem for each, _ in found.values() for problem in each]
         made = {stem: conversion for stem, (_, conversion) in found.items() if conversion}
         if not any(problem.fatal for problem in problems):

@@ -9,7 +9,17 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import authoring, comparing, grading, intake, reporting, restoring, students, term
+from grader.cli import (
+    authoring,
+    comparing,
+    grading,
+    intake,
+    marking,
+    reporting,
+    restoring,
+    students,
+    term,
+)
 from grader.errors import GraderError
 
 app = typer.Typer(
@@ -18,7 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (authoring, intake, grading, comparing, reporting, restoring, students, term):
+for group in (authoring, intake, grading, marking, comparing, reporting, restoring, students, term):
     app.add_typer(group.app)
 
 

@@ -1,5 +1,9 @@
 """Commands that test a course and show it off."""
 
+import os
+import shlex
+import shutil
+import sys
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +19,7 @@ if TYPE_CHECKING:
     from grader.authoring.audit.trials import Findings
 
 app = typer.Typer()
+_PATH_AT_START = os.environ.get("PATH")  # the plug-in adds to it
 
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use. Default: all.")]
 
@@ -94,15 +99,27 @@ def demo(
     ]
     rows.append(["out of", *(f"{results[0].max_score:g}" for results in classes)])
     _print_table(["\nstudent", *(name.replace("-", "\n", 1) for name in names)], rows)
-    out.print("These are before the written answers, which a person marks in Formgrader.")
+    out.print("These are before the written answers, which a person marks at the desk.")
     for student, story in CAST.items():
         out.print(f"{student} {story}.")
     warn(*outcome.warnings)
     out.print(f"\nMarks as CSV:     {outcome.export}")
     out.print(f"A feedback page:  {outcome.feedback}", style="bold")
     out.print(f"The class report: {outcome.report}", style="bold")
+    command = shlex.join([_own_command(), "mark", outcome.report.stem])
+    out.print(f"The marking desk: cd {shlex.quote(str(course.root))} && {command}", style="bold")
     if any(result.status == "error" for results in classes for result in results):
         raise GraderError("Some work could not be graded: `grader doctor` says what to mend.")
+
+
+def _own_command() -> str:
+    """After `make demo`, the environment is not on PATH."""
+    script = Path(sys.executable).with_name("grader")
+    return (
+        "grader"
+        if shutil.which("grader", path=_PATH_AT_START) or not script.exists()
+        else str(script)
+    )
 
 
 def _show(assignment: str, findings: "Findings") -> None:

@@ -30,13 +30,13 @@ FORMAT = _FILE.version
 
 def load_record(course: Course, assignment: str, student: str) -> Record | None:
     with suppress(DamagedFile):  # grading the submission again makes a new one
-        return _FILE.read(_path(course, assignment, student))
+        return _FILE.read(record_path(course, assignment, student))
     return None
 
 
 def save_record(course: Course, assignment: str, student: str, record: Record) -> None:
-    _FILE.write(_path(course, assignment, student), record)
+    _FILE.write(record_path(course, assignment, student), record)
 
 
-def _path(course: Course, assignment: str, student: str) -> Path:
+def record_path(course: Course, assignment: str, student: str) -> Path:
     return course.state_dir / "records" / assignment / f"{student}.json"

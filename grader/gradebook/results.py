@@ -14,12 +14,14 @@ from grader.course import Course
 from grader.files import content_digest, list_files
 from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.deadlines import deadline_flags, late_penalties
+from grader.gradebook.hand.sheets import MarkSheet, SheetFile, answer_digest
 from grader.gradebook.receipts import load_receipts
 from grader.gradebook.records import Record, load_record
 from grader.gradebook.term.groups import for_person, share_results
 from grader.gradebook.term.rulings import group_folders, load_rulings
 from grader.gradebook.term.waivers import apply_waivers, earned, maximum
-from grader.marks import Flag, StudentResult
+from grader.gradebook.timestamps import read_stamp
+from grader.marks import Flag, HandMark, QuestionMark, StudentResult
 
 Rows = dict[str, dict[str, Any]]  # by student, then by NOTEBOOK/cell
 TEST_STUDENT = re.compile(r"(studenttest|teststudent)-\d+")  # of Canvas's Student View
@@ -63,6 +65,7 @@ class Standings:
                 _rows(gradebook, table, name, students) for table in (api.Grade, api.Comment)
             )
         self.penalties = late_penalties(course, name) if self.grades else {}
+        sheets = _sheets(course, name, self.grades)
         self._submitters = set(course.submitters(name))
         members = (member for group in rulings.groups for member in group.members)
         everyone = {*self._submitters, *people, *course.students(), *members}
@@ -81,7 +84,7 @@ class Standings:
             in_gradebook = student in self.grades or not blueprint.max_score
             if record and (in_gradebook if record.status == "graded" else handed_in):
                 self.records[student] = record
-                _fill_in(result, record, self.grades[student], comments[student])
+                _fill_in(result, record, self.grades[student], comments[student], sheets)
                 apply_waivers(result, rulings)
                 if result.status == "graded":
                     result.late_penalty = self.penalties.get(student, 0.0)
@@ -122,11 +125,18 @@ def fill_in_name(result: StudentResult, row: Any) -> None:
 
 
 def _fill_in(
-    result: StudentResult, record: Record, grades: dict[str, Any], comments: dict[str, Any]
+    result: StudentResult,
+    record: Record,
+    grades: dict[str, Any],
+    comments: dict[str, Any],
+    sheets: dict[str, MarkSheet],
 ) -> None:
     vars(result).update(vars(record.marks), status=record.status, timestamp=record.timestamp)
     stale, differing = [], []
     for question in result.questions.values():
+        comment = comments.get(place := f"{question.notebook}/{question.name}")
+        question.comment = (comment.manual_comment if comment else None) or ""
+        result.free_comments[place] = question.comment
         for cell in question.cells:
             key = f"{question.notebook}/{cell.name}"
             if (row := grades.get(key)) is None:
@@ -135,18 +145,21 @@ def _fill_in(
                 differing.append(cell.name)
             if (score := earned(row, cell.max_score)) is not None:
                 cell.score = score
-            if key in record.stale_marks and row.needs_manual_grade:
+            is_stale = key in record.stale_marks and row.needs_manual_grade
+            if row.manual_score is not None or row.extra_credit:
+                is_stale = _add_grounds(result, question, key, row, sheets.get(key), is_stale)
+            if is_stale:
                 stale.append(cell.name)
             if row.manual_score is not None:
-                result.flags += _doubts_of_manual_mark(row, cell.max_score, cell.name in stale)
-        comment = comments.get(f"{question.notebook}/{question.name}")
-        question.comment = (comment.manual_comment if comment else None) or ""
+                result.flags += _doubts_of_manual_mark(row, cell.max_score, is_stale)
     if differing:
         text = f"the gradebook's score for {', '.join(differing)} is not the one that grading gave"
         result.flags.append(Flag("error", f"{text}, as in an older copy: run `grader grade`"))
     if stale:
         text = f"the manual mark on {', '.join(stale)} is from an earlier attempt: review it"
-        result.notes.append(text)
+        result.notes.append(
+            f"the mark for {', '.join(stale)} was given to an earlier attempt, and may change"
+        )
         result.flags.append(Flag("manual-mark", text))
     if record.timestamp_problem:
         result.notes.append(record.timestamp_problem)
@@ -163,15 +176,55 @@ def _doubts_of_manual_mark(row: Any, points: float, is_stale: bool) -> list[Flag
     return []
 
 
+def _add_grounds(
+    result: StudentResult,
+    question: QuestionMark,
+    key: str,
+    row: Any,
+    sheet: MarkSheet | None,
+    is_stale: bool,
+) -> bool:
+    """Returns whether the mark is on an earlier attempt, which the desk can tell by the answer."""
+    mark = HandMark(row.auto_score, row.manual_score, row.extra_credit or 0.0, is_stale=is_stale)
+    result.hand_marks[key] = mark
+    if sheet and (ruling := sheet.ruling(result.student, row.manual_score)):
+        mark.items = [(item.points, item.text) for item in sheet.ticked(ruling)]
+        mark.adjustment = ruling.adjustment if mark.items else 0.0
+        mark.reason, mark.at = ruling.reason, ruling.at
+        mark.is_stale |= ruling.answer != answer_digest(question.answer)
+        place = f"{question.notebook}/{question.name}"
+        result.free_comments[place] = sheet.free_comment(ruling, result.free_comments[place])
+    return mark.is_stale
+
+
+def _sheets(course: Course, assignment: str, grades: Rows) -> dict[str, MarkSheet]:
+    scores: dict[str, dict[str, float]] = defaultdict(dict)
+    for student, rows in grades.items():
+        for key, row in rows.items():
+            if row.manual_score is not None:
+                scores[key][student] = row.manual_score
+    return {key: SheetFile(course, assignment, *key.split("/")).read(scores[key]) for key in scores}
+
+
+def is_resubmitted(course: Course, assignment: str, student: str, record: Record) -> bool:
+    """Whether submitted/ has other files than were graded, or another time."""
+    folder = course.submitted_dir(student, assignment)
+    with contextlib.suppress(OSError):
+        if not folder.is_dir():
+            return False
+        if record.submitted != content_digest(list_files(folder, course.directory.ignore)):
+            return True
+        is_timed_by_it = record.status == "graded" and record.attempt == record.submitted
+        return is_timed_by_it and read_stamp(folder)[0] != record.timestamp
+    return False
+
+
 def _signs_of_age(course: Course, blueprint: Blueprint, student: str, record: Record) -> list[Flag]:
     if record.status == "error":
         return []
     changes = ["the tests"] if record.tests != blueprint.digest else []
-    folder = course.submitted_dir(student, blueprint.name)
-    with contextlib.suppress(OSError):
-        files = list_files(folder, course.directory.ignore)
-        if folder.is_dir() and record.submitted != content_digest(files):
-            changes.append("the submission")
+    if is_resubmitted(course, blueprint.name, student, record):
+        changes.append("the submission")
     remedy = f"run `grader grade {blueprint.name}`"
     return [Flag("error", f"{what} changed after grading: {remedy}") for what in changes]
 

@@ -35,6 +35,8 @@ DECIDES_NO_MARK = {
     "comparison",
     "demo.py",
     "doctor.py",
+    "formgrader",
+    "marking",
     "intake",
     "reporting",
 }

@@ -6,9 +6,10 @@ hidden tests and whatever the student's code printed. Flags are for the instruct
 
 import logging
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from nbgrader.converters import GenerateFeedback
@@ -20,16 +21,20 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import RECEIPTS, write_atomically
 from grader.gradebook.deadlines import apply_deadlines
-from grader.gradebook.results import load_results
+from grader.gradebook.late_policy import Deadlines
+from grader.gradebook.records import load_record
+from grader.gradebook.results import is_resubmitted, load_results
 from grader.gradebook.term.history import History
 from grader.gradebook.term.settled import settled_gradebook
 from grader.marks import StudentResult
 from grader.reporting.own_feedback import OwnFeedback, has_own_feedback
 from grader.reporting.pages import render
+from grader.reporting.titles import check_title
 from grader.text import short_text
 
 _LOG = logging.getLogger("grader")
 _TIMESTAMP, _SECRET = RECEIPTS
+_ONLY_FOR_STAFF = ("timestamp", "manual-mark", "marker", "tampering")  # also if a note repeats one
 
 
 def write_feedback(
@@ -67,13 +72,25 @@ def write_feedback(
         history = History(course, blueprint)  # what students are told is on record
         history.catch_up(students)
         history.save()
-        written = []
+        if waiting := [result.student for result in results if result.status == "error"]:
+            warn(
+                f"The latest work of {', '.join(waiting)} is not graded, so their feedback has no "
+                f"marks: run `grader grade {assignment}`, and write it again."
+            )
+        titles = {
+            name: {slot.name: check_title(slot) for slot in form.slots if slot.kind == "test"}
+            for name, form in blueprint.notebooks.items()
+        }
+        written, zone = [], Deadlines.of(course).zone
         for result in results:
             if own and result.student in graded:
                 pages, linked = own.files(result)
             else:
-                names, linked = blueprint.notebooks, {}
-                pages = {f"{name}.html": feedback_page(assignment, name, result) for name in names}
+                linked = {}
+                pages = {
+                    f"{name}.html": feedback_page(assignment, name, result, titles[name], zone)
+                    for name in blueprint.notebooks
+                }
             folder = _write(course, assignment, result.student, linked | pages)
             # The exchange hands the page on with this mode, whatever the instructor's umask.
             step.set_permissions(folder, 0o664 if course.directory.groupshared else 0o644)
@@ -83,15 +100,43 @@ def write_feedback(
         return written
 
 
-def feedback_page(assignment: str, notebook: str, result: StudentResult) -> bytes:
+def feedback_page(
+    assignment: str,
+    notebook: str,
+    result: StudentResult,
+    titles: Mapping[str, str] | None = None,
+    zone: tzinfo = UTC,
+) -> bytes:
+    """`titles` are those of the notebook's test cells, by name."""
+
+    def local(moment: str) -> str:
+        utc = datetime.fromisoformat(moment).replace(tzinfo=UTC)
+        return f"{utc.astimezone(zone):%Y-%m-%d %H:%M %Z}"
+
     questions = [q for q in result.questions.values() if q.notebook == notebook]
     cells = [cell for question in result.questions.values() for cell in question.cells]
-    unmarked = sum(cell.max_score for cell in cells if cell.score is None)
-    shown = {"result": replace(result, flags=[]), "questions": questions, "unmarked": unmarked}
-    shown["waived"] = {
-        w.earned.name: w for w in result.waived.values() if w.earned.notebook == notebook
-    }
-    return render("feedback.html", assignment=assignment, notebook=notebook, **shown)
+    for_staff = {flag.text for flag in result.flags if flag.kind in _ONLY_FOR_STAFF}
+    notes = [note for note in result.notes if note not in for_staff]
+    return render(
+        "feedback.html",
+        assignment=assignment,
+        notebook=notebook,
+        result=replace(result, flags=[], notes=notes),
+        questions=questions,
+        unmarked=sum(cell.max_score for cell in cells if cell.score is None),
+        titles=titles or {},
+        local=local,
+        waived={w.earned.name: w for w in result.waived.values() if w.earned.notebook == notebook},
+    )
+
+
+def _or_waiting(course: Course, assignment: str, result: StudentResult) -> StudentResult:
+    """The page goes out as that of what is in submitted/, so must not bear an older one's marks."""
+    is_in_doubt = any(flag.kind == "error" for flag in result.flags)
+    record = load_record(course, assignment, result.holder) if is_in_doubt else None
+    if record and is_resubmitted(course, assignment, result.holder, record):
+        return replace(result, status="error", questions={}, notes=[], timestamp=None)
+    return result
 
 
 def _results(
@@ -107,7 +152,7 @@ def _results(
         raise GraderError(
             f"There is no graded work to give feedback on: run `grader grade {assignment}`."
         )
-    return results
+    return [_or_waiting(course, assignment, result) for result in results]
 
 
 def _write(course: Course, assignment: str, student: str, files: dict[str, bytes]) -> Path:

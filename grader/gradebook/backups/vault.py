@@ -20,7 +20,7 @@ LATEST_KEPT, DAYS_KEPT = 5, 14
 # The parts of .grader/ that are backed up.
 COPIED = ("deadlines", "collected", "rosters", "rulings")
 REMADE = ("records", "secret.json", "history")  # by grading, so that their loss stops no command
-LINKED = ("attempts", *REMADE)  # never changed in place
+LINKED = ("attempts", "marking", *REMADE)  # never changed in place
 
 
 @dataclass

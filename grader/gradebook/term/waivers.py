@@ -11,9 +11,9 @@ from grader.marks import CellMark, StudentResult, Waived, WaiverKind
 def earned(grade: Any, points: float) -> float | None:
     """By a row of the gradebook. Only extra credit can pass the cell's points."""
     score = grade.auto_score if grade.manual_score is None else min(grade.manual_score, points)
-    if score is None and not grade.extra_credit:
+    if score is None:  # extra credit alone is no mark, to nbgrader as well
         return None
-    return (score or 0.0) + (grade.extra_credit or 0.0)
+    return score + (grade.extra_credit or 0.0)
 
 
 def counted(score: float | None, points: float, kind: WaiverKind | None) -> float | None:

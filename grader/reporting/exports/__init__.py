@@ -39,7 +39,7 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
         "Not graded yet or ended in an error, so no score until `grader grade` succeeds": (
             lambda r: r.status == "error"
         ),
-        "Not yet marked by hand in Formgrader, so the score lacks those points": _awaits_marking,
+        "Not yet marked by hand, so the score lacks those points": _awaits_marking,
         "Part of the work was unreadable, or an earlier attempt stands in for it": (
             lambda r: _is_flagged(r, "unreadable")
         ),

@@ -57,7 +57,8 @@ class HonestCsvExport(ExportPlugin):
             scores: list[float | None] = [None, None, None]
             if submission and result.status == "graded":
                 raw, penalty = submission.score, submission.late_submission_penalty
-                raw = result.raw_score if result.questions else raw  # with waivers and caps
+                if result.questions:  # with waivers and caps, and marks given since grading
+                    raw, penalty = result.raw_score, result.late_penalty
                 scores = [raw, penalty, max(0.0, raw - penalty)]
             elif result.status == "missing" and not result.excused:
                 scores = [0.0, 0.0, 0.0]

@@ -5,16 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 
-from grader.assignment.blueprint import load_blueprint
+from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.configuration.sharing import group_may_write
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import write_atomically
+from grader.gradebook.hand.reviews import Reviews, load_reviews
+from grader.gradebook.hand.rows import read_flags, transaction
 from grader.gradebook.results import load_results
 from grader.marks import StudentResult
 from grader.reporting.pages import render
 from grader.reporting.report.attention import concerns
 from grader.reporting.report.class_statistics import histogram, summarise_questions
+from grader.reporting.report.links import DeskLinks, desk_address
 from grader.reporting.report.mistakes import common_mistakes
 from grader.reporting.report.similarity import Pair, largest_rare_group, similar_pairs
 
@@ -23,25 +26,48 @@ _PAIRS_SIDE_BY_SIDE = 15
 
 def write_report(course: Course, assignment: str, path: Path | None = None) -> Path:
     assignment = course.require(assignment)
+    page = class_report(course, assignment, desk_address(course))
+    path = Path(path or course.root / "reports" / f"{assignment}.html")
+    with group_may_write(course.directory.groupshared):
+        write_atomically(path, page)
+    return path
+
+
+def class_report(course: Course, assignment: str, desk: str) -> bytes:
+    """`desk` is the marking desk's address."""
     results = load_results(course, assignment)
     if all(result.status == "missing" for result in results):
         raise GraderError(
             f"Nobody has handed in {assignment}: run `grader collect`, then `grader grade`."
         )
-    given = [
+    reviews = load_reviews(course, assignment)
+    with transaction(course) as db:
+        flagged = read_flags(db, assignment)
+    for result in results:
+        result.flags = [
+            *result.flags,
+            *reviews.markers_flags(result, flagged.get(result.holder, [])),
+        ]
+    given = instructors_cells(load_blueprint(course, assignment))
+    return report_page(assignment, results, given, DeskLinks(desk, assignment), reviews)
+
+
+def instructors_cells(blueprint: Blueprint) -> list[tuple[str, str]]:
+    return [
         (cell.source, cell.cell_type)
-        for form in load_blueprint(course, assignment).notebooks.values()
+        for form in blueprint.notebooks.values()
         for cell in [*form.master.cells, *form.release.cells]
     ]
-    path = Path(path or course.root / "reports" / f"{assignment}.html")
-    with group_may_write(course.directory.groupshared):
-        write_atomically(path, report_page(assignment, results, given))
-    return path
 
 
 def report_page(
-    assignment: str, results: Sequence[StudentResult], given: Iterable[tuple[str, str]]
+    assignment: str,
+    results: Sequence[StudentResult],
+    given: Iterable[tuple[str, str]],
+    links: DeskLinks | None = None,
+    reviews: Reviews | None = None,
 ) -> bytes:
+    reviews = reviews or Reviews()
     graded = [result for result in results if result.status == "graded"]
     scores = [result.score or 0.0 for result in graded]
     max_score = max(result.max_score for result in results)
@@ -64,7 +90,9 @@ def report_page(
         questions=summarise_questions(earned),
         waived={key: waiver for result in graded for key, waiver in result.waived.items()},
         mistakes=common_mistakes(earned),
-        concerns=concerns(results),
+        concerns=concerns(results, reviews),
+        links=links,
+        reviews=reviews,
         shown_pairs=shown,
         listed_pairs=listed,
         commonplace=largest_rare_group(len(graded)),

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from grader.gradebook.hand.reviews import Decision, Reviews
 from grader.marks import StudentResult
 
 # In order of urgency: a title, and the colour that it gets.
 _KINDS = {
     "unreadable": ("Unreadable", "bad"),
     "error": ("Not graded, or out of date", "bad"),
+    "marker": ("Flagged by a marker", "part"),
     "tampering": ("Flagged: may tamper with the checks", "bad"),
     "unconfirmed": ("Flagged: a sealed check does not confirm a pass", "bad"),
     "ambiguous": ("Flagged: unclear what to grade", "part"),
@@ -17,14 +19,16 @@ _KINDS = {
     "timestamp": ("Flagged: time of hand-in", "part"),
     "timeout": ("Timed out", "part"),
     "crash": ("Crashed", "part"),
-    "written": ("Written answers to mark in Formgrader", ""),
+    "written": ("Written answers to mark", ""),
     "repaired": ("Repaired", ""),
     "missing": ("Missing", ""),
+    "settled": ("Settled at the desk", "good"),
 }
 
 
 @dataclass(frozen=True)
 class Concern:
+    kind: str
     title: str
     tone: str
     cases: dict[str, list[StudentResult]]  # what happened, and to whom
@@ -34,17 +38,26 @@ class Concern:
         return {result.student for group in self.cases.values() for result in group}
 
 
-def concerns(results: Sequence[StudentResult]) -> list[Concern]:
+def urgency(kind: str) -> int:
+    """The lower, the sooner."""
+    return list(_KINDS).index(kind if kind in _KINDS else "ambiguous")
+
+
+def concerns(results: Sequence[StudentResult], reviews: Reviews | None = None) -> list[Concern]:
     found: dict[str, dict[str, list[StudentResult]]] = {kind: defaultdict(list) for kind in _KINDS}
     for result in results:
-        for kind, text in dict.fromkeys(_reasons(result)):
+        for kind, text in dict.fromkeys(
+            _reasons(result, reviews.decision(result) if reviews else None)
+        ):
             found.setdefault(kind, defaultdict(list))[text].append(result)
     styles = {kind: _KINDS.get(kind, (f"Flagged: {kind}", "part")) for kind in found}
-    return [Concern(*styles[kind], dict(cases)) for kind, cases in found.items() if cases]
+    return [Concern(kind, *styles[kind], dict(cases)) for kind, cases in found.items() if cases]
 
 
-def _reasons(result: StudentResult) -> Iterator[tuple[str, str]]:
-    yield from ((flag.kind, flag.text) for flag in result.flags)
+def _reasons(result: StudentResult, decision: Decision | None) -> Iterator[tuple[str, str]]:
+    for flag in result.flags:
+        is_settled = decision and flag.kind not in ("error", result.status)
+        yield ("settled", f"{flag.text} ({decision})") if is_settled else (flag.kind, flag.text)
     if result.status == "graded":
         yield from (("written", key) for key, q in result.questions.items() if q.awaits_marking)
     elif result.status == "missing":

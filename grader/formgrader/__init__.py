@@ -1,0 +1,1 @@
+"""Making nbgrader's Formgrader tell the same story as our commands."""

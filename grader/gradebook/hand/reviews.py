@@ -1,0 +1,81 @@
+"""Markers' own flags, and what they decided about flagged work and similar pairs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grader.course import Course
+from grader.gradebook.hand.sheets import answer_digest, marking_dir
+from grader.gradebook.ledger import FOR_REVIEW
+from grader.gradebook.stored import FileFormat
+from grader.marks import Flag, StudentResult
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: str  # "accepted" or "overridden"
+    by: str
+    at: str  # ISO 8601, UTC
+    reason: str
+    work: str  # the digest of the answers that were looked at
+    flags: list[str]  # the texts of those that were
+    unflagged: list[str]  # the notebooks whose flag in Formgrader it took down
+    note: str = ""  # and the marker's note on that flag
+
+    def __str__(self) -> str:
+        return f"{self.verdict} by {self.by}" + (f": {self.reason}" if self.reason else "")
+
+
+@dataclass
+class Reviews:
+    decisions: dict[str, Decision] = field(default_factory=dict)  # by `case_key`
+    notes: dict[str, str] = field(default_factory=dict)  # by student: who flagged it, and why
+
+    def decision(self, *results: StudentResult) -> Decision | None:
+        """It lapses with new work, or with a flag that the marker did not see."""
+        decision = self.decisions.get(case_key(results))
+        if decision is None or decision.work != work_digest(results):
+            return None
+        flags = reviewable(results[0]) if len(results) == 1 else []
+        is_seen = all(flag.kind != "marker" and flag.text in decision.flags for flag in flags)
+        return decision if is_seen else None
+
+    def markers_flags(self, result: StudentResult, notebooks: list[str]) -> list[Flag]:
+        """`notebooks` bear Formgrader's flag, which grading too sets when it has doubts."""
+        if not notebooks:
+            return []
+        if note := self.notes.get(result.holder):
+            return [Flag("marker", note)]
+        ours = {*FOR_REVIEW, "manual-mark", "timestamp"}
+        if any(flag.kind in ours for flag in result.flags) and not self.decision(result):
+            return []
+        return [Flag("marker", f"{', '.join(notebooks)} is flagged in Formgrader")]
+
+
+_FILE = FileFormat(Reviews, "restore it from a backup, or delete it and review the flags again")
+
+
+def load_reviews(course: Course, assignment: str) -> Reviews:
+    return _FILE.read(_path(course, assignment)) or Reviews()
+
+
+def save_reviews(course: Course, assignment: str, reviews: Reviews) -> None:
+    _FILE.write(_path(course, assignment), reviews)
+
+
+def reviewable(result: StudentResult) -> list[Flag]:
+    """The flags that a person can settle. Marks that are out of date need grading instead."""
+    return [flag for flag in result.flags if flag.kind != "error"]
+
+
+def case_key(results: Iterable[StudentResult]) -> str:
+    return "/".join(sorted(result.holder for result in results))
+
+
+def work_digest(results: Iterable[StudentResult]) -> str:
+    answers = (question.answer for result in results for question in result.questions.values())
+    return answer_digest("\0".join(sorted(answers)))
+
+
+def _path(course: Course, assignment: str) -> Path:
+    return marking_dir(course, assignment) / "reviews.json"

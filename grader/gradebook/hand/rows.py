@@ -1,0 +1,121 @@
+"""One graded cell across the class, as nbgrader's gradebook has it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from nbgrader import api
+from sqlalchemy import Connection, Select, select, update
+
+from grader.course import Course
+from grader.errors import GraderError
+from grader.gradebook.database import connect, sqlite_file
+from grader.gradebook.ledger import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS
+
+_CELLS, _MASTERS = api.BaseCell.__table__, api.Notebook.__table__
+_ASSIGNMENTS = api.Assignment.__table__
+
+
+class Overtaken(GraderError):
+    """Somebody else changed what was about to be changed."""
+
+
+class GradeRow(NamedTuple):
+    id: str
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    pending: bool  # needs_manual_grade
+    comment_id: str | None  # a test with no answer cell has no comment
+    comment: str | None
+
+
+@contextmanager
+def transaction(course: Course) -> Iterator[Connection]:
+    """Without the course's lock, so that marking goes on beside grading."""
+    path = sqlite_file(course.directory.db_url)
+    if path and not (path.exists() and path.stat().st_size):
+        raise GraderError(f"There is no gradebook at {path}: run `grader grade` first.")
+    with connect(course.directory.db_url, course.settings.lock_seconds) as connection:
+        yield connection
+
+
+def read_rows(
+    db: Connection, assignment: str, notebook: str, cell: str, question: str, student: str = ""
+) -> dict[str, GradeRow]:
+    """By student. The comment is the one on the cell's question."""
+
+    def of_cell(name: str, table: Any, *columns: str) -> Any:
+        cells = (
+            select(_CELLS.c.id)
+            .join(_MASTERS, _MASTERS.c.id == _CELLS.c.notebook_id)
+            .join(_ASSIGNMENTS, _ASSIGNMENTS.c.id == _MASTERS.c.assignment_id)
+            .where(_ASSIGNMENTS.c.name == assignment, _MASTERS.c.name == notebook)
+            .where(_CELLS.c.name == name)
+        )
+        query = (
+            select(SUBMISSIONS.c.student_id, table.c.id, *(table.c[each] for each in columns))
+            .select_from(table)
+            .join(NOTEBOOKS, NOTEBOOKS.c.id == table.c.notebook_id)
+            .join(SUBMISSIONS, SUBMISSIONS.c.id == NOTEBOOKS.c.assignment_id)
+            .where(table.c.cell_id.in_(cells))
+        )
+        return db.execute(query.where(SUBMISSIONS.c.student_id == student) if student else query)
+
+    comments = {who: rest for who, *rest in of_cell(question, COMMENTS, "manual_comment")}
+    scores = ("auto_score", "manual_score", "extra_credit", "needs_manual_grade")
+    return {
+        who: GradeRow(*grade, *comments.get(who, (None, None)))
+        for who, *grade in of_cell(cell, GRADES, *scores)
+    }
+
+
+def write_row(db: Connection, old: GradeRow, new: GradeRow) -> None:
+    """Only over `old`: Formgrader takes no lock of ours, and may have saved since it was read."""
+    changes = []
+    if (old.manual, old.pending) != (new.manual, new.pending):
+        changes.append(
+            update(GRADES)
+            .filter_by(id=old.id, manual_score=old.manual)
+            .values(manual_score=new.manual, needs_manual_grade=new.pending)
+        )
+    if old.comment_id and old.comment != new.comment:
+        changes.append(
+            update(COMMENTS)
+            .filter_by(id=old.comment_id, manual_comment=old.comment)
+            .values(manual_comment=new.comment)
+        )
+    if any(db.execute(change).rowcount != 1 for change in changes):
+        raise Overtaken("This was changed in Formgrader just now, so nothing was saved.")
+
+
+def read_names(db: Connection) -> dict[str, str]:
+    rows = db.execute(select(STUDENTS.c.id, STUDENTS.c.first_name, STUDENTS.c.last_name))
+    return {student: " ".join(filter(None, names)) for student, *names in rows}
+
+
+def read_flags(db: Connection, assignment: str) -> dict[str, list[str]]:
+    """By student, the notebooks that bear Formgrader's flag."""
+    flagged: dict[str, list[str]] = {}
+    for _, student, notebook in db.execute(_handed_in(assignment).where(NOTEBOOKS.c.flagged)):
+        flagged.setdefault(student, []).append(notebook)
+    return flagged
+
+
+def write_flags(
+    db: Connection, assignment: str, student: str, notebooks: list[str], flagged: bool
+) -> None:
+    query = _handed_in(assignment).where(SUBMISSIONS.c.student_id == student)
+    ids = [row for row, _, name in db.execute(query) if name in notebooks]
+    db.execute(update(NOTEBOOKS).where(NOTEBOOKS.c.id.in_(ids)).values(flagged=flagged))
+
+
+def _handed_in(assignment: str) -> Select:
+    return (
+        select(NOTEBOOKS.c.id, SUBMISSIONS.c.student_id, _MASTERS.c.name)
+        .select_from(NOTEBOOKS)
+        .join(SUBMISSIONS, SUBMISSIONS.c.id == NOTEBOOKS.c.assignment_id)
+        .join(_MASTERS, _MASTERS.c.id == NOTEBOOKS.c.notebook_id)
+        .join(_ASSIGNMENTS, _ASSIGNMENTS.c.id == _MASTERS.c.assignment_id)
+        .where(_ASSIGNMENTS.c.name == assignment)
+    )

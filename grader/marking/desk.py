@@ -1,0 +1,132 @@
+"""One assignment at the desk: what it keeps in memory, and its turns at reading and writing."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection
+
+from grader.assignment.blueprint import load_blueprint
+from grader.assignment.conversion import masters
+from grader.assignment.regions import CourseMarkers
+from grader.configuration.sharing import group_may_write, share
+from grader.course import Course
+from grader.errors import GraderError
+from grader.gradebook.backups import LostState, check_and_back_up
+from grader.gradebook.hand.rows import read_rows, transaction
+from grader.gradebook.hand.sheets import SheetFile
+from grader.gradebook.late_policy import Deadlines
+from grader.marking.claims import Claims, Seat
+from grader.marking.marks import CellMarks
+from grader.marking.topics import Topic, topics_of
+from grader.marking.work import ClassWork, file_version
+
+BACKUP_SECONDS = 20  # after a mark, so that a run of them costs one backup
+
+
+class Desk:
+    """For one thread. Other servers' desks are kept out by a lock that grading does not take."""
+
+    def __init__(self, course: Course, assignment: str) -> None:
+        self.course, self.assignment = course, course.require(assignment)
+        self._version = self._masters()
+        self.blueprint = load_blueprint(course, self.assignment)
+        self.topics = topics_of(self.blueprint, CourseMarkers.of(course))
+        self.work = ClassWork(course, self.assignment)
+        self.folder = course.state_dir / "claims"
+        self._deadlines = Deadlines.of(course)
+        self._backup: threading.Timer | None = None
+        self._is_checked = False
+
+    @property
+    def is_current(self) -> bool:
+        return self._version == self._masters()
+
+    def topic(self, key: str) -> Topic:
+        """By NOTEBOOK/cell, or by the name of a question that is marked by hand."""
+        named = (t for t in self.topics.values() if t.by_hand and t.question.key == key)
+        if topic := self.topics.get(key) or next(named, None):
+            return topic
+        raise GraderError(f"{self.assignment} has no question {key!r}: load the page again.")
+
+    def when(self, moment: str) -> str:
+        return self._deadlines.show(datetime.fromisoformat(moment))
+
+    @contextmanager
+    def turn(self, seat: Seat, writes: bool = False) -> Iterator["Turn"]:
+        if writes and not self._is_checked:  # marks must not pile up in a gradebook that lost some
+            check_and_back_up(self.course)
+            self._is_checked = True
+        with self._locked():
+            with transaction(self.course) as db:
+                turn = Turn(self, db, seat)
+                yield turn
+                changed = [
+                    (file, marks) for file, marks in turn.opened.values() if marks.is_changed
+                ]
+                for file, marks in changed:
+                    file.write_draft(marks.sheet)
+            for file, _ in changed:
+                file.keep_draft()
+        if writes and not self._backup:
+            self._backup = threading.Timer(BACKUP_SECONDS, self.back_up)
+            self._backup.daemon = True
+            self._backup.start()
+
+    def back_up(self) -> None:
+        """If anything was marked since the last time."""
+        timer, self._backup = self._backup, None
+        if timer:
+            timer.cancel()
+            try:
+                check_and_back_up(self.course)
+            except (GraderError, OSError) as error:
+                self._is_checked = not isinstance(error, LostState)
+                logging.getLogger("grader").error("No backup was made: %s", error)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        shared = self.course.directory.groupshared
+        with group_may_write(shared):
+            for folder in (self.course.state_dir, self.folder):
+                folder.mkdir(exist_ok=True)
+                if shared:
+                    share(folder)
+            path, seconds = (
+                self.folder / f"{self.assignment}.lock",
+                self.course.settings.lock_seconds,
+            )
+            try:
+                with FileLock(path, seconds, mode=0o660 if shared else 0o600):
+                    yield
+            except Timeout:
+                raise GraderError("Another marker's desk is stuck: try again.") from None
+
+    def _masters(self) -> object:
+        return [(path, file_version(path)) for path in masters(self.course, self.assignment)]
+
+
+class Turn:
+    """All that it changes is saved together, or not at all."""
+
+    def __init__(self, desk: Desk, db: Connection, seat: Seat) -> None:
+        self.desk, self.db, self.seat = desk, db, seat
+        self.claims = Claims(desk.folder / f"{desk.assignment}.json", seat)
+        self.opened: dict[str, tuple[SheetFile, CellMarks]] = {}
+
+    def marks(self, topic: Topic, only: str = "") -> CellMarks:
+        """With `only`, they may be just that student's, and are not to be changed."""
+        if topic.key in self.opened:
+            return self.opened[topic.key][1]
+        place = (self.desk.assignment, topic.form.name, topic.slot.name)
+        file = SheetFile(self.desk.course, *place)
+        only = "" if file.has_draft else only
+        rows = read_rows(self.db, *place, topic.question.name, only)
+        sheet = file.read({student: row.manual for student, row in rows.items()}, tidy=True)
+        marks = CellMarks(self.db, topic, rows, sheet, self.desk.work)
+        if not only:
+            self.opened[topic.key] = file, marks
+        return marks
