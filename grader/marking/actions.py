@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, FiniteFloat, validate_call
 
 from grader.marking.claims import Seat
 from grader.marking.desk import Desk
-from grader.marking.review import Findings, ReviewQueue, class_results, raise_flag
+from grader.marking.review import ReviewMaterial, ReviewQueue, class_results, raise_flag
 from grader.marking.showing import show_cells
 from grader.marking.written import Move, WrittenQueue
 
@@ -29,7 +29,7 @@ def _action(method: Callable[..., Reply]) -> Callable[..., Reply]:
 class DeskActions:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
-        self._findings: Findings | None = None
+        self._findings: ReviewMaterial | None = None
 
     @_action
     def overview(self, seat: Seat) -> Reply:
@@ -163,7 +163,7 @@ class DeskActions:
             change(queue.marks)
             return queue.view(list(seen))
 
-    def _found(self, fresh: bool = False) -> Findings:
+    def _found(self, fresh: bool = False) -> ReviewMaterial:
         if fresh or self._findings is None:
-            self._findings = Findings.gather(self.desk)
+            self._findings = ReviewMaterial.gather(self.desk)
         return self._findings

@@ -68,21 +68,21 @@ def _take_from_gradebook(desk: Desk, result: StudentResult, submission: Any) -> 
 
 
 @dataclass
-class Findings:
+class ReviewMaterial:
     """Slow to gather for a large class, so kept until the marker opens the queue again."""
 
     results: dict[str, StudentResult]
     pairs: dict[str, Pair]
 
     @classmethod
-    def gather(cls, desk: Desk) -> "Findings":
+    def gather(cls, desk: Desk) -> "ReviewMaterial":
         results = class_results(desk)
         pairs = similar_pairs(results, instructors_cells(desk.blueprint))[:MOST_PAIRS]
         return cls({r.student: r for r in results}, {case_key(p.students): p for p in pairs})
 
 
 class ReviewQueue:
-    def __init__(self, turn: Turn, findings: Findings) -> None:
+    def __init__(self, turn: Turn, findings: ReviewMaterial) -> None:
         self._turn, self._desk, self._findings = turn, turn.desk, findings
         self._where = (turn.desk.course, turn.desk.assignment)
         self._reviews = load_reviews(*self._where)

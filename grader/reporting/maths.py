@@ -4,8 +4,6 @@ import html
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
-from latex2mathml.converter import convert_to_element
-
 TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "ms", "mtext", "mspace", "mfrac", "msqrt", "mroot"),
     *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts", "mprescripts"),
@@ -24,6 +22,8 @@ def typeset(tex: str, is_block: bool = False) -> str:
     """What cannot be typeset is shown as it was typed."""
     if len(tex) <= _LONGEST:
         try:
+            from latex2mathml.converter import convert_to_element  # reads a table of symbols
+
             return _written(convert_to_element(tex, display="block" if is_block else "inline"))
         except Exception:  # it has a class for each fault, and raises Python's own too
             pass

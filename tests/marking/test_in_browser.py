@@ -320,7 +320,7 @@ def test_formgrader_and_the_desk_see_each_others_marks(course, server, context):
     formgrader = context.new_page()
     formgrader.goto(server.at(f"formgrader/submissions/{notebook}/"))
     box = formgrader.locator("input#written_why")
-    formgrader.wait_for_function("window.formgrader?.grades?.loaded")
+    expect(formgrader.locator("input#double-two")).to_have_attribute("placeholder", "1")
     with formgrader.expect_response(lambda reply: reply.request.method == "PUT"):
         box.fill("0.75")
         box.blur()
