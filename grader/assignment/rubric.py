@@ -29,7 +29,7 @@ def read_scheme(source: str, markers: CourseMarkers, is_code: bool = False) -> S
     inside = markers.scheme.inside(source)
     items: list[tuple[float, str]] = []
     answer, advice, depth = [], [], None
-    for number, line in enumerate(source.splitlines(), 1):
+    for number, line in enumerate(source.split("\n"), 1):
         if any(kind.occur_in(line) for kind in markers.kinds):
             continue
         if number not in inside:

@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.regions import CourseMarkers
+from grader.assignment.rubric import read_scheme
 from grader.authoring.answers import Answer, load_answers
 from grader.course import Course
 from grader.kit.cells import grade_id
@@ -31,7 +32,7 @@ def sample_notebooks(
     class, they share only what is commonplace, and so none seems to have copied.
     """
     known = load_answers(course, blueprint.name)
-    markers = CourseMarkers.of(course).solution
+    markers = CourseMarkers.of(course)
     abilities = [random.Random(f"{seed} {n}").triangular(0.15, 1.0, 0.85) for n in range(count)]
     samples: list[dict[str, NotebookNode]] = [{} for _ in abilities]
     for name, form in blueprint.notebooks.items():
@@ -40,7 +41,7 @@ def sample_notebooks(
         cells: list[dict[str, str]] = [{} for _ in abilities]
         for question, source in form.solutions().items():
             draw = random.Random(f"{seed} {blueprint.name} {name} {question}")
-            solution = "\n".join(line for line in source.split("\n") if not markers.occur_in(line))
+            solution = read_scheme(source, markers).model_answer
             if released[question].cell_type == "code":
                 answers = known.get(keys.get(question, ""), [])
                 drawn = _code(draw, abilities, solution, answers, independent)

@@ -4,9 +4,10 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
+from grader.gradebook.term.edits import waive
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, default_cells, make_course, submit, test_cell
-from tests.marking.sample import results
+from tests.marking.sample import in_formgrader, results
 
 
 def formgrader(course):
@@ -68,3 +69,17 @@ def test_strict_holds_for_the_generate_button(tmp_path, source, fault, strict):
     assert outcome["success"] == course.release_dir("tiny").exists() == (not strict)
     assert fault in outcome["error" if strict else "log"]
     assert "Traceback" not in str(outcome) and "[ERROR]" not in str(outcome)
+
+
+@pytest.mark.parametrize("kind, totals", [("full-marks", (4.3, 7)), ("dropped", (1.6, 4))])
+def test_a_waiver_counts_in_its_totals(unmarked, kind, totals):
+    waive(unmarked, "tiny", "double", kind)
+    ours = results(unmarked)["cyd"]
+    for row in (listed(unmarked)["cyd"], formgrader(unmarked).get_student("cyd")):
+        assert (row["score"], row["max_score"]) == pytest.approx(totals)
+    assert (ours.score, ours.max_score) == pytest.approx(totals)
+
+
+def test_a_mark_above_the_points_is_capped_in_its_totals(unmarked):
+    in_formgrader(unmarked, "ann", manual_score=20)
+    assert listed(unmarked)["ann"]["score"] == results(unmarked)["ann"].score == 7

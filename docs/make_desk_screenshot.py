@@ -1,0 +1,34 @@
+"""Make docs/images/desk.png from the demo's sample class, in Chromium with no network."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from make_report_screenshot import make_report
+
+from grader.course import Course
+from grader.demo import SHOWCASE
+from tests.lab import browser
+from tests.marking.server import desk_server, fill_dialog, open_desk, press
+
+PICTURE = Path(__file__).resolve().parent / "images" / "desk.png"
+
+
+def photograph(course: Course, home: Path) -> None:
+    with (
+        desk_server(course, home, SHOWCASE) as server,
+        browser(viewport={"width": 1360, "height": 760}) as context,
+    ):
+        page = open_desk(context, server.at(f"desk/{SHOWCASE}"))
+        fill_dialog(page, "@", "Sample Marker")
+        press(page, "f", "Enter", "1", "2")
+        page.screenshot(path=PICTURE)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        make_report(Path(scratch, "demo"))
+        photograph(Course.open(Path(scratch, "demo")), Path(scratch, "home"))
+    print(f"Wrote {PICTURE}")
