@@ -48,6 +48,10 @@ def test_the_demo_ends_at_a_feedback_page_and_the_report(runs):
     folder, first, _ = runs
     assert first.exit_code == 0
     paths = dict(line.split(": ", 1) for line in first.stdout.splitlines()[-3:])
+    assert (
+        "grader mark " in paths["The marking desk"]
+        and str(folder.name) in paths["The marking desk"]
+    )
     assert "is 2 added" in (folder / paths["A feedback page"].strip()).read_text()
     assert "Sample Student" in (folder / paths["The class report"].strip()).read_text()
     lines = [line.split() for line in first.stdout.splitlines()]
