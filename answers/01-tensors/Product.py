@@ -91,7 +91,7 @@ class Product(gluon.HybridBlock):
 
 
 # %% wrong: drops keepdims
-# diagnosis: own axis and keepdims
+# diagnosis: keepdims passed on
 class Product(gluon.HybridBlock):
     def __init__(self, axis=None, keepdims=False, dtype=None):
         super().__init__()
@@ -124,7 +124,7 @@ class Product(gluon.HybridBlock):
 
 
 # %% wrong: a sum
-# diagnosis: elements multiplied
+# diagnosis: added, instead of multiplied
 class Product(gluon.HybridBlock):
     def __init__(self, axis=None, keepdims=False, dtype=None):
         super().__init__()

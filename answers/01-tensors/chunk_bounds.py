@@ -134,3 +134,13 @@ def chunk_bounds(shape, limit=2**31 - 2):
         raise ValueError("a row is too large")
     step = round(limit / row)
     return [(start, min(start + step, shape[0])) for start in range(0, shape[0], step)]
+
+
+# %% wrong: counts in int32
+# diagnosis: counted in int32
+def chunk_bounds(shape, limit=2**31 - 2):
+    row = int(np.prod(shape[1:], dtype="int32"))
+    if row > limit:
+        raise ValueError("a row is too large")
+    step = limit // row
+    return [(i, min(i + step, shape[0])) for i in range(0, shape[0], step)]

@@ -109,9 +109,29 @@ def min_and_max(array, axis=None):
 
 
 # %% wrong: squeezes every axis of length 1
-# diagnosis: no other removed
+# diagnosis: squeezed away
 def min_and_max(array, axis=None):
     if axis is None:
         values = array.asnumpy() if isinstance(array, nd.NDArray) else array
         return values.min(), values.max()
     return array.min(axis, keepdims=True).squeeze(), array.max(axis, keepdims=True).squeeze()
+
+
+# %% wrong: starts the search from a thousand million
+# diagnosis: value that a search starts from
+def min_and_max(array, axis=None):
+    if axis is not None:
+        return array.min(axis=axis), array.max(axis=axis)
+    low, high = 1e9, -1e9
+    for value in (array.asnumpy() if isinstance(array, nd.NDArray) else array).flat:
+        low, high = min(low, value), max(high, value)
+    return low, high
+
+
+# %% wrong: takes any result with one element for a number
+# diagnosis: expected shape (1,)
+def min_and_max(array, axis=None):
+    low, high = array.min(axis=axis), array.max(axis=axis)
+    if isinstance(array, nd.NDArray) and low.size == 1:
+        return low.asscalar(), high.asscalar()
+    return low, high

@@ -58,7 +58,7 @@ def numeric_gradient(f, x, h=1e-4):
 
 
 # %% wrong: multiplies by h, for want of brackets
-# diagnosis: one element moved at a time
+# diagnosis: want of brackets
 def numeric_gradient(f, x, h=1e-4):
     gradient = np.zeros(x.shape)
     for index in np.ndindex(x.shape):

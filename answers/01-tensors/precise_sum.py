@@ -77,3 +77,9 @@ def precise_sum(chunks):
 # diagnosis: taken out of its array
 def precise_sum(chunks):
     return sum(chunk.astype("float64").sum() for chunk in chunks)
+
+
+# %% wrong: rounds the total to six decimals
+# diagnosis: rounded away
+def precise_sum(chunks):
+    return round(sum(float(chunk.astype("float64").sum().asscalar()) for chunk in chunks), 6)

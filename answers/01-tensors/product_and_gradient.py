@@ -71,7 +71,7 @@ def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
 
 
 # %% wrong: drops keepdims
-# diagnosis: keepdims both passed on
+# diagnosis: keepdims passed on
 def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
     x.attach_grad()
     with autograd.record():

@@ -29,7 +29,8 @@ def row_product_gradient(x):
     return nd.array(left * right)
 
 
-# %% right: by cases, counting the zeros
+# %% wrong: by cases, but divides the product by each value in float32
+# diagnosis: product of this whole row does not
 def row_product_gradient(x):
     zero = (x == 0).astype("float32")
     safe = x + zero
@@ -102,3 +103,20 @@ def row_product_gradient(x):
 def row_product_gradient(x):
     rows = x.asnumpy()
     return mx.np.array([[row[row != value].prod() for value in row] for row in rows])
+
+
+# %% right: by cases, counting the zeros, in float64
+def row_product_gradient(x):
+    values = x.asnumpy().astype("float64")
+    zero = values == 0
+    safe = values + zero
+    other_zeros = zero.sum(axis=1, keepdims=True) - zero
+    return mx.np.array(np.where(other_zeros > 0, 0, safe.prod(axis=1, keepdims=True) / safe))
+
+
+# %% wrong: takes what is below 1e-20 for a zero
+# diagnosis: tiny
+def row_product_gradient(x):
+    rows = x.asnumpy()
+    rows[np.abs(rows) < 1e-20] = 0
+    return mx.np.array([[np.delete(row, j).prod() for j in range(len(row))] for row in rows])

@@ -58,13 +58,13 @@ def squared_l2(array, axis=None):
 
 
 # %% wrong: ignores the axis
-# diagnosis: named axis the one that disappears
+# diagnosis: given axis used
 def squared_l2(array, axis=None):
     return (array**2).sum()
 
 
 # %% wrong: takes axis 0 for no axis
-# diagnosis: be it axis 0
+# diagnosis: axis 0 mistaken for no axis
 def squared_l2(array, axis=None):
     return (array**2).sum(axis=axis) if axis else (array**2).sum()
 
@@ -79,3 +79,9 @@ def squared_l2(array, axis=None):
 # diagnosis: squeezed away
 def squared_l2(array, axis=None):
     return (array**2).sum(axis=axis, keepdims=True).squeeze()
+
+
+# %% wrong: keeps the root from zero with a small number
+# diagnosis: small number added
+def squared_l2(array, axis=None):
+    return nd.sqrt((array * array).sum(axis=axis) + 1e-12) ** 2

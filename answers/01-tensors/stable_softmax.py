@@ -21,35 +21,36 @@ def stable_softmax(scores):
 
 
 # %% wrong: the given code, untouched
-# diagnosis: divided by its own sum
+# diagnosis: not beside the others
+# diagnosis: scores run from -1000 to 2000
 def stable_softmax(scores):
     weights = nd.exp(scores - scores.min(axis=1, keepdims=True))
     return weights / weights.sum(axis=1)
 
 
 # %% wrong: mends keepdims only
-# diagnosis: still be large and positive
+# diagnosis: scores run from -1000 to 2000
 def stable_softmax(scores):
     weights = nd.exp(scores - scores.min(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 # %% wrong: mends the maximum only
-# diagnosis: divided by its own sum
+# diagnosis: not beside the others
 def stable_softmax(scores):
     weights = nd.exp(scores - scores.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1)
 
 
 # %% wrong: one maximum for the whole matrix
-# diagnosis: its own largest score
+# diagnosis: not beside the others
 def stable_softmax(scores):
     weights = nd.exp(scores - scores.max())
     return weights / weights.sum(axis=1, keepdims=True)
 
 
 # %% wrong: shifts by the mean
-# diagnosis: still be large and positive
+# diagnosis: scores run from -1000 to 2000
 def stable_softmax(scores):
     weights = nd.exp(scores - scores.mean(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
@@ -63,7 +64,7 @@ def stable_softmax(scores):
 
 
 # %% wrong: sums the columns
-# diagnosis: divided by its own sum
+# diagnosis: even one small row
 def stable_softmax(scores):
     weights = nd.exp(scores - scores.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=0, keepdims=True)

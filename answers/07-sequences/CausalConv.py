@@ -156,3 +156,17 @@ class CausalConv(nn.Block):
 
     def forward(self, inputs):
         return self.conv(nd.array(np.pad(inputs.asnumpy(), self.widths)))
+
+
+# %% wrong: keeps the first batch's zeros
+# diagnosis: kept from an earlier call
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad, self.zeros = dilation * (kernel_size - 1), None
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation)
+
+    def forward(self, inputs):
+        if self.pad and self.zeros is None:
+            self.zeros = nd.zeros((*inputs.shape[:2], self.pad))
+        return self.conv(nd.concat(self.zeros, inputs, dim=2) if self.pad else inputs)

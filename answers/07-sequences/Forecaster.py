@@ -199,3 +199,18 @@ class Forecaster(nn.Block):
     def forward(self, inputs):
         states = self.layer(inputs)
         return self.dense(states[:, -1, :])
+
+
+# %% wrong: a dropout between the layers
+# diagnosis: is there a dropout
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.layer = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.layer = rnn.GRU(units, layout="NTC")
+        self.dropout, self.dense = nn.Dropout(0.5), nn.Dense(outputs)
+
+    def forward(self, inputs):
+        return self.dense(self.dropout(self.layer(inputs)[:, -1]))

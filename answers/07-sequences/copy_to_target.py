@@ -78,3 +78,12 @@ def copy_to_target(online, target):
 def copy_to_target(online, target):
     for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
         copy._data = source._data
+
+
+# %% wrong: only the kinds of parameter that it knows
+# diagnosis: whatever its name
+def copy_to_target(online, target):
+    known = ".*(weight|bias|gamma|beta|running_mean|running_var)"
+    pairs = zip(online.collect_params(known).values(), target.collect_params(known).values())
+    for source, copy in pairs:
+        copy.set_data(source.data())

@@ -167,3 +167,25 @@ def make_trainer(network, method, learning_rate, limit, milestones):
     else:
         method = "adam"
     return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: only weights and biases
+# diagnosis: all the parameters
+def make_trainer(network, method, learning_rate, limit, milestones):
+    halving = mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5)
+    options = {"learning_rate": learning_rate, "clip_gradient": limit, "lr_scheduler": halving}
+    if method == "momentum":
+        method, options["momentum"] = "sgd", 0.9
+    return gluon.Trainer(network.collect_params(".*weight|.*bias"), method, options)
+
+
+# %% wrong: an epsilon of its own
+# diagnosis: epsilon left at MXNet's default
+def make_trainer(network, method, learning_rate, limit, milestones):
+    halving = mx.lr_scheduler.MultiFactorScheduler(milestones, factor=0.5)
+    options = {"learning_rate": learning_rate, "clip_gradient": limit, "lr_scheduler": halving}
+    if method == "momentum":
+        method, options["momentum"] = "sgd", 0.9
+    else:
+        options["epsilon"] = 1e-7
+    return gluon.Trainer(network.collect_params(), method, options)

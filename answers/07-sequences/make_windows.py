@@ -36,7 +36,7 @@ def make_windows(series, width, ahead=1):
 
 
 # %% wrong: a window too many
-# diagnosis: window too many
+# diagnosis: past the end of the series
 def make_windows(series, width, ahead=1):
     inputs, targets = [], []
     for i in range(len(series) - width + 1):

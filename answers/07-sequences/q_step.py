@@ -204,3 +204,27 @@ def q_step(online, target, trainer, transitions, discount):
     loss.backward()
     trainer.step(1)
     return loss.asscalar()
+
+
+# %% wrong: one ended episode ends them all
+# diagnosis: cancel the future of the whole batch
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    y = rewards + discount * (1 - done.max()) * target(next_states).max(axis=1)
+    with autograd.record():
+        loss = ((online(states).pick(actions) - y) ** 2).mean()
+    loss.backward()
+    trainer.step(1)
+    return loss.asscalar()
+
+
+# %% wrong: builds the goals in the array of rewards
+# diagnosis: transitions changed
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, y, next_states, done = transitions
+    y += discount * (1 - done) * target(next_states).max(axis=1)
+    with autograd.record():
+        loss = ((online(states).pick(actions) - y) ** 2).mean()
+    loss.backward()
+    trainer.step(1)
+    return loss.asscalar()

@@ -91,7 +91,7 @@ def run_epoch(network, loader, trainer=None):
 
 
 # %% wrong: still sums the channels
-# diagnosis: channels summed
+# diagnosis: 3 times too large with three
 def run_epoch(network, loader, trainer=None):
     total, count = 0.0, 0
     for inputs, targets in loader:
@@ -106,7 +106,7 @@ def run_epoch(network, loader, trainer=None):
 
 
 # %% wrong: still steps on the sum
-# diagnosis: summed over the batch
+# diagnosis: 4 times too large for four
 def run_epoch(network, loader, trainer=None):
     total, count = 0.0, 0
     for inputs, targets in loader:
@@ -121,7 +121,7 @@ def run_epoch(network, loader, trainer=None):
 
 
 # %% wrong: mends the report but not the loss
-# diagnosis: averaged over the channels too
+# diagnosis: the update is right with one channel
 def run_epoch(network, loader, trainer=None):
     total, count = 0.0, 0
     for inputs, targets in loader:

@@ -174,3 +174,26 @@ def teacher_forced(model, source, target):
             outputs.append(logits)
             previous = target[:, t]
         return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: always runs in inference mode
+# diagnosis: mode of its own
+def teacher_forced(model, source, target):
+    with autograd.predict_mode():
+        state, previous, outputs = model.encode(source), nd.full(len(source), START), []
+        for t in range(target.shape[1]):
+            logits, state = model.step(previous, state)
+            outputs.append(logits)
+            previous = target[:, t]
+        return nd.stack(*outputs, axis=1)
+
+
+# %% wrong: only the last step's logits keep their gradient
+# diagnosis: detached
+def teacher_forced(model, source, target):
+    state, previous, outputs = model.encode(source), nd.full(len(source), START), []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        outputs = [earlier.detach() for earlier in outputs] + [logits]
+        previous = target[:, t]
+    return nd.stack(*outputs, axis=1)

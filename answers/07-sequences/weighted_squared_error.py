@@ -75,3 +75,10 @@ def weighted_squared_error(predictions, targets, weights):
 def weighted_squared_error(predictions, targets, weights):
     weights = weights * nd.ones_like(targets)
     return (nd.sum(weights * (predictions - targets) ** 2) / nd.sum(weights)).asscalar()
+
+
+# %% wrong: divides by at least 1
+# diagnosis: raised to a minimum
+def weighted_squared_error(predictions, targets, weights):
+    weights = weights * nd.ones_like(targets)
+    return nd.sum(weights * (predictions - targets) ** 2) / nd.maximum(nd.sum(weights), 1)

@@ -5,7 +5,7 @@ import io
 import os
 import random
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stderr
 from typing import TYPE_CHECKING, Any
 
@@ -53,6 +53,16 @@ def guarded(*guards: Guard) -> Callable[[str, str], "Check"]:
 
 def _with_guards(guards: Sequence[Guard], question: str, title: str) -> "Check":
     return Check(_checking(question, title, guards, sys._getframe(1).f_code.co_filename))
+
+
+def guarded_by_question(guards: Mapping[str, Guard]) -> Callable[[str, str], "Check"]:
+    """A `check` in which these questions each have a guard of their own."""
+
+    def check(question: str, title: str) -> Check:
+        own = [guards[question]] if question in guards else []
+        return Check(_checking(question, title, own, sys._getframe(1).f_code.co_filename))
+
+    return check
 
 
 class Check:

@@ -1,0 +1,130 @@
+"""Question 3: what a forecaster's predictions depend on, and what it is made of."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+from mxnet import nd
+
+from grader.kit.checking.checks import explain, rng
+from grader.kit.checking.mismatches import first_true
+from grader.kit.checking.values import array, close
+from grader.kit.diagnosis import Diagnosis
+
+Answer = Callable[..., Any]
+
+_UNREGISTERED = Diagnosis(
+    "a layer is never initialised",
+    "the caller's initialize() to reach it",
+    "is every layer an attribute of the block, made in __init__ and not kept in a list or dict?",
+)
+
+
+class Forecast:
+    """An answer's block, with random weights, which has seen windows of `channels` channels."""
+
+    def __init__(self, answer: Answer, kind: str, units: int, outputs: int, channels: int) -> None:
+        self.block = answer(kind, units, outputs)
+        self._kind, self._units, self._outputs, self._channels = kind, units, outputs, channels
+        self.block.initialize(mx.init.Normal(0.3))
+        self.predict(np.ones((7, 9, channels)))
+
+    def predict(self, windows: np.ndarray) -> np.ndarray:
+        with explain(_UNREGISTERED, RuntimeError, matching="has not been initialized"):
+            got = array(self.block(nd.array(windows)), "the prediction")
+        size, steps, _ = windows.shape
+        hints = {
+            "is the dense layer given the last step alone?": got.shape[:2] == (size, steps),
+            "is an axis of length 1 kept, or squeezed away?": got.size == size * self._outputs,
+            "": got.ndim != 2,
+            "there is a row for each step: is the last step taken along the time axis, "
+            "and does the layer know which axis that is?": len(got) == steps,
+            "there is one row in all: does the state still have its axis of layers?": len(got) == 1,
+            "is the dense layer used, and as wide as outputs?": len(got) == size,
+        }
+        assert got.shape == (size, self._outputs), Diagnosis(
+            f"windows of shape {windows.shape} give shape {got.shape}",
+            f"{(size, self._outputs)}",
+            first_true(hints),
+        )
+        return got
+
+    def moved_by(self, windows: Sequence[int], step: int, size: int = 7) -> list[int]:
+        """Which of `size` predictions change when one step of these windows does."""
+        inputs = rng().normal(0, 0.5, (size, 9, self._channels))
+        before = self.predict(inputs)
+        assert close(self.predict(inputs), before), self._unsteady()
+        inputs[windows, step] += 1
+        return np.flatnonzero(np.abs(self.predict(inputs) - before).max(axis=1) > 1e-5).tolist()
+
+    def _unsteady(self) -> Diagnosis:
+        hint = "does the state start at zero in every call, or is it kept or drawn at random?"
+        return Diagnosis("a second call predicts otherwise", "the same", hint)
+
+    def wrong(self, got: list[int], expected: list[int]) -> Diagnosis:
+        said = f"a change in the windows {expected} moves the predictions {got}"
+        return Diagnosis(said, "just their own", self.oddity())
+
+    def oddity(self) -> str:
+        """A hint, if the predictions depend on the wrong windows or steps."""
+        last, earlier = self.moved_by([2], -1), self.moved_by([2], -2)
+        hints = {
+            "does the layer take the batch axis for time, through its layout or a reshape?": (
+                {*last, *earlier} - {2}
+            ),
+            "the window's last step has no effect: is an earlier state used?": not last,
+            "only the last step has an effect: is the state carried through the window?": (
+                not earlier
+            ),
+        }
+        return first_true(hints)
+
+    def expect_any_shape(self, *shapes: tuple[int, int]) -> None:
+        """Insist that the same block takes these numbers of windows and steps."""
+        for size, steps in [*((size, 9) for size, _ in shapes), *shapes]:
+            hint = "is a state or a batch size kept from an earlier call?"
+            if steps != 9:
+                hint = "does the dense layer get the last step alone, whatever the length?"
+            got = f"the block fails on {size} windows of {steps} steps, after 7 of 9"
+            with explain(Diagnosis(got, "any sizes to work", hint), mx.MXNetError, IndexError):
+                self.predict(np.ones((size, steps, self._channels)))
+
+    def count(self) -> int:
+        return sum(each.data().size for each in self.block.collect_params().values())
+
+    def parameters(self) -> dict[str, Any]:
+        """Under names such as "i2h_weight" and "dense_bias", however the block calls them."""
+        named = {}
+        for name, parameter in self.block.collect_params().items():
+            layer = name.split("_")[-2] if "2h_" in name else "dense"
+            named[f"{layer}_{'weight' if parameter.data().ndim == 2 else 'bias'}"] = parameter
+        return named
+
+    def randomise(self, random: np.random.Generator) -> dict[str, np.ndarray]:
+        """Draw every parameter anew, and return the values."""
+        values = {}
+        for name, parameter in sorted(self.parameters().items()):
+            values[name] = random.normal(0, 0.4, parameter.shape)
+            parameter.set_data(nd.array(values[name]))
+        return values
+
+    def wrong_count(self, expected: int) -> Diagnosis:
+        names, roles = list(self.block.collect_params()), self.parameters()
+        inner = [name for name in names if name.endswith("h2h_weight")]
+        rows, units = roles["h2h_weight"].shape if inner else (0, 1)
+        read = roles["dense_weight"].shape[1] if "dense_weight" in roles else units
+        hints = {
+            "is one of Gluon's recurrent layers used?": not inner,
+            "is the layer bidirectional?": any("_r0_" in name for name in inner),
+            "is there only one recurrent layer?": len(inner) > 1,
+            "is the recurrent layer of the given kind?": (
+                rows // units != {"rnn": 1, "gru": 3}[self._kind]
+            ),
+            "does the state have the given number of units?": units != self._units,
+            "is there exactly one dense layer, and nothing else?": len(names) not in (5, 6),
+            "does the dense layer get the last step alone?": read != units,
+            "does the dense layer keep its bias?": "dense_bias" not in roles,
+        }
+        got = f"the {self._kind} has {self.count()} parameters"
+        return Diagnosis(got, f"{expected}", first_true(hints))

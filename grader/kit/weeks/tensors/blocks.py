@@ -1,0 +1,81 @@
+"""Question 6: the product as a block, before and after hybridize()."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import mxnet as mx
+from mxnet import gluon
+
+from grader.kit.checking.checks import explain
+from grader.kit.checking.mismatches import (
+    first_true,
+)
+from grader.kit.checking.values import array, close
+from grader.kit.diagnosis import Diagnosis
+from grader.kit.weeks.tensors.products import OTHER_FAMILY, Factors
+
+Answer = Callable[..., Any]
+
+_NOT_SET_UP = Diagnosis(
+    "the block is not set up", "a working HybridBlock", "is the parent's __init__ called first?"
+)
+
+
+@contextmanager
+def block_crashes() -> Iterator[None]:
+    with (
+        mx.np_shape(),
+        explain(OTHER_FAMILY, TypeError, matching="legacy"),
+        explain(_NOT_SET_UP, AttributeError, matching="has no attribute '_"),
+    ):
+        yield
+
+
+def hybrid_block(block: Any) -> Any:
+    assert isinstance(block, gluon.HybridBlock), Diagnosis(
+        "the block cannot be hybridized", "a HybridBlock", "is that its parent class?"
+    )
+    assert hasattr(block, "_children"), _NOT_SET_UP
+    return block
+
+
+def hybridized(block: Any) -> Callable[[Any], Any]:
+    """The block inside a hybridized HybridSequential, as a function."""
+    network = gluon.nn.HybridSequential()
+    network.add(hybrid_block(block))
+    network.hybridize()
+
+    def call(x: Any) -> Any:
+        try:
+            return network(x)
+        except Exception as error:
+            network.hybridize(False)
+            network(x)  # if this fails too, hybridizing is not the cause
+            asks = isinstance(error, AttributeError | mx.base.NotImplementedForSymbol)
+            hints = {
+                "x is now a symbol, which has no shape or values: is it asked for them?": asks,
+                "x is now a symbol: does the block take its operations from F?": True,
+            }
+            got = "the block works, but fails after hybridize()"
+            raise AssertionError(Diagnosis(got, "the same product", first_true(hints))) from error
+
+    return call
+
+
+def expect_output(network: Answer, values: Any, expected: Any, axis: Any = None) -> None:
+    factors = Factors(values, axis, expected)
+    factors.expect(array(network(factors.x)))
+
+
+def expect_own_options(answer: Answer, values: Any) -> None:
+    """Insist that building a second block leaves the first as it was."""
+    x, first = mx.np.array(values, dtype="float32"), answer(1, True, None)
+    before = array(first(x))
+    answer(0, False, "float64")
+    after = array(first(x))
+    assert close(after, before) and after.dtype == before.dtype, Diagnosis(
+        "building a second block changes what the first gives",
+        "no effect",
+        "does each block keep its own axis and keepdims, and its own dtype?",
+    )

@@ -1,0 +1,155 @@
+"""Question 8: the bounds of chunks."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from grader.kit.checking.mismatches import (
+    Telltale,
+    attempt,
+    first_true,
+    telltale_hint,
+)
+from grader.kit.checking.values import describe, parts
+from grader.kit.diagnosis import Diagnosis
+
+Answer = Callable[..., Any]
+
+Bounds = list[tuple[int, int]]
+
+_ALL_AXES = "is a row's size the product of all the other axes?"
+# Each gives the number of rows in the first chunk.
+FIRST_CHUNKS = [
+    Telltale(
+        ((100, 3, 5), 47),
+        3,
+        {
+            "is the number of rows that fit rounded up?": 4,
+            "is there room for one more row in each chunk?": 2,
+            "does each chunk take as many rows as fit?": 1,
+            "only axis 1 is counted: is a row's size the product of all the other axes?": 15,
+            "only the last axis is counted: is a row's size the product of all the others?": 9,
+            "are the lengths of the axes added, instead of multiplied?": 5,
+            "is the limit taken for a number of rows, instead of elements?": 47,
+        },
+    ),
+    Telltale(((100, 3, 5), 57), 3, {"is the number of rows that fit always rounded down?": 4}),
+    Telltale(((100, 3, 5), 45), 3, {"may a chunk reach the limit exactly?": 2}),
+    Telltale(((100, 3, 5, 2), 95), 3, otherwise=_ALL_AXES),
+    Telltale(((100,), 7), 7, otherwise="with only one axis, is a row a single element?"),
+    Telltale(((10, 1), 9), 9, {"are the rows shared out evenly, instead of chunks filled?": 5}),
+]
+
+
+@dataclass
+class Plan:
+    """The `bounds` that are expected for a shape. A limit of None stands for the default."""
+
+    shape: tuple[int, ...]
+    limit: int | None
+    bounds: Bounds
+
+    def given_to(self, answer: Answer) -> Bounds:
+        return bounds_from(answer, self.shape, *([self.limit] if self.limit else []))
+
+    def expect(self, answer: Answer) -> None:
+        got = self.given_to(answer)
+        assert got == self.bounds, self.wrong(answer, got)
+
+    def wrong(self, answer: Answer, got: Bounds) -> Diagnosis:
+        shape, expected = self.shape, self.bounds
+        hint: str | None = _misfit(got, expected, rows=shape[0])
+        if not hint:
+            hint = _size_hint(answer)
+        if hint is None and self.limit is None and attempt(answer, shape, 2**31 - 2) is not None:
+            is_default = bounds_from(answer, shape, 2**31 - 2) == expected
+            hint = "is the default limit left as it was given?" if is_default else None
+        if hint is None and max(shape) > 4096:
+            hint = "small shapes come out right: is anything counted in float32, or in int32?"
+        if max(len(got), len(expected)) <= 3:
+            return Diagnosis(f"the shape {shape} is cut into {got}", f"{expected}", hint or "")
+        place = next(
+            (i for i, pair in enumerate(expected) if got[i : i + 1] != [pair]), len(expected)
+        )
+        return Diagnosis(
+            f"there are {len(got)} chunks, with {got[place : place + 1]} at index {place}",
+            f"{len(expected)}, with {expected[place : place + 1]}",
+            hint or "",
+        )
+
+
+def bounds_from(answer: Answer, shape: tuple[int, ...], *limit: int) -> Bounds:
+    """The answer's bounds, as a list of pairs of Python integers."""
+    try:
+        bounds = answer(shape, *limit)
+    except ValueError as error:
+        hints = {
+            "with no rows, is the list simply empty?": not shape[0],
+            "is a row of exactly the limit allowed?": (
+                limit and attempt(answer, shape, limit[0] + 1) is not None
+            ),
+            "a single such row is accepted: is axis 0 counted in a row's size?": (
+                attempt(answer, (1, *shape[1:]), *limit) is not None
+            ),
+        }
+        got = f"the shape {shape} raises a ValueError"
+        raise AssertionError(Diagnosis(got, "chunks", first_true(hints))) from error
+    assert isinstance(bounds, list | tuple), Diagnosis(
+        f"the result is {describe(bounds)}", "a list", "is a list of the pairs returned?"
+    )
+    pairs = [parts(pair, "start", "stop") for pair in bounds]
+    assert all(isinstance(bound, int | np.integer) for pair in pairs for bound in pair), Diagnosis(
+        "a bound is not an integer", "integers", "does a division or a product give a float?"
+    )
+    return [(int(start), int(stop)) for start, stop in pairs]
+
+
+def _size_hint(answer: Answer) -> str | None:
+    return telltale_hint(lambda *both: np.diff(answer(*both)[0])[0], FIRST_CHUNKS)
+
+
+def _misfit(got: Bounds, expected: Bounds, rows: int) -> str:
+    """What is wrong with the way in which the chunks cover the rows."""
+    starts, stops = [start for start, _ in got], [stop for _, stop in got]
+    return first_true(
+        {
+            "is stop excluded, as in a slice?": [(a, b + 1) for a, b in got] == expected,
+            "is each pair (start, stop), not a start and a length?": (
+                [(a, a + b) for a, b in got] == expected
+            ),
+            "a chunk is empty: is one added even when no rows are left?": any(
+                start >= stop for start, stop in got
+            ),
+            "is the short last chunk left out?": got == expected[:-1],
+            "does the last chunk run past the end?": stops and stops[-1] > rows,
+            "does each chunk start where the one before it stops, and the first at 0?": (
+                got and starts != [0, *stops[:-1]]
+            ),
+            "are the rows that are left joined to a chunk that is already full?": (
+                len(expected) > 2 and got == [*expected[:-2], (expected[-2][0], rows)]
+            ),
+        }
+    )
+
+
+def expect_refusal(answer: Answer, shape: tuple[int, ...], *limit: int) -> None:
+    """Insist on a ValueError, since one row of this shape exceeds the limit."""
+    got = f"one row of the shape {shape} exceeds the limit, and"
+    try:
+        answer(shape, *limit)
+    except ValueError:
+        return
+    except (NotImplementedError, NameError):
+        raise
+    except Exception as error:
+        hint = "is this case looked for, and refused with that kind of error?"
+        other = Diagnosis(f"{got} another error is raised", "a ValueError", hint)
+        raise AssertionError(other) from error
+    hints = {
+        "is one raised?": attempt(answer, (5, 30), 9) is not None,
+        "is a row's size counted in int32?": not limit,
+    }
+    cause = first_true(hints) or _size_hint(answer) or ""
+    raise AssertionError(Diagnosis(f"{got} it is not refused", "a ValueError", cause))
