@@ -23,6 +23,7 @@ class Probe:
     atol: float = 1e-6
     agree: float = 1.0  # the share of the observed values that must match
     hint: str = ""
+    seeded: bool = True  # False spares the time that seeding MXNet or PyTorch takes
 
 
 def find_probes(source: str, released: str) -> tuple[Probe, ...]:
@@ -64,6 +65,7 @@ def _read(function: ast.FunctionDef) -> Probe:
     if not is_sound or not isinstance(probe.hint, str):
         raise ValueError(
             f"{function.name} may take only these after {generator}, each with a plain value: "
-            'rtol=1e-4 (below 1), atol=1e-6, agree=1.0 (above 0, at most 1), hint="..."'
+            'rtol=1e-4 (below 1), atol=1e-6, agree=1.0 (above 0, at most 1), hint="...", '
+            "seeded=True"
         )
     return probe

@@ -61,7 +61,7 @@ class Step:
     released: str | None = None  # what students see of the source, if some of it is hidden
     explains: bool = False  # note what an assert without a message compares
     collects: bool = False  # runs nothing, and reports what was written to the folder
-    probes: tuple[tuple[str, str, int], ...] = ()  # each one's name, generator and seed
+    probes: tuple[tuple[str, str, int, bool], ...] = ()  # each one's arguments for `observe`
     control: str = ""  # of a test with no probe: what must fail once the answers are wrong
     wrong: tuple[tuple[str, bool], ...] = ()  # names to make wrong, and whether each is called
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import jinja2
 
+from grader.assignment import weeks
 from grader.authoring import dependencies
-from grader.authoring.bundle import weeks
 from grader.course import Course
 from grader.errors import GraderError
 from grader.installed import PACKAGE, installed_course

@@ -23,7 +23,7 @@ PRELOADABLE = {
 }
 # What a notebook may write after `kit.` besides today's modules: those that have moved.
 KIT = {old[4:]: new for old, new in kit.aliases.MOVED.items() if re.fullmatch(r"kit\.\w+", old)}
-NOT_IN_CHECKS = {"download", "fitting", "lab", "mending", "rehearsal", "review", "__main__"}
+NOT_IN_CHECKS = {"download", "fitting", "hand_in", "lab"}
 FOR_THE_KIT = ["numpy", "matplotlib"]
 IMPORTED_FOR_EFFECT = ("this", "antigravity", "__hello__", "__main__")
 
@@ -60,7 +60,7 @@ def preload(wanted: Iterable[str], left_out: list[str], announce: Callable[[str]
             continue
         announce(package)
         if package == "grader":
-            _load_kit()
+            _load_kit(names)
         elif package in sys.modules or importlib.util.find_spec(package):
             _load_library(package, names)
         if not _is_alone() or _open_files() > files:
@@ -85,12 +85,13 @@ def _try_import(name: str) -> None:
         __import__(parent or name, fromlist=[last] if parent else [])
 
 
-def _load_kit() -> None:
+def _load_kit(wanted: list[str]) -> None:
     """Only a module that is loaded can be guarded against changes: load all that checks use."""
     unwanted = NOT_IN_CHECKS | (set() if "mxnet" in sys.modules else {"weeks"})
+    spare = _spare_weeks(wanted)
 
     def load(name: str, home: str) -> None:
-        if unwanted.isdisjoint(home.split(".")):
+        if unwanted.isdisjoint(parts := home.split(".")) and ".".join(parts[:4]) not in spare:
             with contextlib.suppress(ModuleNotFoundError):  # it needs a library that is not here
                 module = importlib.import_module(name)
                 for part in pkgutil.iter_modules(getattr(module, "__path__", []), f"{home}."):
@@ -101,6 +102,17 @@ def _load_kit() -> None:
         load(f"grader.kit.{name}", f"grader.{home}")
     if "mxnet" in sys.modules:
         kit.data.preload()
+
+
+def _spare_weeks(wanted: list[str]) -> set[str]:
+    """Those that the master does not name. Guarding one would cost every cell some time."""
+    if "grader.kit.weeks" in wanted:
+        return set()
+    parts = (name.removeprefix("grader.kit.") for name in wanted)
+    homes = [KIT.get(part, f"kit.{part}").split(".") for part in parts]
+    used = {home[2] for home in homes if home[1] == "weeks"}
+    weeks = pkgutil.iter_modules([os.path.join(kit.__path__[0], "weeks")])
+    return {f"grader.kit.weeks.{week.name}" for week in weeks if week.name not in used}
 
 
 def _is_alone() -> bool:

@@ -17,7 +17,8 @@ from grader.kit.syntax import to_python
 
 PROVIDED = "_grader_provided"
 _WRAPPER = re.compile(r"\A(\s*)%%(?:time[ \t]*|capture\b(.*))(?=\r?\n)")
-_AWAITING = ast.Await | ast.AsyncFor | ast.AsyncWith
+_AWAITING = {ast.Await, ast.AsyncFor, ast.AsyncWith}
+_LEAVES = {ast.Name, ast.Constant}
 _IN_A_LOOP = ("create_task", "ensure_future", "get_running_loop")
 COMPILERS = re.compile(r"\b(n?jit|(gu)?vectorize|cfunc|script)\b")  # they read names themselves
 
@@ -59,15 +60,16 @@ def parse_cell(source: str, filename: str, show_source: bool) -> ast.Module:
 
 
 def nodes(tree: ast.AST) -> list[ast.AST]:
-    """All of the tree, as it was when first asked for: every student pays for each walk of it."""
+    """The tree but its contexts, as it was when first asked for: each walk costs every student."""
     if (found := getattr(tree, "_nodes", None)) is None:
         found = [tree]
         for node in found:
-            for value in vars(node).values():
-                if isinstance(value, ast.AST):
-                    found.append(value)
-                elif type(value) is list and value is not getattr(node, "_nodes", None):
+            for field in () if type(node) in _LEAVES else node._fields:
+                value = getattr(node, field, None)
+                if type(value) is list:
                     found += [item for item in value if isinstance(item, ast.AST)]
+                elif isinstance(value, ast.AST) and field != "ctx":
+                    found.append(value)
         vars(tree)["_nodes"] = found
     return found
 
@@ -76,8 +78,11 @@ def bound_names(tree: ast.AST) -> set[str]:
     """Every name that is bound or deleted anywhere in the tree, in whatever scope."""
     names = set()
     for node in nodes(tree):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.add(node.id)
+        if type(node) is ast.Name:
+            if type(node.ctx) is not ast.Load:
+                names.add(node.id)
+        elif isinstance(node, ast.expr):
+            continue
         elif isinstance(node, ast.arg):
             names.add(node.arg)
         elif isinstance(node, ast.alias):
@@ -214,12 +219,20 @@ def _event_loop() -> asyncio.AbstractEventLoop:
 
 
 def _needs_a_loop(tree: ast.AST) -> bool:
+    if not any(map(_uses_a_loop, nodes(tree))):
+        return False
     pending = [tree]
     while pending:
         node = pending.pop()
-        name = getattr(node, "attr", None) or getattr(node, "id", None)
-        if isinstance(node, _AWAITING) or getattr(node, "is_async", False) or name in _IN_A_LOOP:
+        if _uses_a_loop(node):
             return True
         if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
             pending += ast.iter_child_nodes(node)
     return False
+
+
+def _uses_a_loop(node: Any) -> bool:
+    kind = type(node)
+    if kind is ast.Attribute or kind is ast.Name:
+        return (node.id if kind is ast.Name else node.attr) in _IN_A_LOOP
+    return kind in _AWAITING or (kind is ast.comprehension and bool(node.is_async))

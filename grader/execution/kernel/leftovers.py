@@ -75,7 +75,7 @@ def _settings() -> dict[str, Setting]:
         "the warning filters": (lambda: list(warnings.filters), _set_filters),
         "the recursion limit": (sys.getrecursionlimit, sys.setrecursionlimit),
         "the import path": (lambda: list(sys.path), lambda old: setattr(sys, "path", list(old))),
-        "the environment variables": (lambda: sorted(os.environ.items()), _set_environment),
+        "the environment variables": (_environment, _set_environment),
     }
     for framework in frameworks.loaded():
         settings |= framework.settings()
@@ -87,6 +87,10 @@ def _set_filters(filters: list[Any]) -> None:
     warnings.filters.extend(filters)  # type: ignore[attr-defined]
 
 
-def _set_environment(variables: list[tuple[str, str]]) -> None:
-    os.environ.clear()
-    os.environ.update(variables)
+def _environment() -> list[tuple[bytes, bytes]]:
+    return sorted(os.environ._data.items())  # type: ignore[attr-defined]  # decoding is slow
+
+
+def _set_environment(variables: list[tuple[bytes, bytes]]) -> None:
+    os.environb.clear()
+    os.environb.update(variables)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import contextlib
+import functools
 import os
 import random
 import signal
@@ -83,8 +84,13 @@ class Kernel:
         self._seed, self._frameworks = seed, frameworks.loaded()
         for framework in self._frameworks:
             framework.seed(seed)
-        self._patches, self._leftovers = Patches([]), Leftovers()
+        self._leftovers = Leftovers()
         watch_imports(self._importing_a_library)
+
+    @functools.cached_property
+    def _patches(self) -> Patches:
+        """Not taken ahead, since the set-up cell that mostly comes first takes one of its own."""
+        return Patches([])
 
     def run(
         self,
@@ -96,7 +102,7 @@ class Kernel:
         released: str | None,
         explains: bool,
         collects: bool,
-        probes: list[tuple[str, str, int]],
+        probes: list[tuple[str, str, int, bool]],
         wrong: list[tuple[str, bool]],
         watches: bool,
     ) -> dict[str, Any]:
@@ -106,6 +112,7 @@ class Kernel:
         if self._tidy and (not question or question != self._question):
             self._restore_names()
         self._question = question
+        patches = None if role == "given" else self._patches
         shell = self._shell
         shell.outputs.start_cell()
         shell.tried_install, shell.swallowed = False, None
@@ -127,7 +134,7 @@ class Kernel:
         self._disarm()
         self._suspects.forget()
         reply["complaints"], compared = self._complaints.take(), self._compared.take(error)
-        reply["patched"] = [] if role == "given" else self._patches.undo(but=self._mocked)
+        reply["patched"] = patches.undo(but=self._mocked) if patches else []
         if self._mocked:  # a test may mock a function for the cells below it
             self._patches = Patches(self._provided.values())
         for name in was_bound - shell.user_ns.keys() if role == "given" else ():  # as by %reset

@@ -4,7 +4,6 @@ A control is the same test, in the same process, on answers that are known to be
 """
 
 import dataclasses
-import functools
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,7 +21,6 @@ UNTRUSTED = Diagnosis(
     "This check would pass a wrong answer too in your notebook, so it cannot count."
 )
 AGREES_WITH_ANYTHING = Diagnosis("Your result compares as equal to anything, so it cannot count.")
-_reads = functools.lru_cache(maxsize=512)(code.global_reads)
 
 
 @dataclass(frozen=True)
@@ -35,14 +33,14 @@ class Doubt:
 
 def with_safeguards(step: Step, form: Form, slot: Slot, secret: str) -> Step:
     if not slot.probes:
-        uses_an_answer = _reads(step.source) & form.leads_to_answers
+        uses_an_answer = code.global_reads(step.source) & form.leads_to_answers
         return dataclasses.replace(step, control=step.source if uses_an_answer else "assert False")
     # The kernel learns one probe's seed, and from that nothing of the secret.
     seeds = (
         hashlib.sha256(f"{secret} {slot.name} {p.name}".encode()).digest() for p in slot.probes
     )
     probes = [
-        (probe.name, probe.generator, int.from_bytes(seed[:7]))
+        (probe.name, probe.generator, int.from_bytes(seed[:7]), probe.seeded)
         for probe, seed in zip(slot.probes, seeds, strict=True)
     ]
     return dataclasses.replace(step, probes=tuple(probes))

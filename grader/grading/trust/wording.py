@@ -12,6 +12,7 @@ import threading
 import weakref
 from collections.abc import Collection, Iterable
 
+from grader.assignment import weeks
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.grading.trust.templates import Template, all_templates, message_templates
@@ -44,8 +45,9 @@ class Wording:
         self._templates = message_templates(tests, answers).union(*map(all_templates, given))
         self._names = _TYPE_NAMES | {"NoneType"} | _names([*given, *(s.released for s in code)])
         if re.search(r"\bgrader\b", " ".join(given + tests)):
-            self._templates |= _JOINTS | _kit_templates()
-            self._names |= _names(_kit_sources())
+            sources = _kit_sources("\n".join(given + tests))
+            self._templates = self._templates.union(_JOINTS, *map(_templates_of, sources))
+            self._names |= _names(sources)
         self._templates |= set(map(_stripped, self._templates))  # as a message is, on its way here
         self._templates = set(filter(any, self._templates))
         self.allow = functools.lru_cache(4096)(self._allow)
@@ -156,10 +158,13 @@ def _names(sources: Iterable[str]) -> set[str]:
     return set(re.findall(r"[A-Za-z_]\w*", " ".join(sources)))
 
 
-@functools.cache
-def _kit_sources() -> list[str]:
-    folders = (PACKAGE / "kit" / name for name in ("checking", "weeks"))
-    return [path.read_text("utf-8") for folder in folders for path in folder.rglob("*.py")]
+def _kit_sources(master: str) -> list[str]:
+    """Those of the checks' own helpers, and of the weeks that the master reaches."""
+    paths = (
+        path for name in ("checking", "weeks") for path in (PACKAGE / "kit" / name).rglob("*.py")
+    )
+    files = {path.relative_to(PACKAGE.parent).as_posix(): path.read_bytes() for path in paths}
+    return [source.decode() for source in weeks.needed(files, [master.encode()]).values()]
 
 
 @functools.cache
@@ -168,6 +173,4 @@ def _kernel_templates() -> frozenset[Template]:
     return frozenset().union(*(all_templates(path.read_text("utf-8")) for path in paths))
 
 
-@functools.cache
-def _kit_templates() -> frozenset[Template]:
-    return frozenset().union(*map(all_templates, _kit_sources()))
+_templates_of = functools.cache(all_templates)

@@ -1,6 +1,5 @@
 """Running a check: seeded, in a scope of its own, and deaf to what it does not ask about."""
 
-import functools
 import io
 import os
 import random
@@ -46,13 +45,15 @@ def check(question: str, title: str, *guards: Guard) -> "Check":
     return Check(_checking(question, title, guards, sys._getframe(1).f_code.co_filename))
 
 
-def guarded(*guards: Guard) -> Callable[[str, str], "Check"]:
-    """A `check` that always has these guards."""
-    return functools.partial(_with_guards, guards)
+def guarded(*guards: Guard, seeded: bool = True) -> Callable[[str, str], "Check"]:
+    """A `check` that always has these guards. Seeding MXNet takes longer than a small check does,
+    so a week that draws nothing from the libraries' own generators may do without."""
 
+    def guarded_check(question: str, title: str) -> Check:
+        cell = sys._getframe(1).f_code.co_filename
+        return Check(_checking(question, title, guards, cell, seeded))
 
-def _with_guards(guards: Sequence[Guard], question: str, title: str) -> "Check":
-    return Check(_checking(question, title, guards, sys._getframe(1).f_code.co_filename))
+    return guarded_check
 
 
 def guarded_by_question(guards: Mapping[str, Guard]) -> Callable[[str, str], "Check"]:
@@ -82,8 +83,11 @@ class Check:
 
 
 @contextmanager
-def _checking(question: str, title: str, guards: Sequence[Guard], cell: str) -> Iterator[None]:
-    seed()
+def _checking(
+    question: str, title: str, guards: Sequence[Guard], cell: str, seeded: bool = True
+) -> Iterator[None]:
+    if seeded:
+        seed()
     try:
         with recorded_warnings(), _without_stderr(), faults.gathered(), ExitStack() as stack:
             for guard in guards:

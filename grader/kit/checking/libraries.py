@@ -16,7 +16,8 @@ NAMES = ("mxnet", "torch", "pandas", "numpy")
 
 
 def is_a(value: object, module: str, *classes: str) -> bool:
-    return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in classes)
+    library = sys.modules.get(module)
+    return bool(library) and any(isinstance(value, getattr(library, name, ())) for name in classes)
 
 
 def is_pandas(value: object) -> bool:

@@ -85,9 +85,15 @@ def close(got: Any, expected: Any, rtol: float = 1e-4, atol: float = 1e-6) -> bo
     """
     import numpy as np
 
+    if isinstance(got, (float, int)) and isinstance(expected, (float, int)):
+        return bool(got == expected or abs(got - expected) <= atol + rtol * abs(expected) < np.inf)
     if not (libraries.is_pandas(got) or libraries.is_pandas(expected)):
         got, expected = (np.asarray(libraries.to_numpy(v), "float64") for v in (got, expected))
-        return got.shape == expected.shape and bool(np.allclose(got, expected, rtol, atol))
+        if got.shape != expected.shape:
+            return False
+        if np.isfinite(expected).all():  # as np.allclose, in a fifth of its time
+            return bool((np.abs(got - expected) <= atol + rtol * np.abs(expected)).all())
+        return bool(np.allclose(got, expected, rtol, atol))
     labels = [[list(axis) for axis in v.axes] for v in (got, expected) if hasattr(v, "axes")]
     if len(labels) == 2 and labels[0] != labels[1]:
         return False

@@ -42,14 +42,15 @@ def bound_names(source: str, *kinds: str) -> set[str]:
     return {name for statement in chosen for name in statement.names}
 
 
-def global_reads(source: str) -> set[str]:
+@functools.lru_cache(maxsize=512)
+def global_reads(source: str) -> frozenset[str]:
     """The names that the cell reads and binds nowhere itself."""
     tree = parse(source)
     nodes = list(ast.walk(tree)) if isinstance(tree, ast.Module) else []
     names = [node for node in nodes if isinstance(node, ast.Name)]
     bound = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
     bound |= {node.arg for node in nodes if isinstance(node, ast.arg)}
-    return {name.id for name in names} - bound
+    return frozenset(name.id for name in names) - bound
 
 
 def definitions_only(source: str) -> str:

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.assignment.weeks import needed
 from grader.authoring.bundle.contents import gather
-from grader.authoring.bundle.weeks import needed
 from grader.course import Course
 from grader.installed import PACKAGE
 

@@ -13,14 +13,14 @@ from grader.execution.kernel.failures import text_of
 _PLAIN = (type(None), bool, int, float, str)
 
 
-def observe(namespace: dict[str, Any], name: str, generator: str, seed: int) -> str:
+def observe(namespace: dict[str, Any], name: str, generator: str, seed: int, seeded: bool) -> str:
     """The observations as JSON, or why there are none."""
     try:
         probe = namespace[name]
         random.seed(seed + 1)
         if generator == "rng":
             from numpy.random import default_rng
-        for framework in frameworks.loaded():  # so that a network starts from the same weights
+        for framework in frameworks.loaded() if seeded else ():  # for a network's first weights
             framework.seed(seed % 2**31)
         draw = default_rng(seed) if generator == "rng" else random.Random(seed)
         text = json.dumps(plain(probe(draw)))

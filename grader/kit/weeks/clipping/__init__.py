@@ -39,7 +39,7 @@ __all__ = [
 
 Answer = Callable[..., Any]
 
-check = guarded(own_work, sparse_input)
+check = guarded(own_work, sparse_input, seeded=False)
 
 
 def row_sparse(rows: Sequence[Sequence[float]]) -> nd.NDArray:

@@ -35,7 +35,7 @@ class Case:
     def random(cls, norm: float, *shapes: tuple[int, ...], sparse: Collection[int] = ()) -> "Case":
         """Arrays of these shapes with this norm. Those at the places `sparse` are row_sparse."""
         draw = rng(round(norm * 1000))
-        parts = [draw.uniform(0.5, 1.5, shape) * draw.choice([-1, 1], shape) for shape in shapes]
+        parts = [draw.uniform(0.5, 1.5, shape) * _signs(draw, shape) for shape in shapes]
         for place in sparse:
             parts[place][::2] = 0
         # They are laid along a given direction, so that no norm is worked out here.
@@ -44,9 +44,7 @@ class Case:
         pieces = np.split(
             direction * norm, np.cumsum([part.size for part in parts[:-1]], dtype=int)
         )
-        arrays = [
-            nd.array(piece.reshape(shape)) for piece, shape in zip(pieces, shapes, strict=True)
-        ]
+        arrays = [_dense(piece.reshape(shape)) for piece, shape in zip(pieces, shapes, strict=True)]
         for place in sparse:
             arrays[place] = arrays[place].tostype("row_sparse")
         return cls(arrays, norm)
@@ -64,7 +62,8 @@ class Case:
             grad_req = grad_reqs[place] if grad_reqs else "write"
             numbers = range(contexts) if isinstance(contexts, int) else contexts[place]
             parameter = gluon.Parameter(name, grad_req, shape=array.shape, grad_stype=array.stype)
-            parameter.initialize(mx.init.One(), [mx.cpu(index) for index in numbers])
+            # As `initialize` with ones would, in a third of the time.
+            parameter._init_impl(_dense(np.ones(array.shape)), [mx.cpu(n) for n in numbers])
             for copy in parameter.list_grad():
                 array.copyto(copy)
             made.append(parameter)
@@ -157,7 +156,8 @@ class Case:
 
     def _scaled_by(self, factor: float) -> bool:
         pairs = zip(self._copies, self._before, strict=True)
-        scaled = (close(now, old * factor, TOLERANCE, 0) for copies, old in pairs for now in copies)
+        values = ((now.asnumpy(), old) for copies, old in pairs for now in copies)
+        scaled = (close(now, old * factor, TOLERANCE, 0) for now, old in values)
         return self._same_list() and not self._weights_changed() and all(scaled)
 
     def _same_list(self) -> bool:
@@ -245,6 +245,17 @@ class Case:
         return "is one factor worked out first, and then applied to every array?"
 
 
+def _signs(generator: np.random.Generator, shape: tuple[int, ...]) -> np.ndarray:
+    return 2 * generator.integers(2, size=shape) - 1
+
+
+def _dense(values: np.ndarray) -> nd.NDArray:
+    """As `nd.array`, without its slow way through indexing."""
+    array = nd.empty(values.shape)
+    array._sync_copyfrom(values)
+    return array
+
+
 def _factor(now: np.ndarray, before: np.ndarray) -> float:
     """The multiple of `before` that is nearest to `now`."""
     if not before.any():
@@ -318,10 +329,10 @@ def draw(
     generator: np.random.Generator, *shapes: tuple[int, ...], sparse: Collection[int] = ()
 ) -> list[nd.NDArray]:
     """For a probe: arrays whose elements are 1 to 3 in size, and whose norm nothing here knows."""
-    parts = [generator.uniform(1, 3, shape) * generator.choice([-1, 1], shape) for shape in shapes]
+    parts = [generator.uniform(1, 3, shape) * _signs(generator, shape) for shape in shapes]
     for place in sparse:
         parts[place][::2] = 0
-    arrays = enumerate(map(nd.array, parts))
+    arrays = enumerate(map(_dense, parts))
     return [array.tostype("row_sparse") if place in sparse else array for place, array in arrays]
 
 

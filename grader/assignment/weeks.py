@@ -1,4 +1,4 @@
-"""Which of the kit's helpers a bundle needs. Those of other weeks stay behind."""
+"""Which of the kit's weeks a notebook reaches, so that a bundle can leave the others behind."""
 
 import re
 from collections.abc import Iterable
