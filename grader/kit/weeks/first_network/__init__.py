@@ -1,7 +1,7 @@
 """Week 0: the examples of the assignment's checks, and the pictures of both notebooks."""
 
+from grader.kit.weeks.examples import check, own_work
 from grader.kit.weeks.first_network import pictures
-from grader.kit.weeks.first_network.examples import check, own_work
 from grader.kit.weeks.first_network.mistakes import (
     Accuracy,
     Backward,

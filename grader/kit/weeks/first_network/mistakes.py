@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.kit.weeks.first_network.examples import (
+from grader.kit.weeks.examples import (
     BY_HAND,
     Example,
     ListExample,

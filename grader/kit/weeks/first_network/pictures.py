@@ -6,46 +6,12 @@ from typing import Any
 import numpy as np
 
 from grader.kit import plots
-
-_FORWARD, _BACKWARD, _INK = "C0", "C1", "#555555"
-
-
-def _panels(columns: int, size: tuple[float, float], rows: int = 1, **options: Any) -> Any:
-    import matplotlib.pyplot as plt
-
-    return plt.subplots(rows, columns, figsize=size, **options)[1]
-
-
-def _show() -> None:
-    import matplotlib.pyplot as plt
-
-    plt.show()
-
-
-def _board(size: tuple[float, float], x: tuple[float, float], y: tuple[float, float]) -> Any:
-    axes = _panels(1, size)
-    axes.set(xlim=x, ylim=y)
-    axes.set_axis_off()
-    return axes
-
-
-def _write(axes: Any, x: float, y: float, text: str, colour: str = "black", **style: Any) -> None:
-    axes.text(x, y, text, **{"ha": "center", "va": "center", "color": colour, **style})
-
-
-def _box(axes: Any, x: float, y: float, text: str, shape: str = "round") -> None:
-    frame = {"boxstyle": f"{shape},pad=0.5", "facecolor": "#F2F2F2", "edgecolor": _INK}
-    _write(axes, x, y, text, bbox=frame, fontsize=11, zorder=3)
-
-
-def _arrow(axes: Any, start: Any, end: Any, colour: str = _INK, gap: float = 0) -> None:
-    style = {"arrowstyle": "-|>", "color": colour, "lw": 1.5, "shrinkA": gap, "shrinkB": gap}
-    axes.annotate("", end, start, arrowprops=style)
+from grader.kit.weeks.drawing import BLUE, INK, ORANGE, arrow, board, box, panels, show, write
 
 
 def scores(images: Any, outputs: Any) -> None:
     """Each image above the network's ten scores for it."""
-    top, bottom = _panels(len(images), (9.6, 3.2), rows=2, sharey="row")
+    top, bottom = panels(len(images), (9.6, 3.2), rows=2, sharey="row")
     for above, below, image, row in zip(top, bottom, images, outputs.asnumpy(), strict=True):
         above.imshow(image[..., 0], cmap="gray")
         above.set_axis_off()
@@ -53,31 +19,31 @@ def scores(images: Any, outputs: Any) -> None:
         below.set_xticks(range(10))
         below.tick_params(labelsize=8, length=0)
     bottom[0].set_ylabel("score")
-    _show()
+    show()
 
 
 def unit(inputs: Sequence[float], weights: Sequence[float], bias: float, output: float) -> None:
     """One unit: its inputs, the weight on each wire, and the bias."""
-    axes = _board((6.4, 2.6), (-0.5, 5.2), (-1.5, 1.7))
+    axes = board((6.4, 2.6), (-0.5, 5.2), (-1.5, 1.7))
     for y, value, weight in zip(np.linspace(1, -1, len(inputs)), inputs, weights, strict=True):
-        _box(axes, 0, y, f"{value:g}", "circle")
-        _arrow(axes, (0, y), (2.6, 0), gap=22)
-        _write(axes, 1.1, 0.58 * y + 0.2, f"× {weight:g}", _FORWARD)
-    _box(axes, 2.6, 0, "add")
-    _arrow(axes, (2.6, 1.15), (2.6, 0.3))
-    _write(axes, 2.6, 1.3, f"bias {bias:g}", _FORWARD)
-    _arrow(axes, (2.6, 0), (4.5, 0), gap=22)
-    _box(axes, 4.5, 0, f"{output:g}", "circle")
-    for x, text, colour in [(0, "inputs", _INK), (1.1, "weights", _FORWARD), (4.5, "output", _INK)]:
-        _write(axes, x, 1.55, text, colour)
-    _show()
+        box(axes, 0, y, f"{value:g}", "circle")
+        arrow(axes, (0, y), (2.6, 0), gap=22)
+        write(axes, 1.1, 0.58 * y + 0.2, f"× {weight:g}", BLUE)
+    box(axes, 2.6, 0, "add")
+    arrow(axes, (2.6, 1.15), (2.6, 0.3))
+    write(axes, 2.6, 1.3, f"bias {bias:g}", BLUE)
+    arrow(axes, (2.6, 0), (4.5, 0), gap=22)
+    box(axes, 4.5, 0, f"{output:g}", "circle")
+    for x, text, colour in [(0, "inputs", INK), (1.1, "weights", BLUE), (4.5, "output", INK)]:
+        write(axes, x, 1.55, text, colour)
+    show()
 
 
 def votes(images: Sequence[np.ndarray], weights: np.ndarray) -> None:
     """Each image, the weights, and their product pixel by pixel."""
     limit = abs(weights).max()
     signed = {"cmap": "RdBu", "vmin": -limit, "vmax": limit}
-    for row, image in zip(_panels(3, (6.4, 4.2), rows=len(images)), images, strict=True):
+    for row, image in zip(panels(3, (6.4, 4.2), rows=len(images)), images, strict=True):
         row[0].imshow(image, cmap="gray")
         row[1].imshow(weights, **signed)
         row[2].imshow(image * weights, **signed)
@@ -85,7 +51,7 @@ def votes(images: Sequence[np.ndarray], weights: np.ndarray) -> None:
         for axes, title in zip(row, titles, strict=True):
             axes.set_title(title)
             axes.set_axis_off()
-    _show()
+    show()
 
 
 def _bowl(axes: Any, loss: Callable[[float], float]) -> None:
@@ -96,7 +62,7 @@ def _bowl(axes: Any, loss: Callable[[float], float]) -> None:
 
 def misses(rides: Any, loss: Callable[[float], float], tried: Sequence[float]) -> None:
     """The line of each weight with its errors, and where that puts it on the loss curve."""
-    *lines, bowl = _panels(len(tried) + 1, (9.6, 2.8), width_ratios=[1] * len(tried) + [1.4])
+    *lines, bowl = panels(len(tried) + 1, (9.6, 2.8), width_ratios=[1] * len(tried) + [1.4])
     km, fares = np.transpose(rides)
     _bowl(bowl, loss)
     for index, (axes, w) in enumerate(zip(lines, tried, strict=True)):
@@ -107,12 +73,12 @@ def misses(rides: Any, loss: Callable[[float], float], tried: Sequence[float]) -
         bowl.plot(w, loss(w), "o", color=f"C{index}", markersize=8)
     lines[0].set_ylabel("fare")
     bowl.set_title("every $w$")
-    _show()
+    show()
 
 
 def slopes(loss: Callable[[float], float], slope: Callable[[float], float], at: Any) -> None:
     """The loss curve with its tangent at each of these weights."""
-    axes = _panels(1, (6.4, 3.4))
+    axes = panels(1, (6.4, 3.4))
     _bowl(axes, loss)
     for index, w in enumerate(at):
         colour, height, rise = f"C{index}", loss(w), slope(w)
@@ -122,26 +88,26 @@ def slopes(loss: Callable[[float], float], slope: Callable[[float], float], at: 
         words = {-1: "downhill is to the right", 0: "flat", 1: "downhill is to the left"}[int(side)]
         align = {-1: "left", 0: "center", 1: "right"}[int(side)]
         text = f"slope {round(rise, 1) + 0:g}\n{words}"
-        _write(axes, w - 0.12 * side, height + 3, text, colour, ha=align)
-    _show()
+        write(axes, w - 0.12 * side, height + 3, text, colour, ha=align)
+    show()
 
 
 def descents(loss: Callable[[float], float], paths: Mapping[str, Sequence[float]]) -> None:
     """The steps of each run, on the loss curve."""
-    panels = _panels(len(paths), (9.6, 3), sharey=True)
-    for index, (axes, (title, path)) in enumerate(zip(panels, paths.items(), strict=True)):
+    row = panels(len(paths), (9.6, 3), sharey=True)
+    for index, (axes, (title, path)) in enumerate(zip(row, paths.items(), strict=True)):
         _bowl(axes, loss)
         points = [(w, loss(w)) for w in path]
         axes.plot(*zip(*points, strict=True), "o-", color=f"C{index}", markersize=4, linewidth=1)
         axes.annotate("start", points[0], (-4, -14), textcoords="offset points", ha="right")
         axes.set_title(title)
         axes.label_outer()
-    _show()
+    show()
 
 
 def valley(loss: Callable[[float, float], float], path: Sequence[tuple[float, float]]) -> None:
     """A map of the loss over a weight and a bias, with the way that descent took."""
-    axes = _panels(1, (6.4, 3.6))
+    axes = panels(1, (6.4, 3.6))
     w, b = np.meshgrid(np.linspace(-0.2, 3.6, 80), np.linspace(-2.4, 2.4, 80))
     heights = np.vectorize(loss)(w, b)
     lines = axes.contour(w, b, heights, [0.1, 0.3, 1, 3, 8, 16], colors="#999999", linewidths=1)
@@ -150,30 +116,30 @@ def valley(loss: Callable[[float, float], float], path: Sequence[tuple[float, fl
     for text, point in [("start", path[0]), ("end", path[-1])]:
         axes.annotate(text, point, (6, 6), textcoords="offset points", color="C0", weight="bold")
     axes.set(xlabel="weight $w$", ylabel="bias $b$", title="Lines of equal loss")
-    _show()
+    show()
 
 
 def layers(*sizes: int) -> None:
     """A network with one hidden layer, with the wires of one hidden unit picked out."""
-    axes = _board((6.4, 2.9), (-0.4, 2.4), (-2.5, 3.1))
+    axes = board((6.4, 2.9), (-0.4, 2.4), (-2.5, 3.1))
     heights = [np.arange(size) - (size - 1) / 2 for size in sizes]
     for x, (left, right) in enumerate(zip(heights, heights[1:], strict=False)):
         for start in left:
             for end in right:
                 chosen = x == 0 and end == right[-1]
-                colour, width = (_FORWARD, 2) if chosen else ("#BBBBBB", 1)
+                colour, width = (BLUE, 2) if chosen else ("#BBBBBB", 1)
                 axes.plot([x, x + 1], [start, end], color=colour, lw=width, zorder=1 + chosen)
     for x, name in enumerate(["inputs", "hidden layer", "outputs"]):
-        axes.scatter([x] * sizes[x], heights[x], 330, "#F2F2F2", edgecolors=_INK, zorder=3)
-        _write(axes, x, 2.8, name)
-    _write(axes, 0.35, 1.9, "one unit's weights", _FORWARD)
-    _show()
+        axes.scatter([x] * sizes[x], heights[x], 330, "#F2F2F2", edgecolors=INK, zorder=3)
+        write(axes, x, 2.8, name)
+    write(axes, 0.35, 1.9, "one unit's weights", BLUE)
+    show()
 
 
 def bends(networks: Mapping[str, Callable[[float], tuple[list[float], float]]]) -> None:
     """For each network of one input, what its hidden units give and what it makes of them."""
     grid = np.linspace(-1, 4, 101)
-    rows = _panels(2, (8, 4.6), rows=len(networks), sharex=True)
+    rows = panels(2, (8, 4.6), rows=len(networks), sharex=True)
     for (left, right), (title, network) in zip(rows, networks.items(), strict=True):
         hidden, outputs = zip(*map(network, grid), strict=True)
         left.plot(grid, hidden, label=[f"unit {n + 1}" for n in range(len(hidden[0]))])
@@ -183,77 +149,77 @@ def bends(networks: Mapping[str, Callable[[float], tuple[list[float], float]]]) 
     rows[0][0].legend(fontsize=9)
     for axes in rows[-1]:
         axes.set_xlabel("input $x$")
-    _show()
+    show()
 
 
 def pieces(*counts: int) -> None:
     """A wavy curve, followed by a line with each of these numbers of bends."""
     grid = np.linspace(0, 1, 200)
     curve = np.sin(9 * grid) * (1.2 - grid)
-    for axes, count in zip(_panels(len(counts), (9.6, 2.2)), counts, strict=True):
+    for axes, count in zip(panels(len(counts), (9.6, 2.2)), counts, strict=True):
         knots = np.linspace(0, 1, count + 2)
         axes.plot(grid, curve, color="#CCCCCC", linewidth=5)
         axes.plot(knots, np.interp(knots, grid, curve), "o-", markersize=3)
         axes.set(title=f"{count} bends", xticks=[], yticks=[])
-    _show()
+    show()
 
 
 def graph(values: Mapping[str, float], slopes: Mapping[str, float] | None = None) -> None:
     """The lesson's five operations. Values go forward, and slopes, if given, come back."""
-    axes = _board((9.6, 3.1), (-0.9, 10.9), (-1.25, 2.45))
+    axes = board((9.6, 3.1), (-0.9, 10.9), (-1.25, 2.45))
     for place, name in enumerate(["multiply", "add", "ReLU", "multiply", "half the\nerror²"]):
-        _box(axes, 2 * place + 1, 0, name)
+        box(axes, 2 * place + 1, 0, name)
     for place, name in enumerate("xpshyL"):
         x = 2 * place
-        _arrow(axes, (x - 0.42, 0.1), (x + 0.42, 0.1), _FORWARD)
-        _write(axes, x, 0.42, f"${name}$ = {values[name]:g}", _FORWARD)
+        arrow(axes, (x - 0.42, 0.1), (x + 0.42, 0.1), BLUE)
+        write(axes, x, 0.42, f"${name}$ = {values[name]:g}", BLUE)
         if slopes and name in slopes:
-            _arrow(axes, (x + 0.42, -0.14), (x - 0.42, -0.14), _BACKWARD)
-            _write(axes, x, -0.48, f"slope {slopes[name]:g}", _BACKWARD)
+            arrow(axes, (x + 0.42, -0.14), (x - 0.42, -0.14), ORANGE)
+            write(axes, x, -0.48, f"slope {slopes[name]:g}", ORANGE)
     for x, name in [(1, "w"), (3, "b"), (7, "v"), (9, "t")]:
-        _arrow(axes, (x - 0.08, 1.45), (x - 0.08, 0.5), _FORWARD)
-        _write(axes, x, 1.7, f"${name}$ = {values[name]:g}", _FORWARD)
+        arrow(axes, (x - 0.08, 1.45), (x - 0.08, 0.5), BLUE)
+        write(axes, x, 1.7, f"${name}$ = {values[name]:g}", BLUE)
         if slopes and name in slopes:
-            _arrow(axes, (x + 0.08, 0.5), (x + 0.08, 1.45), _BACKWARD)
-            _write(axes, x, 2.1, f"slope {slopes[name]:g}", _BACKWARD, weight="bold")
+            arrow(axes, (x + 0.08, 0.5), (x + 0.08, 1.45), ORANGE)
+            write(axes, x, 2.1, f"slope {slopes[name]:g}", ORANGE, weight="bold")
     rules = [(1, "× $x$, for $w$"), (3, "× 1"), (5, "× 1 if open\n× 0 if shut")]
     for x, rule in [*rules, (7, "× $v$, for $h$\n× $h$, for $v$"), (9, "× $(y - t)$")]:
         if slopes:
-            _write(axes, x, -0.7, rule, _INK, va="top", fontsize=9)
-    _show()
+            write(axes, x, -0.7, rule, INK, va="top", fontsize=9)
+    show()
 
 
 def fork() -> None:
     """One value that is used twice, and the two slopes that come back to it."""
-    axes = _board((6.4, 2.2), (-1.5, 4.6), (-1.4, 1.4))
-    _box(axes, 0, 0, "$h$", "circle")
+    axes = board((6.4, 2.2), (-1.5, 4.6), (-1.4, 1.4))
+    box(axes, 0, 0, "$h$", "circle")
     for side, weight, slope in [(1, 3, 2), (-1, 5, -1)]:
-        _box(axes, 3, 0.9 * side, f"× {weight}")
-        _arrow(axes, (0, 0), (3, 0.9 * side), _FORWARD, gap=24)
-        _arrow(axes, (4.4, 0.9 * side), (3.4, 0.9 * side), _BACKWARD)
-        _write(axes, 3.95, 0.9 * side + 0.25, f"slope {slope}", _BACKWARD)
-        _arrow(axes, (3, 1.1 * side), (0, 0.2 * side), _BACKWARD, gap=24)
-        _write(axes, 1.2, 0.95 * side, f"{slope} × {weight} = {slope * weight}", _BACKWARD)
-    _write(axes, -0.9, 0, "slope\n6 − 5 = 1", _BACKWARD, weight="bold")
-    _show()
+        box(axes, 3, 0.9 * side, f"× {weight}")
+        arrow(axes, (0, 0), (3, 0.9 * side), BLUE, gap=24)
+        arrow(axes, (4.4, 0.9 * side), (3.4, 0.9 * side), ORANGE)
+        write(axes, 3.95, 0.9 * side + 0.25, f"slope {slope}", ORANGE)
+        arrow(axes, (3, 1.1 * side), (0, 0.2 * side), ORANGE, gap=24)
+        write(axes, 1.2, 0.95 * side, f"{slope} × {weight} = {slope * weight}", ORANGE)
+    write(axes, -0.9, 0, "slope\n6 − 5 = 1", ORANGE, weight="bold")
+    show()
 
 
 def two_layers() -> None:
     """The assignment's network, with the shape of each array."""
     if plots.unwatched():
         return
-    axes = _board((9.6, 2.6), (-0.9, 8.3), (-1.2, 1.9))
+    axes = board((9.6, 2.6), (-0.9, 8.3), (-1.2, 1.9))
     for place, name in enumerate(["linear", "ReLU", "linear", "loss"]):
-        _box(axes, 2 * place + 1.4, 0, name)
+        box(axes, 2 * place + 1.4, 0, name)
     for place, name in enumerate(["inputs\n(N, I)", "(N, H)", "hidden\n(N, H)", "outputs\n(N, U)"]):
         x = 2 * place + 0.4
-        _arrow(axes, (x - 0.55, 0.1), (x + 0.55, 0.1), _FORWARD)
-        _write(axes, x, 0.25, name, _FORWARD, va="bottom")
+        arrow(axes, (x - 0.55, 0.1), (x + 0.55, 0.1), BLUE)
+        write(axes, x, 0.25, name, BLUE, va="bottom")
         if place:
-            _arrow(axes, (x + 0.55, -0.14), (x - 0.55, -0.14), _BACKWARD)
+            arrow(axes, (x + 0.55, -0.14), (x - 0.55, -0.14), ORANGE)
     for x, name in [(1.4, "w1 (I, H),  b1 (H,)"), (5.4, "w2 (H, U),  b2 (U,)")]:
-        _arrow(axes, (x - 0.06, 1.3), (x - 0.06, 0.4), _FORWARD)
-        _arrow(axes, (x + 0.06, 0.4), (x + 0.06, 1.3), _BACKWARD)
-        _write(axes, x, 1.55, name)
-    _write(axes, 6.4, -0.4, "output_gradient\n(N, U)", _BACKWARD, va="top")
-    _show()
+        arrow(axes, (x - 0.06, 1.3), (x - 0.06, 0.4), BLUE)
+        arrow(axes, (x + 0.06, 0.4), (x + 0.06, 1.3), ORANGE)
+        write(axes, x, 1.55, name)
+    write(axes, 6.4, -0.4, "output_gradient\n(N, U)", ORANGE, va="top")
+    show()

@@ -1,9 +1,9 @@
 """An example is the arguments of one call, with the result that it should give."""
 
 import copy
-import functools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from grader import kit
 from grader.kit.checking.checks import guarded
 from grader.kit.diagnosis import Diagnosis
 
-BY_HAND = "work through the example in the text by hand, and print each step of your code beside it"
+BY_HAND = "work through a small example by hand, and print each step of your code beside it"
 _MISFIT = "two arrays do not fit in a matrix product: print both shapes. Are the inner sizes equal?"
 _ATOL = 1e-5  # leaves room for an answer that computes in float32
 _MOST_SHOWN = 6
@@ -111,7 +111,7 @@ class NumberExample(Example):
 
 
 class ListExample(Example):
-    """The result is a list or a tuple of arrays."""
+    """The result is a list or a tuple of arrays. Where None is expected, anything will do."""
 
     def name(self, place: int) -> str:
         return f"array {place} of the result"
@@ -120,17 +120,17 @@ class ListExample(Example):
         return BY_HAND
 
     def diagnosis(self, result: Any) -> Diagnosis | None:
-        expected = [floats(each) for each in self.expected]
-        if not isinstance(result, list | tuple) or len(result) != len(expected):
+        expected = {at: floats(each) for at, each in enumerate(self.expected) if each is not None}
+        if not isinstance(result, list | tuple) or len(result) != len(self.expected):
             hint = "is a return missing?" if result is None else ""
-            wanted = f"a list of {len(expected)} arrays"
+            wanted = f"a list of {len(self.expected)} arrays"
             return Diagnosis(f"the result is {kit.describe(result)}", wanted, hint)
         faults = [
             fault
-            for place, pair in enumerate(zip(result, expected, strict=True))
-            if (fault := compare(self.name(place), *pair, functools.partial(self.hint_at, place)))
+            for at, right in expected.items()
+            if (fault := compare(self.name(at), result[at], right, partial(self.hint_at, at)))
         ]
-        if faults and all(any(_is(got, each) for got in result) for each in expected):
+        if faults and all(any(_is(got, each) for got in result) for each in expected.values()):
             return Diagnosis("the right arrays come in another order", "the order in the text")
         # One mistake must not hide a second. A check says each hint once.
         for fault in faults[:-1]:
