@@ -1,0 +1,298 @@
+from mxnet import gluon, nd
+from mxnet.gluon import nn
+
+
+# %% right: a name for each layer
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y + self.skip(x))
+
+
+# %% right: hybrid, with no biases
+class Residual(nn.HybridBlock):
+    def __init__(self, in_channels, channels, stride=1, **options):
+        super().__init__(**options)
+        with self.name_scope():
+            self.skip = nn.HybridSequential()
+            if (in_channels, stride) != (channels, 1):
+                self.skip.add(
+                    nn.Conv2D(channels, 1, stride, use_bias=False, in_channels=in_channels)
+                )
+            self.body = nn.HybridSequential()
+            self.body.add(nn.Conv2D(channels, 3, stride, 1, use_bias=False), nn.BatchNorm())
+            self.body.add(nn.Activation("relu"))
+            self.body.add(nn.Conv2D(channels, 3, 1, 1, use_bias=False), nn.BatchNorm())
+        self.hybridize()
+
+    def hybrid_forward(self, F, x):
+        return F.relu(self.skip(x) + self.body(x))
+
+
+# %% right: registers its children, and initialises itself
+class Residual(gluon.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.parts = [nn.BatchNorm(in_channels=channels) for _ in range(2)]
+        self.parts += [nn.Conv2D(channels, (3, 3), s, (1, 1)) for s in (1, stride)]
+        if stride > 1 or in_channels != channels:
+            self.parts.append(nn.Conv2D(channels, 1, stride))
+        for part in self.parts:
+            self.register_child(part)
+        self.initialize()
+
+    def forward(self, x):
+        last_norm, first_norm, last, first, *skip = self.parts
+        y = last_norm(last(first_norm(first(x)).relu()))
+        return nd.maximum(y + (skip[0](x) if skip else x), 0)
+
+
+# %% wrong: no shortcut
+# diagnosis: input added
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        self.skip(x)
+        return nd.relu(y)
+
+
+# %% wrong: no last ReLU
+# diagnosis: ReLU after the sum
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return y + self.skip(x)
+
+
+# %% wrong: the last ReLU before the sum
+# diagnosis: instead of after it
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y) + self.skip(x)
+
+
+# %% wrong: a ReLU too many
+# diagnosis: just before the sum
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(nd.relu(y) + self.skip(x))
+
+
+# %% wrong: no ReLU in the branch
+# diagnosis: between the two convolutions
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        y = self.norm2(self.conv2(self.norm1(self.conv1(x))))
+        return nd.relu(y + self.skip(x))
+
+
+# %% wrong: projects only for a stride
+# diagnosis: shapes do not fit
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = nn.Conv2D(channels, 1, strides=stride) if stride != 1 else nd.identity
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y + self.skip(x))
+
+
+# %% wrong: always projects
+# diagnosis: 1 × 1 convolutions is 1
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = nn.Conv2D(channels, 1, strides=stride) if channels else nd.identity
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y + self.skip(x))
+
+
+# %% wrong: the stride twice
+# diagnosis: shapes do not fit
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y + self.skip(x))
+
+
+# %% wrong: no padding
+# diagnosis: padding right
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=0)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=0)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y + self.skip(x))
+
+
+# %% wrong: adds in place
+# diagnosis: in place while recording
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        y += self.skip(x)
+        return nd.relu(y)
+
+
+# %% wrong: one normalisation used twice
+# diagnosis: never saw an input
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        return nd.relu(self.norm1(self.conv2(h)) + self.skip(x))
+
+
+# %% wrong: no call of the base class
+# diagnosis: base class
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        self.stride = stride
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.conv2 = nn.Conv2D(channels, 3, strides=1, padding=1)
+        self.norm1, self.norm2 = nn.BatchNorm(), nn.BatchNorm()
+        self.skip = (
+            nn.Conv2D(channels, 1, strides=stride)
+            if stride != 1 or in_channels != channels
+            else nd.identity
+        )
+
+    def forward(self, x):
+        h = nd.relu(self.norm1(self.conv1(x)))
+        y = self.norm2(self.conv2(h))
+        return nd.relu(y + self.skip(x))
+
+
+# %% wrong: from the model zoo
+# diagnosis: model zoo
+class Residual(gluon.model_zoo.vision.BasicBlockV1):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__(channels, stride, stride != 1 or in_channels != channels, in_channels)

@@ -1,0 +1,72 @@
+import math
+
+import numpy as np
+from mxnet.gluon import nn
+
+
+# %% right: with zip
+def count_parameters(channels, layers):
+    reads = [channels] + [filters for filters, _ in layers]
+    return sum(f * c * k**2 + f for c, (f, k) in zip(reads, layers))
+
+
+# %% right: by recursion
+def count_parameters(channels, layers):
+    if not layers:
+        return 0
+    filters, kernel = layers[0]
+    return (
+        np.prod([filters, channels, kernel, kernel])
+        + filters
+        + count_parameters(filters, layers[1:])
+    )
+
+
+# %% right: asks Gluon
+def count_parameters(channels, layers):
+    total = 0
+    for filters, kernel in layers:
+        layer = nn.Conv2D(filters, kernel, in_channels=channels)
+        total += math.prod(layer.weight.shape) + layer.bias.shape[0]
+        channels = filters
+    return total
+
+
+# %% wrong: no biases
+# diagnosis: biases counted
+def count_parameters(channels, layers):
+    reads = [channels] + [filters for filters, _ in layers]
+    return sum(f * c * k**2 for c, (f, k) in zip(reads, layers))
+
+
+# %% wrong: a bias for each kernel
+# diagnosis: one filter hold
+def count_parameters(channels, layers):
+    reads = [channels] + [filters for filters, _ in layers]
+    return sum(f * c * (k**2 + 1) for c, (f, k) in zip(reads, layers))
+
+
+# %% wrong: every layer reads the image
+# diagnosis: how many channels
+def count_parameters(channels, layers):
+    return sum(f * (channels * k**2 + 1) for f, k in layers)
+
+
+# %% wrong: no input channels
+# diagnosis: over all the channels
+def count_parameters(channels, layers):
+    return sum(f * (k**2 + 1) for f, k in layers)
+
+
+# %% wrong: a kernel of one row
+# diagnosis: one filter hold
+def count_parameters(channels, layers):
+    reads = [channels] + [filters for filters, _ in layers]
+    return sum(f * (c * k + 1) for c, (f, k) in zip(reads, layers))
+
+
+# %% wrong: the first layer alone
+# diagnosis: each layer's count
+def count_parameters(channels, layers):
+    filters, kernel = layers[0]
+    return filters * (channels * kernel**2 + 1)

@@ -1,0 +1,82 @@
+import numpy as np
+
+
+# %% right: with a generator of its own
+def dropout(values, rate, training):
+    if training:
+        return np.where(np.random.default_rng().random(values.shape) < rate, 0, values / (1 - rate))
+    return values.copy()
+
+
+# %% right: with coins
+def dropout(values, rate, training):
+    keep = 1 - rate if training else 1
+    return values * np.random.binomial(1, keep, values.shape) / keep
+
+
+# %% right: on a copy
+def dropout(values, rate, training):
+    result = values.astype("float32")
+    if training:
+        result[np.random.rand(*values.shape) < rate] = 0
+        result *= 1 / (1 - rate)
+    return result
+
+
+# %% wrong: no scaling
+# diagnosis: not scaled
+def dropout(values, rate, training):
+    return values * (np.random.random(values.shape) >= rate) if training else values
+
+
+# %% wrong: multiplies
+# diagnosis: survivors shrank
+def dropout(values, rate, training):
+    return values * (np.random.random(values.shape) >= rate) * (1 - rate) if training else values
+
+
+# %% wrong: keeps with probability rate
+# diagnosis: share that is kept
+def dropout(values, rate, training):
+    return values * (np.random.random(values.shape) < rate) / (1 - rate) if training else values
+
+
+# %% wrong: drops in inference too
+# diagnosis: this is inference
+def dropout(values, rate, training):
+    return values * (np.random.random(values.shape) >= rate) / (1 - rate)
+
+
+# %% wrong: scales in inference too
+# diagnosis: this is inference
+def dropout(values, rate, training):
+    return (values * (np.random.random(values.shape) >= rate) if training else values) / (1 - rate)
+
+
+# %% wrong: one draw for each column
+# diagnosis: a draw of its own
+def dropout(values, rate, training):
+    return (
+        values * (np.random.random(values.shape[-1]) >= rate) / (1 - rate) if training else values
+    )
+
+
+# %% wrong: the same draw at every call
+# diagnosis: draw afresh
+def dropout(values, rate, training):
+    draws = np.random.default_rng(0).random(values.shape)
+    return values * (draws >= rate) / (1 - rate) if training else values
+
+
+# %% wrong: normal draws
+# diagnosis: with the probability
+def dropout(values, rate, training):
+    return values * (np.random.randn(*values.shape) >= rate) / (1 - rate) if training else values
+
+
+# %% wrong: in place
+# diagnosis: untouched
+def dropout(values, rate, training):
+    if training:
+        values *= (np.random.random(values.shape) >= rate) / (1 - rate)
+    return values

@@ -1,0 +1,96 @@
+import math
+
+import numpy as np
+
+
+# %% right: window by window
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    result = np.zeros((n, c, h // size, w // size))
+    for i, j in np.ndindex(result.shape[2:]):
+        window = images[:, :, i * size : (i + 1) * size, j * size : (j + 1) * size]
+        result[:, :, i, j] = window.max(axis=(2, 3))
+    return result
+
+
+# %% right: one axis after the other
+def max_pool(images, size):
+    for axis in (2, 3):
+        whole = images.shape[axis] // size * size
+        images = np.maximum.reduceat(images.take(range(whole), axis), range(0, whole, size), axis)
+    return images
+
+
+# %% right: with views, in float32
+def max_pool(images, size):
+    views = np.lib.stride_tricks.sliding_window_view(images, (size, size), axis=(2, 3))
+    return views[:, :, ::size, ::size].max(-1).max(-1).astype("float32")
+
+
+# %% wrong: the mean
+# diagnosis: not in the images at all
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    result = np.zeros((n, c, h // size, w // size))
+    for i, j in np.ndindex(result.shape[2:]):
+        window = images[:, :, i * size : (i + 1) * size, j * size : (j + 1) * size]
+        result[:, :, i, j] = window.mean(axis=(2, 3))
+    return result
+
+
+# %% wrong: starts from 0
+# diagnosis: negative results became 0
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    result = np.zeros((n, c, h // size, w // size))
+    for i, j in np.ndindex(result.shape[2:]):
+        window = images[:, :, i * size : (i + 1) * size, j * size : (j + 1) * size]
+        result[:, :, i, j] = window.max(axis=(2, 3), initial=0)
+    return result
+
+
+# %% wrong: one maximum for the whole batch
+# diagnosis: print the numbers of one window
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    result = np.zeros((n, c, h // size, w // size))
+    for i, j in np.ndindex(result.shape[2:]):
+        window = images[:, :, i * size : (i + 1) * size, j * size : (j + 1) * size]
+        result[:, :, i, j] = window.max()
+    return result
+
+
+# %% wrong: keeps the leftovers
+# diagnosis: left over dropped
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    result = np.zeros((n, c, math.ceil(h / size), math.ceil(w / size)))
+    for i, j in np.ndindex(result.shape[2:]):
+        window = images[:, :, i * size : (i + 1) * size, j * size : (j + 1) * size]
+        result[:, :, i, j] = window.max(axis=(2, 3))
+    return result
+
+
+# %% wrong: takes the corner
+# diagnosis: print the numbers of one window
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    result = np.zeros((n, c, h // size, w // size))
+    for i, j in np.ndindex(result.shape[2:]):
+        window = images[:, :, i * size : (i + 1) * size, j * size : (j + 1) * size]
+        result[:, :, i, j] = window[:, :, 0, 0]
+    return result
+
+
+# %% wrong: reshapes into runs instead of squares
+# diagnosis: square of neighbours
+def max_pool(images, size):
+    n, c, h, w = images.shape
+    whole = images[..., : h // size * size, : w // size * size]
+    return whole.reshape(n, c, h // size, w // size, -1).max(-1)
+
+
+# %% wrong: overlapping windows
+# diagnosis: side by side
+def max_pool(images, size):
+    return np.lib.stride_tricks.sliding_window_view(images, (size, size), (2, 3)).max((4, 5))

@@ -1,0 +1,54 @@
+import math
+
+import numpy as np
+
+
+# %% right: counts the places
+def output_size(size, kernel, padding, stride):
+    return len(range(-padding, size + padding - kernel + 1, stride))
+
+
+# %% right: with floor
+def output_size(size, kernel, padding, stride):
+    return math.floor((size - kernel + 2 * padding) / stride + 1)
+
+
+# %% right: rounds up, in NumPy
+def output_size(size, kernel, padding, stride):
+    return np.ceil((size + 2 * padding - kernel + 1) / stride).astype(int)
+
+
+# %% wrong: pads one end
+# diagnosis: zeros at each end
+def output_size(size, kernel, padding, stride):
+    return (size + padding - kernel) // stride + 1
+
+
+# %% wrong: forgets the first place
+# diagnosis: count the places
+def output_size(size, kernel, padding, stride):
+    return (size + 2 * padding - kernel) // stride
+
+
+# %% wrong: a fraction
+# diagnosis: does not fit completely
+def output_size(size, kernel, padding, stride):
+    return (size + 2 * padding - kernel) / stride + 1
+
+
+# %% wrong: rounds up
+# diagnosis: count the places
+def output_size(size, kernel, padding, stride):
+    return math.ceil((size + 2 * padding - kernel) / stride) + 1
+
+
+# %% wrong: divides the first place too
+# diagnosis: count the places
+def output_size(size, kernel, padding, stride):
+    return (size + 2 * padding - kernel + 1) // stride
+
+
+# %% wrong: no stride
+# diagnosis: moves by 2
+def output_size(size, kernel, padding, stride):
+    return size + 2 * padding - kernel + 1

@@ -1,0 +1,71 @@
+import numpy as np
+
+
+# %% right: pads, then cuts
+def shift(images, down, right):
+    reach = max(abs(down), abs(right))
+    padded = np.pad(images, [(0, 0), (0, 0), (reach, reach), (reach, reach)])
+    top, left = reach - down, reach - right
+    return padded[:, :, top : top + images.shape[2], left : left + images.shape[3]]
+
+
+# %% right: rolls, then wipes
+def shift(images, down, right):
+    moved = np.roll(images, (down, right), axis=(2, 3))
+    moved[:, :, slice(down) if down >= 0 else slice(down, None)] = 0
+    moved[:, :, :, slice(right) if right >= 0 else slice(right, None)] = 0
+    return moved
+
+
+# %% right: with index arrays
+def shift(images, down, right):
+    ys, xs = np.arange(images.shape[2]) - down, np.arange(images.shape[3]) - right
+    inside = np.outer((ys >= 0) & (ys < len(ys)), (xs >= 0) & (xs < len(xs)))
+    return images.take(ys, 2, mode="clip").take(xs, 3, mode="clip") * inside
+
+
+# %% wrong: rolls
+# diagnosis: comes back on the other
+def shift(images, down, right):
+    return np.roll(images, (down, right), axis=(2, 3))
+
+
+# %% wrong: the opposite way
+# diagnosis: opposite direction
+def shift(images, down, right):
+    return np.eye(images.shape[2], k=down) @ images @ np.eye(images.shape[3], k=-right)
+
+
+# %% wrong: the axes swapped
+# diagnosis: changed places
+def shift(images, down, right):
+    return np.eye(images.shape[2], k=-right) @ images @ np.eye(images.shape[3], k=down)
+
+
+# %% wrong: slices that fail at 0
+# diagnosis: different shapes
+def shift(images, down, right):
+    moved = np.zeros_like(images)
+    moved[:, :, down:, right:] = images[:, :, :-down, :-right]
+    return moved
+
+
+# %% wrong: wipes the wrong side for a negative move
+# diagnosis: by hand
+def shift(images, down, right):
+    moved = np.roll(images, (down, right), axis=(2, 3))
+    moved[:, :, : abs(down)] = moved[:, :, :, : abs(right)] = 0
+    return moved
+
+
+# %% wrong: cuts without filling
+# diagnosis: keep their size
+def shift(images, down, right):
+    return images[:, :, : images.shape[2] - down, : images.shape[3] - right]
+
+
+# %% wrong: in place
+# diagnosis: untouched
+def shift(images, down, right):
+    images[:] = np.eye(images.shape[2], k=-down) @ images @ np.eye(images.shape[3], k=right)
+    return images

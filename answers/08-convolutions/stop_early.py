@@ -1,0 +1,228 @@
+import math
+
+import numpy as np
+
+
+# %% right: the three mends
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% right: through a file
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    losses = []
+    while len(losses) < max_epochs:
+        run_epoch()
+        losses.append(validation_loss())
+        best = np.argmin(losses) + 1
+        if best == len(losses):
+            network.save_parameters("best.params")
+        elif len(losses) - best == patience:
+            break
+    network.load_parameters("best.params")
+    return best
+
+
+# %% right: keeps every epoch in NumPy, and measures twice
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    history = []
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        print(epoch, validation_loss())
+        values = [p.data().asnumpy() for p in network.collect_params().values()]
+        history.append((validation_loss(), epoch, values))
+        if epoch - min(history)[1] >= patience:
+            break
+    for p, value in zip(network.collect_params().values(), min(history)[2]):
+        p.data()[:] = value
+    return min(history)[1]
+
+
+# %% wrong: unchanged
+# diagnosis: ends with the parameters of epoch 4
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data() for name, p in parameters.items()}
+        else:
+            waited += 1
+        to_beat = loss
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% wrong: saves no copy
+# diagnosis: ends with the parameters of epoch 4
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% wrong: never starts counting afresh
+# diagnosis: trained for 4 epochs
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% wrong: compares with the epoch before
+# diagnosis: trained for 7 epochs
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = loss
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% wrong: a tie is an improvement
+# diagnosis: trained for 6 epochs
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss <= to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% wrong: waits one epoch more
+# diagnosis: trained for 8 epochs
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited > patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch
+
+
+# %% wrong: returns the last epoch
+# diagnosis: lowest loss
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params()
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return epoch
+
+
+# %% wrong: leaves out the running statistics
+# diagnosis: running statistics count too
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    parameters = network.collect_params(".*(weight|bias|gamma|beta)")
+    to_beat, waited = math.inf, 0
+    for epoch in range(1, max_epochs + 1):
+        run_epoch()
+        loss = validation_loss()
+        if loss < to_beat:
+            best_epoch = epoch
+            saved = {name: p.data().copy() for name, p in parameters.items()}
+            waited = 0
+        else:
+            waited += 1
+        to_beat = min(loss, to_beat)
+        if waited == patience:
+            break
+    for name, parameter in parameters.items():
+        parameter.set_data(saved[name])
+    return best_epoch

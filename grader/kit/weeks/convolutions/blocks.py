@@ -1,0 +1,175 @@
+"""Trying a residual block, whatever its layers are called and in whatever order they were made.
+
+A parameter's value depends only on its kind and its shape, so equal layers get equal weights.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+from mxnet import autograd, gluon, nd
+
+from grader import kit
+from grader.kit.checking.checks import guarded
+from grader.kit.diagnosis import Diagnosis
+from grader.kit.weeks.examples import compare, floats, likely
+
+_MISFIT = "the shapes do not fit: print those of the branch and the shortcut. Is the padding right?"
+_IN_ORDER = "does each step of the text come once, and in its order?"
+_KINDS = ["weight", "gamma", "beta", "running_mean", "running_var"]
+
+# What mistakes make of the pixels below, in a block of one channel with the simple weights.
+_PIXELS = [-2, 0.625, 1, 3]
+_MISTAKES = {
+    "this is the branch alone: is the input added to it?": [0, 0, 1, 3],
+    "an output is negative: is there a ReLU after the sum?": [-13, 0.125, 2, 6],
+    "the branch cannot lower a value: is there a ReLU just before the sum?": [0, 0.625, 2, 6],
+    "is the last ReLU before the sum instead of after it?": [-2, 0.625, 2, 6],
+    "is the ReLU between the two convolutions missing?": [0, 0.125, 2, 12],
+    "is it still the block's input that is added, or a later value?": [0, 1.25, 2, 3],
+}
+
+
+@contextmanager
+def _crashes() -> Iterator[None]:
+    with (
+        kit.explain(
+            "the block is not set up: does its `__init__` first call that of its base class?",
+            AttributeError,
+            matching="object has no attribute '_",
+        ),
+        kit.explain(
+            "a layer was never initialised: is each one made in `__init__`, and kept as an "
+            "attribute? Gluon does not look inside a plain list",
+            RuntimeError,
+            matching="has not been initialized",
+        ),
+        kit.explain(
+            "an array was changed in place while recording: autograd needs the old value",
+            mx.MXNetError,
+            matching="Inplace operations",
+        ),
+        kit.explain(_MISFIT, mx.MXNetError, matching="broadcast"),
+        kit.explain(_MISFIT, mx.MXNetError, matching="kernel size"),
+    ):
+        yield
+
+
+block_check = guarded(_crashes)
+
+
+def outputs_of(block: Any, images: nd.NDArray) -> nd.NDArray:
+    """Initialise the block, and run it in inference mode."""
+    assert isinstance(block, gluon.Block), "Residual makes no Gluon block: what is its base class?"
+    parts: list[Any] = []
+    block.apply(parts.append)
+    assert not any(
+        "model_zoo" in kind.__module__ for each in parts for kind in type(each).__mro__
+    ), "the block comes from Gluon's model zoo: can you build it from layers?"
+    block.initialize(force_reinit=True)
+    return _run(block, images)
+
+
+def _run(block: Any, images: nd.NDArray) -> nd.NDArray:
+    outputs = block(images)
+    kit.array(outputs, "the block's output")
+    return outputs
+
+
+def wrong_shape(outputs: nd.NDArray, expected: tuple[int, ...]) -> Diagnosis:
+    hint = "is the stride applied once on each road, and does the padding keep the size?"
+    if outputs.shape[:2] != expected[:2]:
+        hint = "do both roads end with `channels` channels?"
+    return Diagnosis(f"the output has shape {outputs.shape}", f"{expected}", hint)
+
+
+class Weights:
+    """Random values for parameters, by kind and shape."""
+
+    def __init__(self, rng: np.random.Generator) -> None:
+        self._seed = int(rng.integers(2**31))
+
+    def of(self, kind: str, shape: tuple[int, ...]) -> nd.NDArray:
+        draw = np.random.default_rng([self._seed, _KINDS.index(kind), *shape])
+        if kind in ("gamma", "running_var"):
+            return nd.array(draw.uniform(0.5, 1.5, shape))
+        return nd.array(draw.normal(0, 0.3, shape))
+
+    def of_norm(self, channels: int) -> list[nd.NDArray]:
+        return [self.of(kind, (channels,)) for kind in _KINDS[1:]]
+
+    def put_into(self, block: Any, in_channels: int, projected: bool = False) -> Any:
+        """The block, once it is known to hold the right layers. Biases become 0."""
+        outputs_of(block, nd.ones((1, in_channels, 4, 4)))
+        found = list(_parameters(block))
+        kernels = [each.shape[2:] for kind, each in found if kind == "weight"]
+        _expect_count("3 × 3 convolutions", kernels.count((3, 3)), 2)
+        _expect_count("1 × 1 convolutions", kernels.count((1, 1)), int(projected))
+        _expect_count("layers with weights", len(kernels), 2 + projected)
+        _expect_count("batch normalisations", sum(kind == "gamma" for kind, _ in found), 2)
+        for kind, each in found:
+            assert all(each.shape), "a layer never saw an input: is each one used, and just once?"
+            each.set_data(self.of(kind, each.shape) if kind else nd.zeros(each.shape))
+        return block
+
+
+class _SimpleWeights(Weights):
+    def __init__(self) -> None:
+        self._values = {"gamma": 1, "beta": 3, "running_mean": 0, "running_var": 1 - 1e-5}
+
+    def of(self, kind: str, shape: tuple[int, ...]) -> nd.NDArray:
+        values = nd.full(shape, self._values.get(kind, 0))
+        if kind == "weight":
+            values[:, :, shape[2] // 2, shape[3] // 2] = -2 if shape[2] == 3 else 10
+        return values
+
+
+def with_simple_weights(block: Any, projected: bool = False) -> Any:
+    """For one channel: a 3 × 3 convolution is × -2, a 1 × 1 is × 10, a normalisation is + 3."""
+    return _SimpleWeights().put_into(block, 1, projected)
+
+
+def _parameters(block: Any) -> Iterator[tuple[str, gluon.Parameter]]:
+    for name, parameter in block.collect_params().items():
+        yield next((kind for kind in _KINDS if name.endswith(kind)), ""), parameter
+
+
+def _expect_count(what: str, got: int, expected: int) -> None:
+    hint = "does it hold the layers of the text, each with weights of its own, and no others?"
+    assert got == expected, Diagnosis(f"the number of {what} is {got}", f"{expected}", hint)
+
+
+def expect_outputs(block: Any, images: Any, expected: Any) -> None:
+    """Run the block on these images, in whichever mode is in force."""
+    images = nd.array(images)
+    is_the_known_case = images.asnumpy().ravel().tolist() == _PIXELS
+    mistakes = _MISTAKES if is_the_known_case else {}
+    right = expected.asnumpy() if isinstance(expected, nd.NDArray) else floats(expected)
+    got = _run(block, images).asnumpy()
+    if not kit.close(got, right, atol=1e-4):
+        hint = likely(got.ravel(), mistakes, _IN_ORDER)
+        raise AssertionError(compare("the output", got, right, lambda _: hint))
+
+
+def expect_training(block: Any, images: Any, expected: Any) -> None:
+    """In training mode the outputs are as expected, and gradients reach all that needs them."""
+    images = nd.array(images)
+    images.attach_grad()
+    with autograd.record():
+        outputs = _run(block, images)
+        loss = (outputs * nd.arange(1, outputs.size + 1).reshape(outputs.shape)).sum()
+    with kit.explain(
+        "backward found nothing recorded: do the values leave MXNet on the way?", mx.MXNetError
+    ):
+        loss.backward()
+    got, right = outputs.asnumpy(), nd.array(expected).asnumpy()
+    if not kit.close(got, right, atol=1e-3):
+        raise AssertionError(compare("in training, the output", got, right, lambda _: _IN_ORDER))
+    for kind, parameter in _parameters(block):
+        # Two pixels are standardised to ±1 whatever the weights, which leaves those no slope.
+        if kind in ("weight", "gamma") and images.size > 2:
+            assert parameter.grad_req != "null" and parameter.grad().asnumpy().any(), (
+                "a layer gets no gradient: is each one used, and just once?"
+            )

@@ -1,0 +1,120 @@
+"""Examples for the questions on sliding windows, with the traces that usual mistakes leave."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from grader.kit.weeks.examples import BY_HAND, Example, NumberExample, floats, likely, same
+
+
+class Correlation(Example):
+    def __init__(
+        self, image: Any, kernel: Any, expected: Any, padding: int = 0, stride: int = 1
+    ) -> None:
+        self.image, self.kernel = floats(image), floats(kernel)
+        self.padding, self.stride = padding, stride
+        super().__init__(self.image, self.kernel, padding, stride, expected=expected)
+
+    def hint(self, got: np.ndarray) -> str:
+        right = floats(self.expected)
+        if got.ndim == 2 and got.shape != right.shape:
+            if self.padding or self.stride > 1:
+                return "draw the padded image: at how many places does the whole window fit?"
+            return "at how many places does the window fit, down and across? Count both ends"
+        mistakes = {
+            "it is upside down and mirrored: is the kernel flipped?": right[::-1, ::-1],
+            "are the products averaged instead of added?": right / self.kernel.size,
+            "are the sums cut to whole numbers?": right.astype(int),
+        }
+        if self.padding and got.ndim == 2 and min(right.shape) > 2:
+            inside = np.s_[1:-1, 1:-1]
+            if same(got[inside], right[inside]):
+                return "only the border is wrong: is the image padded with zeros, on all sides?"
+        return likely(got, mistakes)
+
+
+class OutputSize(NumberExample):
+    def __init__(self, size: int, kernel: int, padding: int, stride: int, expected: int) -> None:
+        super().__init__(size, kernel, padding, stride, expected=expected)
+
+    def hint(self, got: float) -> str:
+        size, kernel, padding, stride = self._before
+        if got % 1:
+            return "a window that does not fit completely gives no output: is this rounded?"
+        return (
+            f"draw {size} pixels with {padding} zeros at each end, and count the places "
+            f"of a window of {kernel} that moves by {stride}"
+        )
+
+
+class Pooling(Example):
+    def __init__(self, images: Any, size: int, expected: Any) -> None:
+        self.images, self.size = floats(images), size
+        super().__init__(self.images, size, expected=expected)
+
+    def hint(self, got: np.ndarray) -> str:
+        right = floats(self.expected)
+        if got.ndim != 4 or got.shape[:2] != right.shape[:2]:
+            return "is every channel of every image pooled on its own, and kept?"
+        if got.shape != right.shape:
+            return "do the windows lie side by side, and is what is left over dropped?"
+        if same(got, np.where(right < 0, 0, right)):
+            return "negative results became 0: what is the largest of some negative numbers?"
+        if not np.isin(got.astype("float32"), self._before[0].astype("float32")).all():
+            return "some results are not in the images at all: is each the largest of its window?"
+        return "print the numbers of one window: are they a square of neighbours?"
+
+
+class ParameterCount(NumberExample):
+    def __init__(self, channels: int, layers: list[tuple[int, int]], expected: int) -> None:
+        super().__init__(channels, layers, expected=expected)
+
+    def hint(self, got: float) -> str:
+        filters = sum(count for count, _ in self._before[1])
+        if got == self.expected - filters:
+            return "it is short by one for each filter: are the biases counted?"
+        if len(self._before[1]) > 1:
+            return "print each layer's count: how many channels does each of them read?"
+        return "how many numbers does one filter hold, over all the channels that it reads?"
+
+
+class ReceptiveField(NumberExample):
+    def __init__(self, layers: list[tuple[int, int]], expected: int) -> None:
+        super().__init__(layers, expected=expected)
+
+    def hint(self, got: float) -> str:
+        kernels, strides = zip(*self._before[0], strict=True)
+        if max(strides) > 1:
+            return "draw the layers: how many pixels apart are the neighbours that each one reads?"
+        mistakes = {
+            "are the kernels added whole? Neighbouring windows overlap": sum(kernels),
+            "are the kernels multiplied? Neighbouring windows overlap": math.prod(kernels),
+        }
+        return likely(got, mistakes, "draw the layers: how many pixels does each of them add?")
+
+
+class Shift(Example):
+    def __init__(self, images: Any, down: int, right: int, expected: Any) -> None:
+        self.images, self.down, self.right = floats(images), down, right
+        super().__init__(self.images, down, right, expected=expected)
+
+    def hint(self, got: np.ndarray) -> str:
+        images, move = self._before[0], (self.down, self.right)
+        if got.shape != images.shape:
+            return "the images must keep their size: is the gap filled?"
+        if not got.any():
+            return "nothing is left of the images: print your slices. Is one of them empty?"
+        if same(got, images):
+            return "nothing has moved: is it the moved images that are returned?"
+        if same(got, np.roll(images, move, (2, 3))):
+            return "what leaves on one side comes back on the other: should it not be lost?"
+        others = {
+            "is the move made in the opposite direction?": (-self.down, -self.right),
+            "have down and right changed places?": (self.right, self.down),
+        }
+        kept = got != 0
+        for hint, other in others.items():
+            if other != move and same(got[kept], np.roll(images, other, (2, 3))[kept]):
+                return hint
+        return BY_HAND
