@@ -265,6 +265,28 @@ def sequences(run):
     assert close(target.running_mean, [0.5])
 
 
+def convolutions(run):
+    maps = run("nn.Conv2d(1, 8, 3, stride=2, padding=1)")(torch.randn(5, 1, 28, 28))
+    assert maps.shape == (5, 8, 14, 14)
+    assert run("nn.MaxPool2d(2)")(maps).shape == (5, 8, 7, 7)
+    largest = run("nn.Flatten()")(run("nn.AdaptiveMaxPool2d(1)")(maps))
+    assert close(largest, maps.amax((2, 3)).detach().numpy())
+
+    network = nn.Sequential(run("nn.BatchNorm2d(8)"), run("nn.Dropout(0.5)"))
+    assert isinstance(network, run("nn.Module")) and network.training
+    assert (network(maps) == 0).any() and network[0].momentum == 0.1
+    assert close(network[0].running_mean, maps.mean((0, 2, 3)).detach().numpy() / 10)
+    run("network.eval()", network=network)
+    assert torch.equal(network(maps), network(maps))
+    run("network.train()", network=network)
+    assert not torch.equal(network(maps), network(maps))
+
+    weight = with_gradient(0.0)
+    weight.data += 1
+    run("torch.optim.Adam(parameters, weight_decay=0.01)", parameters=[weight]).step()
+    assert close(weight, [0.999])
+
+
 LESSONS = {
     "00-first-network": first_network,
     "01-tensors": tensors,
@@ -274,6 +296,7 @@ LESSONS = {
     "05-devices": devices,
     "06-module": module,
     "07-sequences": sequences,
+    "08-convolutions": convolutions,
 }
 
 if __name__ == "__main__":

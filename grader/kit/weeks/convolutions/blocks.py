@@ -49,10 +49,10 @@ def _crashes() -> Iterator[None]:
         kit.explain(
             "an array was changed in place while recording: autograd needs the old value",
             mx.MXNetError,
-            matching="Inplace operations",
+            matching="nplace operations",  # MXNet has two such errors, one with a capital
         ),
         kit.explain(_MISFIT, mx.MXNetError, matching="broadcast"),
-        kit.explain(_MISFIT, mx.MXNetError, matching="kernel size"),
+        kit.explain(_MISFIT, mx.MXNetError, ValueError, matching="kernel size"),
     ):
         yield
 
