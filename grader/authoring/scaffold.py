@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
+from grader.authoring.upkeep.manifest import FOLDERS, file_digest, shipped_files, write_manifest
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.installed import installed_course
 
-FOLDERS = ("notebooks", "source", "answers", "release")
 GITIGNORE = """\
 # Students' work and marks do not belong in a repository.
 /.grader/
@@ -16,6 +16,7 @@ GITIGNORE = """\
 /autograded/
 /feedback/
 /reports/
+/solutions/
 /*-feedback.zip
 /*-gradescope.zip
 .ipynb_checkpoints/
@@ -40,4 +41,5 @@ def init_course(folder: Path) -> Course:
         (folder / ".gitignore").write_text(GITIGNORE)
     for name in ("source", "answers"):  # on a shared machine, students must not read these
         (folder / name).chmod(0o700)
+    write_manifest(folder, {n: file_digest(n, data) for n, data in shipped_files(original).items()})
     return Course.open(folder)

@@ -19,6 +19,7 @@ from grader.cli import (
     restoring,
     students,
     term,
+    upkeep,
 )
 from grader.errors import GraderError
 
@@ -28,7 +29,18 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (authoring, intake, grading, marking, comparing, reporting, restoring, students, term):
+for group in (
+    authoring,
+    intake,
+    grading,
+    marking,
+    comparing,
+    reporting,
+    restoring,
+    students,
+    term,
+    upkeep,
+):
     app.add_typer(group.app)
 
 

@@ -18,11 +18,12 @@ app = typer.Typer()
 def collect(
     assignment: Assignment,
     path: Annotated[
-        Path,
+        Path | None,
         typer.Argument(
-            help="A download from Canvas, Moodle, Blackboard or Brightspace, or a folder."
+            help="A download from Canvas, Moodle, Blackboard or Brightspace, or a folder. "
+            "Leave it out to give --groups for work that is in submitted/."
         ),
-    ],
+    ] = None,
     roster: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's grade sheet or class list: .csv or .xlsx."),
@@ -39,13 +40,14 @@ def collect(
 
     course, assignment = open_assignment(assignment, "collect")
     found = intake.collect(course, assignment, path, roster, groups, encoding)
-    width = max(len(each.student) for each in found.students)
+    width = max((len(each.student) for each in found.students), default=0)
     for each in found.students:
         kept = f"({each.earlier_attempts} earlier kept)" if each.earlier_attempts else ""
         out.print(f"  {each.student:{width}}  {each.outcome:9}  {each.name} {kept}".rstrip())
     outcomes = Counter(each.outcome for each in found.students)
     tally = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.items())
-    out.print(f"Read {path} as {TITLES[found.system]}: {tally}.")
+    if path:
+        out.print(f"Read {path} as {TITLES[found.system]}: {tally}.")
     for group in (group for group in found.groups if group.members):
         out.print(f"{group.name}: the mark goes to {', '.join(group.members)}.")
     if found.extended:

@@ -1,10 +1,11 @@
-"""Commands for what happens during a term: waive, excuse and history."""
+"""Commands for what happens during a term: waive, excuse, history and solutions."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from grader.cli.console import Assignment, open_assignment, out
+from grader.cli.console import Assignment, open_assignment, out, warn
 from grader.cli.grading import printable, show_changes
 from grader.errors import GraderError
 
@@ -83,3 +84,21 @@ def history(
             out.print("\n".join(printable(f"  {line}") for line in lines))
     if not (asked or past.students):
         out.print(f"Nobody has a mark in {name}.")
+
+
+@app.command()
+def solutions(
+    assignment: Assignment,
+    folder: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="In place of solutions/ASSIGNMENT."),
+    ] = None,
+) -> None:
+    """Write worked solutions for students, with no hidden test or rubric."""
+    from grader.authoring.solutions import write_solutions
+
+    course, name = open_assignment(assignment)
+    paths, warnings = write_solutions(course, name, folder or Path("solutions", name))
+    for path in paths:
+        out.print(f"Wrote {path}")
+    warn(*warnings)

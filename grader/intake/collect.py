@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nbgrader.api import Student
+
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
@@ -15,7 +17,7 @@ from grader.gradebook.receipts import Receipt, System, load_receipts, save_recei
 from grader.gradebook.term.groups import several_hand_ins
 from grader.gradebook.term.rulings import Group, Rulings, group_folders, load_rulings, save_rulings
 from grader.intake.attempts import Arrival, Outcome, Shelf
-from grader.intake.download import read_download
+from grader.intake.download import Download, read_download
 from grader.intake.enrolment import Enrolment, enrol, label, record_students
 from grader.intake.groups import Grouping
 from grader.intake.groups.table import read_groups
@@ -49,17 +51,21 @@ class Collection:
 def collect(
     course: Course,
     assignment: str,
-    path: Path | str,
+    path: Path | str | None,
     roster: Path | str | None = None,
     groups: Path | str | None = None,
     encoding: str | None = None,
 ) -> Collection:
     """File each student's work from `path`: an LMS's download or a plain folder, zipped or not.
 
-    `groups` is a table of groups and members; `encoding` is its and the roster's.
+    `groups` is a table of groups and members; `encoding` is its and the roster's. With no
+    `path`, the groups are for work that is in submitted/ already.
     """
-    assignment, path = course.require(assignment), Path(path)
-    _refuse_own_folders(course, path)
+    assignment = course.require(assignment)
+    if path:
+        _refuse_own_folders(course, Path(path))
+    elif not groups:
+        raise GraderError("Give the LMS's download, or a folder of notebooks, to collect.")
     settings = Deadlines.of(course)
     sheet = read_sheet(Path(roster), encoding) if roster else None
     table = read_groups(Path(groups), encoding) if groups else None
@@ -69,7 +75,10 @@ def collect(
         _scratch(course) as scratch,
     ):
         everyone = {name: load_receipts(course, name) for name in course.assignments()}
-        download = read_download(path, _context(course, assignment, everyone, sheet), scratch)
+        download = Download((sheet and sheet.system) or "folder", {}, {}, [], 0)
+        if path:
+            context = _context(course, assignment, everyone, sheet)
+            download = read_download(Path(path), context, scratch)
         receipts, rulings = everyone.pop(assignment), load_rulings(course, assignment)
         grouping, folders = Grouping(rulings.groups, table, sheet), group_folders(course)
         elsewhere = {student for each in everyone.values() for student in each} - folders
@@ -83,6 +92,8 @@ def collect(
         known = [student for student in gradebook.students if student.id not in folders]
         registry = Registry(people, others, known)
         enrolment = enrol(download, sheet, people, registry)
+        unentered = set(course.submitters(assignment)) - folders - {each.id for each in known}
+        known += [Student(id=student) for student in sorted(unentered)]
         grouping.find_members(download, enrolment, others, known, registry)
         rulings.groups = grouping.groups
         enrolment.receipts = receipts = receipts | people

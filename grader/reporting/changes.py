@@ -24,7 +24,7 @@ def describe_change(change: Revision, in_full: bool = False) -> Iterator[str]:
             if in_full and now and now.by_hand:
                 yield f"    by hand: {now.by_hand}"
             if in_full and now and now.said:
-                yield f"    {now.said}"
+                yield from (f"    {line}" for line in now.said.splitlines())
     if (before := old.late_penalty if old else 0.0) != new.late_penalty:
         yield f"  late penalty: {points(before)} -> {points(new.late_penalty)}"
 

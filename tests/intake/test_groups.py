@@ -84,6 +84,13 @@ def test_a_workbook_with_merged_cells(course, take, tmp_path):
     assert holders(course) == {"ann": "ann", "bob": "ann", "cyd": None, "dee": None}
 
 
+def test_groups_for_work_that_came_through_the_exchange(course, tmp_path):
+    course.submitted_dir("ann", "week1").mkdir(parents=True)
+    (tmp_path / "g.csv").write_text(TABLE)
+    assert collect(course, "week1", None, groups=tmp_path / "g.csv").missing == ["cyd"]
+    assert holders(course) == {"ann": "ann", "bob": "ann", "cyd": None}
+
+
 def test_groups_are_remembered_and_a_new_table_replaces_them(course, take):
     take(["ann.ipynb"], TABLE)
     take(["cyd.ipynb"])

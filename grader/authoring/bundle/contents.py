@@ -66,7 +66,8 @@ def _read_folder(folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
 
 def _lessons(course: Course, later: set[str]) -> Iterator[tuple[str, bytes]]:
     for path, content in _read_folder(course.root / "notebooks", "notebooks"):
-        if not _belongs_to(path, later):
+        # `grader upgrade` leaves a new version beside an edited file, for the instructor.
+        if not (_belongs_to(path, later) or path.endswith((".new", ".new.ipynb"))):
             is_notebook = path.endswith(".ipynb")
             yield path, _unlink(path, content, later) if is_notebook else content
 

@@ -37,7 +37,10 @@ def share_results(
             text = f"the members of the group {group.name} are not known: collect with --groups"
             doubts.append(Flag("ambiguous", text))
         for member in filter(results.__contains__, group.members or holders):
-            work = results[member if member in holders else latest or member]
+            is_own = member in holders and (
+                results[member].status != "unreadable" or results[latest].status != "graded"
+            )
+            work = results[member if is_own else latest or member]
             shared[member] = replace(
                 for_person(work, results[member]),
                 flags=[*work.flags, *doubts],

@@ -119,7 +119,9 @@ class History:
             if step is None or (last and _essence(last) == _essence(step)):
                 continue
             is_regraded = last and (last.attempt, last.tests) != (step.attempt, step.tests)
-            if before_grading and is_regraded:
+            # A run that was killed between the gradebook and the record leaves the two at odds.
+            is_torn = result.status == "graded" and any(f.kind == "error" for f in result.flags)
+            if (before_grading and is_regraded) or (last and is_torn):
                 continue
             step.time, step.cause = now, "; ".join(_causes(last, step)) or "graded again"
             old = last.questions if last else {}
@@ -182,7 +184,7 @@ class History:
                 question.max_score,
                 ", ".join(by_hand),
                 str(result.waived.get(key, "")),
-                " ".join(question.messages),
+                "\n".join(question.messages),
             )
         digests = (each[:_DIGEST] for each in (record.attempt, record.tests, record.marker))
         when = result.timestamp or ""

@@ -1,0 +1,128 @@
+"""`grader solutions`: the students' own notebook, with the master's answers typed in.
+
+It starts from the release, and so holds nothing else that the release keeps back.
+"""
+
+import copy
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from grader.assignment.blueprint import load_blueprint
+from grader.assignment.form import Form
+from grader.assignment.regions import CourseMarkers
+from grader.assignment.withholding import drop_unused_attachments
+from grader.course import Course
+from grader.errors import GraderError
+from grader.files import list_files, write_atomically
+from grader.gradebook.deadlines import Schedule
+from grader.kit.cells import Cell
+from grader.reporting.notebook_page import notebook_page
+
+# Advice to the marker from before there were rubrics: a paragraph, or a comment's lines.
+_ADVICE = r"(?:marking|rubric|mark(?:ing)? scheme|grading)[*_]*:"
+_IN_PROSE = re.compile(
+    rf"^[ >]*[*_]*{_ADVICE}.*(?:\n.*\S.*)*(?:\n+ *(?:[-+*]|\d+[.)]) .*)*"
+    rf"|(?<=\s)([*_]){_ADVICE}.*\1",
+    re.IGNORECASE | re.MULTILINE,
+)
+_IN_CODE = re.compile(rf"^ *#+ *[*_]*{_ADVICE}.*(?:\n *#.*)*\n?", re.IGNORECASE | re.MULTILINE)
+
+
+def write_solutions(course: Course, assignment: str, folder: Path) -> tuple[list[Path], list[str]]:
+    """A notebook and a page for each master. Returns those, and warnings."""
+    blueprint, markers = load_blueprint(course, assignment), CourseMarkers.of(course)
+    _refuse_own_folders(course, blueprint.name, folder.resolve())
+    # To run, a notebook needs the files that came with it. Students have those already.
+    released = list_files(course.release_dir(blueprint.name), course.directory.ignore)
+    given = {name: released[name].read_bytes() for name in blueprint.files if name in released}
+    made = {}
+    for name, form in blueprint.notebooks.items():
+        notebook = worked_notebook(form, markers)
+        made[f"{name}-solutions.ipynb"] = (nbformat.writes(notebook) + "\n").encode()
+        made[f"{name}-solutions.html"] = notebook_page(name, notebook, given)
+    warnings = list(_still_open(course, blueprint.name))
+    for name, content in given.items():
+        if not (folder / name).exists():
+            write_atomically(folder / name, content)
+        elif (folder / name).read_bytes() != content:
+            warnings.append(f"{folder / name} differs from the release's, and is left as it is.")
+    for name, content in made.items():
+        write_atomically(folder / name, content)
+    return [folder / name for name in made], warnings
+
+
+def worked_notebook(form: Form, markers: CourseMarkers) -> NotebookNode:
+    notebook = copy.deepcopy(form.release)
+    masters = {
+        cell.name or cell.node.get("id"): cell.node
+        for cell in map(Cell, form.master.cells)
+        if cell.kind == "answer" or markers.solution.occur_in(cell.source)
+    }
+    for number, cell in enumerate(map(Cell, notebook.cells)):
+        node, key = cell.node, cell.name or cell.node.get("id")
+        if master := key and masters.get(key):
+            node.source = master.source
+            node.update(
+                {"attachments": copy.deepcopy(master.attachments)}
+                if "attachments" in master
+                else {}
+            )
+        source = _for_students(node.source, markers)
+        if master:
+            source = (_IN_CODE if cell.type == "code" else _IN_PROSE).sub("", source)
+        node.source = node.source if source == node.source else source.strip("\n").rstrip()
+        drop_unused_attachments(node)
+        node.update({"outputs": [], "execution_count": None} if cell.type == "code" else {})
+        if "id" in node:  # drawn at random where the master has none
+            node.id = f"cell-{number}"
+    return notebook
+
+
+def _for_students(source: str, markers: CourseMarkers) -> str:
+    secret = markers.hidden.inside(source) | markers.scheme.inside(source)
+    return "\n".join(
+        line
+        for number, line in enumerate(source.split("\n"), 1)
+        if number not in secret and not any(kind.occur_in(line) for kind in markers.kinds)
+    )
+
+
+def _refuse_own_folders(course: Course, assignment: str, folder: Path) -> None:
+    steps = ("source", "release", "submitted", "autograded")
+    names = [
+        *(getattr(course.directory, f"{step}_directory") for step in steps),
+        "notebooks",
+        "answers",
+    ]
+    own = [
+        *(course.root / name for name in names),
+        course.source_dir(assignment),
+        course.release_dir(assignment),
+    ]
+    if folder.is_file():
+        raise GraderError(f"{folder} is a file: name a folder, such as solutions/{assignment}.")
+    if any(folder.is_relative_to(path.resolve()) for path in own if path.resolve() != course.root):
+        raise GraderError(
+            f"{folder} is one of the course's own folders, from which the solutions could be "
+            f"handed out too soon: name another, such as solutions/{assignment}."
+        )
+
+
+def _still_open(course: Course, assignment: str) -> Iterator[str]:
+    with course.gradebook() as gradebook:
+        schedule = Schedule(course, gradebook, assignment)
+        if not (due := schedule.due):
+            return
+        grants = {each.who: each.grant for each in schedule.extensions if each.problem}
+        grants |= schedule.grants
+    now = datetime.now(UTC).replace(tzinfo=None)
+    ends = {who: g if isinstance(g, datetime) else due + g for who, g in grants.items()}
+    if due > now:
+        yield f"{assignment} is not due until {schedule.settings.show(due)}."
+    elif waiting := sorted(who for who, end in ends.items() if end > now):
+        yield f"These still have time to hand in {assignment}: {', '.join(waiting)}."

@@ -1,0 +1,1 @@
+"""A course folder over the years: upgrading it, and starting the next term from it."""
