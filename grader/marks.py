@@ -30,6 +30,7 @@ class CellMark:
     max_score: float
     message: str = ""  # the diagnosis as a sentence; safe to show to the student
     diagnosis: NotAnswered | Diagnosis | None = None
+    share: float | None = None  # of its key, that the answer got right; for the instructor alone
 
     def __post_init__(self) -> None:
         self.diagnosis = self.diagnosis or (Diagnosis.of(self.message) if self.message else None)

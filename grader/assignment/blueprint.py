@@ -12,6 +12,7 @@ from nbgrader import utils
 
 from grader.assignment.conversion import Conversion, convert_master, masters
 from grader.assignment.form import Form
+from grader.assignment.keys import keys_dir, load_keys
 from grader.course import Course
 
 
@@ -35,6 +36,8 @@ class Blueprint:
             if not slot.is_skipped and (slot.is_code or slot.kind in ("answer", "task"))
         ]
         files = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        for form in self.notebooks.values():
+            files |= {f"/{name}": hashlib.sha256(c).hexdigest() for name, c in form.keys.items()}
         return hashlib.sha256(json.dumps([slots, files], sort_keys=True).encode()).hexdigest()
 
     @cached_property
@@ -54,6 +57,7 @@ def load_blueprint(course: Course, assignment: str) -> Blueprint:
 def assemble_blueprint(course: Course, name: str, made: dict[str, Conversion]) -> Blueprint:
     folder = course.source_dir(name)
     forms = {stem: Form(stem, c.master, c.graded, c.release) for stem, c in made.items()}
+    load_keys(forms.values(), keys_dir(course.root, name))
     uses = Counter(question.name for form in forms.values() for question in form.questions)
     for form in forms.values():
         for question in form.questions:

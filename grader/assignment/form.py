@@ -44,6 +44,7 @@ class Form(Frame[Slot]):
         self, name: str, master: NotebookNode, graded: NotebookNode, release: NotebookNode
     ) -> None:
         self.name, self.master, self.graded, self.release = name, master, graded, release
+        self.keys: dict[str, bytes] = {}  # the instructor's files that its probes name
         solutions = self.solutions()
         cells = list(map(Cell, graded.cells))
         named = {c.name: c.source for c in map(Cell, release.cells) if c.kind != "plain"}

@@ -12,6 +12,7 @@ from typing import Any
 from grader.assignment import code
 
 GENERATORS = ("rng", "random")  # the first parameter: NumPy's Generator, or Python's Random
+_FILE = re.compile(r"([^./\\\0][^/\\\0]*)?")
 _NAME = re.compile(r"probe(_\w+)?")
 
 
@@ -24,6 +25,9 @@ class Probe:
     agree: float = 1.0  # the share of the observed values that must match
     hint: str = ""
     seeded: bool = True  # False spares the time that seeding MXNet or PyTorch takes
+    key: str = ""  # the file with the right results, which then stands in for the solution
+    inputs: str = ""  # a file that is handed to the probe, and to nothing else
+    max_bytes: int = 0  # of the answer's cell; 0 is any size
 
 
 def find_probes(source: str, released: str) -> tuple[Probe, ...]:
@@ -60,12 +64,14 @@ def _read(function: ast.FunctionDef) -> Probe:
         stated: dict[str, Any] = dict(zip(options, values, strict=True))
         probe = Probe(function.name, generator, **stated)
         is_sound = 0 <= probe.rtol < 1 and probe.atol >= 0 and 0 < probe.agree <= 1
+        is_sound &= type(probe.max_bytes) is int and probe.max_bytes >= 0
+        is_sound &= all(_FILE.fullmatch(name) for name in (probe.key, probe.inputs))
     except (TypeError, ValueError):
         is_sound = False
     if not is_sound or not isinstance(probe.hint, str):
         raise ValueError(
             f"{function.name} may take only these after {generator}, each with a plain value: "
             'rtol=1e-4 (below 1), atol=1e-6, agree=1.0 (above 0, at most 1), hint="...", '
-            "seeded=True"
+            'seeded=True, key="FILE" and inputs="FILE" (names without a folder), max_bytes=8000'
         )
     return probe

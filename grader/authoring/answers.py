@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.assignment.keys import KEYS
 from grader.course import Course
 from grader.errors import GraderError
 
@@ -34,7 +35,7 @@ def load_answers(course: Course, assignment: str) -> dict[str, list[Answer]]:
     answers = {}
     for path in sorted(folder.rglob("*.py")):
         relative = path.relative_to(folder)
-        if not any(part.startswith(".") for part in relative.parts):
+        if relative.parts[0] != KEYS and not any(p.startswith(".") for p in relative.parts):
             question, place = relative.with_suffix("").as_posix(), path.relative_to(course.root)
             try:
                 text = path.read_text(encoding="utf-8-sig")

@@ -66,6 +66,7 @@ class Connection:
         }
         request |= {key: getattr(step, key) for key in ("released", "explains", "collects")}
         request |= {"probes": step.probes, "wrong": step.wrong, "watches": bool(step.control)}
+        request |= {"inputs": dict(step.inputs), "has_key": step.has_key}
         started = time.monotonic()
         self._channel.settimeout(max(seconds, 10))
         try:

@@ -62,6 +62,8 @@ class Step:
     explains: bool = False  # note what an assert without a message compares
     collects: bool = False  # runs nothing, and reports what was written to the folder
     probes: tuple[tuple[str, str, int, bool], ...] = ()  # each one's arguments for `observe`
+    inputs: tuple[tuple[str, str], ...] = ()  # a probe's name, and its file in base 64
+    has_key: bool = False  # a probe is compared with a key, which the asserts only estimate
     control: str = ""  # of a test with no probe: what must fail once the answers are wrong
     wrong: tuple[tuple[str, bool], ...] = ()  # names to make wrong, and whether each is called
 

@@ -24,7 +24,8 @@ class Record:
 
 
 # Format 2 added a diagnosis to each cell's mark, which a mark without one takes from its message.
-_FILE = FileFormat(Record, "grade again", migrations=[dict])
+# Format 3 added the share of a key that a cell got right.
+_FILE = FileFormat(Record, "grade again", migrations=[dict, dict])
 FORMAT = _FILE.version
 
 

@@ -9,6 +9,7 @@ from nbformat import NotebookNode
 from grader.assignment import code
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
+from grader.assignment.keys import require_keys
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import (
@@ -29,6 +30,7 @@ from grader.kit import data
 from grader.repair.rebuilding import Piece
 
 DEFAULT_EXCHANGES = ("/usr/local/share/nbgrader/exchange", "/srv/nbgrader/exchange")
+DEBIANS_FASHION = "/usr/share/datasets/fashion-mnist"
 
 
 @dataclass
@@ -111,6 +113,7 @@ def require_working_setup(
 
 
 def require_gradable(blueprint: Blueprint) -> None:
+    require_keys(blueprint.notebooks.values(), blueprint.name)
     if "grader" in blueprint.imports:
         try:
             data.verify()
@@ -125,6 +128,8 @@ def environment_of(course: Course, blueprint: Blueprint, kernels: Kernels) -> En
     hidden += [course.root / getattr(directory, f"{step}_directory") for step in steps]
     hidden += [course.root / "answers", course.state_dir, vault_of(course).folder]
     hidden += filter(None, [sqlite_file(directory.db_url)])
+    if "grader" in blueprint.imports and any(form.keys for form in blueprint.notebooks.values()):
+        hidden += [DEBIANS_FASHION, data.folder("fashion-mnist")]  # they hold the project's labels
     readable = tuple(str(course.root / path) for path in course.settings.readable)
     preload, imports = imported_names(blueprint)
     return Environment(

@@ -22,6 +22,7 @@ from grader.grading.scoring import Scorer
 from grader.grading.stock.folder import SharedFolder
 from grader.grading.stock.master import MastersTests
 from grader.grading.submission import Submission
+from grader.grading.trust.held_out import bulk_beside_answers
 from grader.installed import PACKAGE
 from grader.marks import Flag, Marks
 from grader.repair.rebuilding import Piece
@@ -68,6 +69,7 @@ class Pipeline:
     def mark_and_keep(self, attempt: Attempt, keep: bool = True) -> tuple[Marks, dict[str, bytes]]:
         attempt = dataclasses.replace(self._with_the_courses_files(attempt), secret=self._secret)
         total, kept = Marks(), dict(attempt.files)
+        own_files = {n: c for n, c in kept.items() if c != self._blueprint.files.get(n)}
         folder = SharedFolder(self._run, self._blueprint, attempt)
         for name, form in self._blueprint.notebooks.items():
             rebuilt, mark = folder.rebuilt[name], partial(self._run_and_score, form, folder)
@@ -76,6 +78,7 @@ class Pipeline:
             marks = marked.marks
             marks.notes[:0] = [OTHER_RELEASE] * rebuilt.is_of_another_release + rebuilt.notes
             marks.flags[:0] = [*(Flag("repaired", note) for note in rebuilt.notes), *rebuilt.flags]
+            marks.flags += bulk_beside_answers(form, rebuilt.pieces, own_files)
             self._add(total, form, attempt, marks)
             if keep:
                 notebook = autograded_notebook(form, rebuilt.pieces, marked.job, marked.results)

@@ -10,6 +10,7 @@ from grader.grading import tampering
 from grader.grading.reasons import diagnose_error, why_raised, why_stopped
 from grader.grading.stock.endings import QuietTest
 from grader.grading.stock.values import failed_check
+from grader.grading.trust import held_out
 from grader.grading.trust.safeguards import find_doubt
 from grader.grading.trust.wording import names_a_setting
 from grader.kit.diagnosis import Diagnosis, NotAnswered
@@ -72,14 +73,17 @@ class Scorer:
             if slot.points is None:
                 continue
             score: float | None = None if answered else 0.0
-            said = None
-            if slot.kind == "test":
+            said = share = None
+            if slot.kind == "test" and (said := held_out.too_long(slot, answer)):
+                score = 0.0
+            elif slot.kind == "test":
                 score, said = self._mark_test(index, slot, results[index])
+                share = next((s for _, s in held_out.shares(self.form, slot, results[index])), None)
             if not answered and (said or slot.kind != "test"):
                 said = NotAnswered(question=question.name)
             elif said and at is not None:
                 said = self._blame_answer_cell(results[at], results[index]) or said
-            cells.append(CellMark(slot.name, score, slot.points, diagnosis=said))
+            cells.append(CellMark(slot.name, score, slot.points, diagnosis=said, share=share))
         kind = "code" if at is None else self.pieces[at].cell_type
         return QuestionMark(
             question.name, self.form.name, answer, answered, kind, question.by_hand, cells
@@ -106,6 +110,10 @@ class Scorer:
         ):
             self._doubts[id(result)] = doubt.flag
             return 0.0, doubt.diagnosis
+        if score and (short := held_out.shortfall(self.form, slot, result)):
+            said, flag = short
+            self._doubts |= {id(result): flag} if flag else {}
+            return 0.0, said
         return score, said
 
     def _quiet_test(self, slot: Slot, result: StepResult) -> QuietTest:

@@ -9,14 +9,16 @@ import importlib.util
 from typing import Any
 
 _HELPERS = {
-    "checking.checks": ["check", "explain", "forbid", "recorded_warnings", "rng", "seed"],
+    "checking.checks": [
+        "check", "explain", "forbid", "key_decides", "recorded_warnings", "rng", "seed",
+    ],
     "checking.demonstrations": ["demonstration"],
     "checking.faults": ["building_on", "going_on"],
     "checking.difference": ["show_difference"],
     "diagnosis": ["Diagnosis"],
     "hand_in": ["before_you_hand_in"],
     "checking.values": ["array", "close", "describe", "diagnose", "number", "parts"],
-}
+}  # fmt: skip
 _HOME = {name: module for module, names in _HELPERS.items() for name in names}
 
 

@@ -15,6 +15,7 @@ from grader.errors import GraderError
 from grader.execution import dask_pool
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, submit
+from tests.grading.trust.keyed import keyed_course, wrong_on
 from tests.helpers import grade, gradebook_rows
 
 SCHEDULER = """
@@ -78,6 +79,12 @@ def test_the_marks_are_the_same_although_a_worker_is_killed(course, cluster, tmp
     assert [result.score for result in results.values()] == [5, 1, 5] * 3 + [5]
     assert {result.sandbox for result in results.values()} == {grade(local, jobs=2)["s0"].sandbox}
     assert gradebook_rows(course.root) == gradebook_rows(local.root)
+
+
+def test_workers_get_held_out_inputs_and_the_key_stays_here(cluster, course):
+    keyed = keyed_course(course.root)
+    submit(keyed, "short", wrong_on(21))
+    assert grade(keyed, jobs=None, scheduler=cluster[0])["short"].score == 1
 
 
 def test_a_wrong_address_is_one_clear_line(course, monkeypatch):

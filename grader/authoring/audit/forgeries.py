@@ -1,10 +1,12 @@
 """The audit of seals: which test cells have none, and whether forging earns anything."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
-from grader.assignment.form import Form
+from grader.assignment.form import Form, Slot
+from grader.assignment.keys import read_key
 from grader.authoring.audit.trials import Bench, Findings
 from grader.grading.jobs import Attempt
 from grader.grading.trust.agreement import disagreement
@@ -98,6 +100,9 @@ def _guessable(bench: Bench) -> Iterator[str]:
     for form in bench.blueprint.notebooks.values():
         questions = [target.name for target in bench.chosen if target.notebook == form.name]
         for slot in (slot for name in questions for slot in form.tests(name) if slot.probes):
+            if any(probe.key for probe in slot.probes):
+                yield from _guessable_keys(form, slot)
+                continue
             first, *others = (bench.masters(form, seed)[slot.name].observed for seed in range(3))
             pairs = [zip(slot.probes, first, other, strict=False) for other in others]
             if not any(disagreement(*probed) for pair in pairs for probed in pair):
@@ -105,3 +110,14 @@ def _guessable(bench: Bench) -> Iterator[str]:
                     f"{slot.name}: its probes observe the same on every seed, so that can be "
                     "guessed: draw their inputs from the generator, and return no verdicts."
                 )
+
+
+def _guessable_keys(form: Form, slot: Slot) -> Iterator[str]:
+    for probe in (probe for probe in slot.probes if probe.key):
+        key = read_key(probe.key, form.keys[probe.key])
+        share = max(Counter(map(repr, key)).values()) / len(key)
+        if share >= probe.agree:
+            yield (
+                f"{slot.name}: {share:.0%} of {probe.key} is one value, so giving that every time "
+                f"passes {probe.name}: raise its `agree`."
+            )

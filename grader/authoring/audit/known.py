@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from grader.assignment.keys import KEYS
 from grader.assignment.regions import CourseMarkers
 from grader.authoring.answers import Answer, answers_dir, load_answers
 from grader.authoring.audit.forgeries import audit_forgeries, sealed_cells
@@ -17,7 +18,8 @@ FEWEST_RIGHT, FEWEST_WRONG = 3, 5
 def audit_answers(course: Course, bench: Bench, findings: Findings) -> None:
     name = bench.blueprint.name
     answers = load_answers(course, name)
-    if answers_dir(course, name).is_dir():
+    folder = answers_dir(course, name)
+    if folder.is_dir() and [path.name for path in folder.iterdir()] != [KEYS]:
         findings.gaps += _missing_answers(bench, answers)
     elif bench.chosen:
         findings.warnings.append(f"There is no answers/{name}/, so no diagnosis was tested.")

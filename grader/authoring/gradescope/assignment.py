@@ -13,6 +13,7 @@ from traitlets.config import Config
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
+from grader.assignment.keys import KEYS, load_keys, require_keys
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.secret import read_secret, secret_path
@@ -35,6 +36,7 @@ _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
 
 
 def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> dict[str, bytes]:
+    require_keys(blueprint.notebooks.values(), blueprint.name)
     settings: dict[str, object] = dict(course.settings.trait_values(config=True))
     settings |= {"readable": [], "python": ""}  # paths of the instructor's machine
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(blueprint.name, [])
@@ -47,6 +49,7 @@ def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> d
     manifest = _Manifest(blueprint.name, visibility, keys, list(blueprint.files), config)
     files = {f"files/{name}": content for name, content in blueprint.files.items()}
     for name, form in blueprint.notebooks.items():
+        files |= {f"{KEYS}/{file}": content for file, content in form.keys.items()}
         for version in _VERSIONS:
             files[f"{version}/{name}.ipynb"] = json.dumps(getattr(form, version)).encode()
     if any(form.is_sealed for form in blueprint.notebooks.values()) and read_secret(course):
@@ -66,6 +69,7 @@ def load_assignment(folder: Path) -> tuple[Course, Blueprint, str]:
         forms[name] = Form(name, *(nbformat.from_dict(json.loads(p.read_bytes())) for p in paths))
         for question, key in zip(forms[name].questions, keys, strict=True):
             question.key = key
+    load_keys(forms.values(), folder / KEYS)
     files = {name: (folder / "files" / name).read_bytes() for name in manifest.files}
     config = Config(manifest.config)
     config.CourseDirectory.root = str(folder)

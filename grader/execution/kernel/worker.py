@@ -103,6 +103,8 @@ class Kernel:
         explains: bool,
         collects: bool,
         probes: list[tuple[str, str, int, bool]],
+        inputs: dict[str, str],
+        has_key: bool,
         wrong: list[tuple[str, bool]],
         watches: bool,
     ) -> dict[str, Any]:
@@ -113,6 +115,7 @@ class Kernel:
             self._restore_names()
         self._question = question
         patches = None if role == "given" else self._patches
+        os.environ["GRADER_KEY"] = "1" if has_key else ""
         shell = self._shell
         shell.outputs.start_cell()
         shell.tried_install, shell.swallowed = False, None
@@ -127,7 +130,7 @@ class Kernel:
                 made_wrong(shell.user_ns, wrong),
             ):
                 reply |= self._execute(index, source, role, explains, watches)
-                reply["observed"] = [observe(shell.user_ns, *probe) for probe in probes]
+                reply["observed"] = [observe(shell.user_ns, *p, inputs.get(p[0])) for p in probes]
                 reply["agreeable"] = self._suspects.holds_an_agreeable()
         except BaseException as raised:
             error = raised

@@ -53,3 +53,23 @@ def _is_close(probe: Probe, got: float, expected: float) -> bool:
         return abs(got - expected) <= probe.atol + probe.rtol * abs(expected)
     except OverflowError:
         return False
+
+
+def share_right(probe: Probe, observed: str, key: list[Any]) -> float | None:
+    """Of the key's entries, each whole or not at all. None without one result for each."""
+    try:
+        got = json.loads(observed) if len(observed) <= LONGEST_OBSERVATION else None
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(got, list) or len(got) != len(key):
+        return None
+    return sum(_is_right(probe, *pair) for pair in zip(got, key, strict=True)) / len(key)
+
+
+def _is_right(probe: Probe, got: Any, entry: Any) -> bool:
+    try:
+        if isinstance(entry, str) and not isinstance(got, str):  # a line of text, such as 7 or 0.5
+            entry = json.loads(entry.lower())
+        return all(_matches(probe, got, entry))
+    except (ValueError, RecursionError, _OtherForm):
+        return False

@@ -3,7 +3,9 @@
 A control is the same test, in the same process, on answers that are known to be wrong.
 """
 
+import base64
 import dataclasses
+import functools
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +45,14 @@ def with_safeguards(step: Step, form: Form, slot: Slot, secret: str) -> Step:
         (probe.name, probe.generator, int.from_bytes(seed[:7]), probe.seeded)
         for probe, seed in zip(slot.probes, seeds, strict=True)
     ]
-    return dataclasses.replace(step, probes=tuple(probes))
+    inputs = tuple((p.name, _encoded(form.keys[p.inputs])) for p in slot.probes if p.inputs)
+    has_key = any(probe.key for probe in slot.probes)
+    return dataclasses.replace(step, probes=tuple(probes), inputs=inputs, has_key=has_key)
+
+
+@functools.lru_cache(maxsize=4)
+def _encoded(content: bytes) -> str:
+    return base64.b64encode(content).decode()
 
 
 def find_doubt(
@@ -54,7 +63,8 @@ def find_doubt(
 ) -> Doubt | None:
     """`master` gives the same test on the solution, in a process that no student's code entered."""
     if slot.probes:
-        return _doubt_of_probes(slot, result, master())
+        needs_master = not all(probe.key for probe in slot.probes)
+        return _doubt_of_probes(slot, result, master()) if needs_master else None
     if result.agreeable and not getattr(master(), "agreeable", False):
         text = f"the answer to {slot.question} gives an object that equals anything"
         return Doubt(AGREES_WITH_ANYTHING, _tampering(text))
@@ -68,7 +78,7 @@ def _doubt_of_probes(slot: Slot, result: StepResult, master: StepResult | None) 
     expected = _expected(slot, master)
     for place, probe in enumerate(slot.probes):
         observed = result.observed[place] if place < len(result.observed) else ""
-        if how := disagreement(probe, observed, expected[place]):
+        if not probe.key and (how := disagreement(probe, observed, expected[place])):
             text = (
                 f"{slot.name} passed its asserts, but {probe.name} {how}, so it earned nothing: "
                 "the pass is forged, or the asserts miss a mistake"

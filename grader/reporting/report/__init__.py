@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean, median
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.assignment.form import Form
 from grader.configuration.sharing import group_may_write
 from grader.course import Course
 from grader.errors import GraderError
@@ -15,6 +16,7 @@ from grader.gradebook.hand.rows import read_flags, transaction
 from grader.gradebook.results import load_results
 from grader.marks import StudentResult
 from grader.reporting.pages import render
+from grader.reporting.report.accuracies import class_accuracies
 from grader.reporting.report.attention import concerns
 from grader.reporting.report.class_statistics import histogram, summarise_questions
 from grader.reporting.report.links import DeskLinks, desk_address
@@ -48,8 +50,9 @@ def class_report(course: Course, assignment: str, desk: str) -> bytes:
             *result.flags,
             *reviews.markers_flags(result, flagged.get(result.holder, [])),
         ]
-    given = instructors_cells(load_blueprint(course, assignment))
-    return report_page(assignment, results, given, DeskLinks(desk, assignment), reviews)
+    blueprint = load_blueprint(course, assignment)
+    given, forms = instructors_cells(blueprint), blueprint.notebooks.values()
+    return report_page(assignment, results, given, DeskLinks(desk, assignment), reviews, forms)
 
 
 def instructors_cells(blueprint: Blueprint) -> list[tuple[str, str]]:
@@ -66,6 +69,7 @@ def report_page(
     given: Iterable[tuple[str, str]],
     links: DeskLinks | None = None,
     reviews: Reviews | None = None,
+    forms: Iterable[Form] = (),
 ) -> bytes:
     reviews = reviews or Reviews()
     graded = [result for result in results if result.status == "graded"]
@@ -87,6 +91,7 @@ def report_page(
         mean=fmean(scores) if scores else None,
         median=median(scores) if scores else None,
         bins=histogram(scores, max_score) if scores else [],
+        accuracies=class_accuracies(forms, graded),
         questions=summarise_questions(earned),
         waived={key: waiver for result in graded for key, waiver in result.waived.items()},
         mistakes=common_mistakes(earned),

@@ -1,5 +1,7 @@
 """Running a probe, and turning what it returns into plain data. The verdict is reached outside."""
 
+import base64
+import io
 import json
 import numbers
 import random
@@ -13,7 +15,14 @@ from grader.execution.kernel.failures import text_of
 _PLAIN = (type(None), bool, int, float, str)
 
 
-def observe(namespace: dict[str, Any], name: str, generator: str, seed: int, seeded: bool) -> str:
+def observe(
+    namespace: dict[str, Any],
+    name: str,
+    generator: str,
+    seed: int,
+    seeded: bool,
+    inputs: str | None,
+) -> str:
     """The observations as JSON, or why there are none."""
     try:
         probe = namespace[name]
@@ -23,7 +32,8 @@ def observe(namespace: dict[str, Any], name: str, generator: str, seed: int, see
         for framework in frameworks.loaded() if seeded else ():  # for a network's first weights
             framework.seed(seed % 2**31)
         draw = default_rng(seed) if generator == "rng" else random.Random(seed)
-        text = json.dumps(plain(probe(draw)))
+        file = {} if inputs is None else {"inputs": io.BytesIO(base64.b64decode(inputs))}
+        text = json.dumps(plain(probe(draw, **file)))
     except MemoryError:
         raise
     except Exception as error:

@@ -1,0 +1,62 @@
+"""The files that probes name and students never get: keys, and held-out inputs."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.form import Form
+from grader.errors import GraderError
+from grader.text import to_text
+
+KEYS = "keys"
+
+
+def keys_dir(root: Path, assignment: str) -> Path:
+    """Not under source/, all of which nbgrader hands out."""
+    return root / "answers" / assignment / KEYS
+
+
+def named_files(form: Form) -> set[str]:
+    return {name for s in form.slots for p in s.probes for name in (p.key, p.inputs) if name}
+
+
+def load_keys(forms: Iterable[Form], folder: Path) -> None:
+    """Only grading needs the files, so it is left to `require_keys` to miss one."""
+    for form in forms:
+        paths = (folder / name for name in sorted(named_files(form)))
+        form.keys = {path.name: path.read_bytes() for path in paths if path.is_file()}
+
+
+def require_keys(forms: Iterable[Form], assignment: str) -> None:
+    folder = keys_dir(Path(), assignment).as_posix()
+    for form in forms:
+        for name in sorted(named_files(form) - form.keys.keys()):
+            raise GraderError(f"A probe of {form.name}.ipynb needs {folder}/{name}: put it there.")
+        probes = [probe for slot in form.slots for probe in slot.probes]
+        keys = {probe.key for probe in probes if probe.key}
+        for name in sorted(keys & {probe.inputs for probe in probes}):
+            raise GraderError(f"{folder}/{name} is a key, so no probe may take it as its inputs.")
+        for name in sorted(keys):
+            try:
+                read_key(name, form.keys[name])
+            except ValueError as error:
+                raise GraderError(f"The key {folder}/{name} cannot be used: {error}.") from None
+
+
+def read_key(name: str, content: bytes) -> list[Any]:
+    """A JSON list, or else one value to a line. Raises ValueError."""
+    text = to_text(content)[0]
+    if name.lower().endswith(".json"):
+        values = json.loads(text)
+        if not isinstance(values, list):
+            raise ValueError("it is not a list")
+    elif "\0" in text:
+        raise ValueError("it is not text: write one value to a line, or a list in a .json file")
+    else:
+        values = [line.strip() for line in text.rstrip().splitlines()]
+        if "" in values:
+            raise ValueError(f"line {values.index('') + 1} is empty")
+    if not values:
+        raise ValueError("it is empty")
+    return values
