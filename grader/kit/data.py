@@ -1,4 +1,4 @@
-"""The course's images: the digits shipped with the kit, and the full sets once fetched.
+"""The course's images: the digits and clothes shipped with the kit, and the full sets once fetched.
 
 Nothing here uses the network, and only `use_shipped_mnist` imports MXNet.
 """
@@ -16,6 +16,11 @@ from grader.kit.idx import DataError
 
 Split = tuple[np.ndarray, np.ndarray]
 
+GARMENTS = (
+    "T-shirt", "trousers", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot",
+)  # fmt: skip
+
+_CLOTHES_FOLDER = Path(__file__).with_name("fashion")
 _SHIPPED_FOLDER = Path(__file__).with_name("mnist")
 _FETCH = "run `python -m grader.kit.download {}`"
 
@@ -28,6 +33,14 @@ def digits(train: bool = True) -> Split:
     return _cached(bool(train))
 
 
+def clothes(train: bool = True) -> Split:
+    """The project's 5,000 training or 2,000 validation images, in the form that `digits` has.
+
+    `GARMENTS` names the labels.
+    """
+    return _cached_clothes(bool(train))
+
+
 def preload() -> None:
     """Read the digits now, so that processes forked from this one share them."""
     digits(True)
@@ -36,8 +49,9 @@ def preload() -> None:
 
 def verify() -> None:
     """Raise DataError unless the shipped files are on disk and intact."""
-    _read_shipped(True)
-    _read_shipped(False)
+    for train in (True, False):
+        _read_shipped(train)
+        _read_clothes(train)
 
 
 def full(name: str = "mnist", train: bool = True) -> Split:
@@ -95,8 +109,8 @@ def _served_fashion(train: bool) -> Split:
     name = "fashion-mnist"
     if not is_fetched(name):
         raise DataError(
-            f"Fashion-MNIST is not shipped, and no graded answer may use it: use MNIST, "
-            f"or to explore it {_FETCH.format(name)}."
+            f"The whole of Fashion-MNIST is not shipped, and no graded answer may use it: use "
+            f"MNIST or the project's `kit.data.clothes()`, or to explore it {_FETCH.format(name)}."
         )
     return _read_full(name, train)
 
@@ -109,4 +123,9 @@ def _read_shipped(train: bool) -> Split:
     return idx.read_split(idx.SHIPPED, _SHIPPED_FOLDER, train, "install the course again")
 
 
+def _read_clothes(train: bool) -> Split:
+    return idx.read_split(idx.CLOTHES, _CLOTHES_FOLDER, train, "install the course again")
+
+
 _cached = functools.cache(_read_shipped)
+_cached_clothes = functools.cache(_read_clothes)

@@ -43,9 +43,13 @@ class File:
         if content is None:
             fault = "damaged or unreadable" if path.exists() else "missing"
             raise DataError(f"The data file {path} is {fault}: {remedy}.")
-        axes = content[3]
-        shape = struct.unpack_from(f">{axes}I", content, 4)
-        return np.frombuffer(content, np.uint8, offset=4 + 4 * axes).reshape(shape)
+        return parse(content)
+
+
+def parse(content: bytes) -> np.ndarray:
+    axes = content[3]
+    shape = struct.unpack_from(f">{axes}I", content, 4)
+    return np.frombuffer(content, np.uint8, offset=4 + 4 * axes).reshape(shape)
 
 
 def _files(held_out: str, *sums: str) -> tuple[File, ...]:
@@ -58,6 +62,10 @@ def _files(held_out: str, *sums: str) -> tuple[File, ...]:
 SHIPPED = _files(
     "held-out", "7f0b5eff1c7c03792a65f73f42d8ee83", "3d06fa095ddc49662ca5cd0d905bb833",
     "2f5e76b16be990029c2b1813c89161a1", "0f9bd30f86dfa22d4b370db38057a137",
+)  # fmt: skip
+CLOTHES = _files(
+    "validation", "29ea5b7198ce49a7e60adf11fee15472", "72d97e8f28c8fe94be6561defcbe787d",
+    "f3e57304d389388f4a750474f3069aaf", "71a81f8291d0bb92c8b3ef145bf3b7d7",
 )  # fmt: skip
 FULL = {
     "mnist": _files(

@@ -1,0 +1,78 @@
+"""How far the project's steps lie from its reference models: python benchmarks/project_steps.py
+
+Each model is trained once for each seed, as grading does, and scored on the held-out images.
+It exits with 1 if a step is within three standard deviations of a model's mean.
+"""
+
+import argparse
+import io
+import os
+import statistics
+import sys
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # as in grading
+
+from grader import kit
+from grader.assignment.blueprint import load_blueprint
+from grader.assignment.keys import read_key
+from grader.authoring.answers import load_answers
+from grader.course import Course
+from grader.kit.weeks import project as week
+
+NAME, QUESTION = "09-project", "train_classifier"
+REFERENCES = ("a linear model", "a linear model with a falling rate", "one convolution")
+
+
+def measure(source: str, seed: int, images: bytes, labels: list[str]) -> tuple[float, ...]:
+    """The validation and the held-out accuracy in per cent, and the CPU-seconds."""
+    names: dict = {}
+    exec(source, names)
+    os.environ["GRADER_SEED"] = str(seed)
+    kit.seed()
+    started = time.process_time()
+    with redirect_stdout(io.StringIO()):
+        validation = week.train(names[QUESTION]).accuracy
+    predictions = week.predict(names[QUESTION], io.BytesIO(images))
+    right = [str(said) == label for said, label in zip(predictions, labels, strict=True)]
+    return 100 * validation, 100 * statistics.fmean(right), time.process_time() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--model", default="", help="only those with these words in their name")
+    options = parser.parse_args()
+    course = Course.open(Path(__file__).parents[1])
+    form = load_blueprint(course, NAME).notebooks[NAME]
+    probes = [probe for slot in form.tests(QUESTION) for probe in slot.probes]
+    images, labels = form.keys[probes[0].inputs], read_key(probes[0].key, form.keys[probes[0].key])
+    answers = {answer.title: answer.source for answer in load_answers(course, NAME)[QUESTION]}
+    models = {title: answers[title] for title in REFERENCES}
+    setup = next(slot.released for slot in form.slots if slot.name == "setup")
+    models["the master"] = f"{setup}\n{form.solutions()[QUESTION]}"
+
+    print("| Model | Validation | Held out | Lowest, highest | Nearest step | CPU-seconds |")
+    print("|---|---|---|---|---|---|")
+    margins = []
+    for title, source in models.items():
+        if options.model not in title:
+            continue
+        runs = (measure(source, seed, images, labels) for seed in range(options.seeds))
+        validation, held_out, seconds = zip(*runs, strict=True)
+        mean, spread = statistics.fmean(held_out), statistics.stdev(held_out)
+        margin, step = min((abs(mean - 100 * p.agree) / spread, p.agree) for p in probes)
+        margins.append(margin)
+        print(
+            f"| {title} | {statistics.fmean(validation):.2f} ± {statistics.stdev(validation):.2f} "
+            f"| {mean:.2f} ± {spread:.2f} | {min(held_out):.2f}, {max(held_out):.2f} "
+            f"| {step:.1%}, {margin:.1f} deviations away | {statistics.median(seconds):.1f} |",
+            flush=True,
+        )
+    sys.exit(min(margins) < 3)
+
+
+if __name__ == "__main__":
+    main()
