@@ -39,6 +39,10 @@ course-environment: .venv/courses/.installed
 .venv/python-%/.installed: | $(BIN)/uv
 	tests/environments/old_python.sh $*
 
+test-hosted: .venv/hosted/.installed
+.venv/hosted/.installed: requirements.txt | $(BIN)/uv
+	tests/environments/like_colab.sh
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -24,6 +24,15 @@ _SERVER_OPTIONS = [
     "--LabApp.extension_manager=readonly",
     "--ServerApp.jpserver_extensions=jupyter_lsp=False",
 ]
+OFFLINE = {  # the same, for a server that a hub starts
+    "LabApp": {
+        "expose_app_in_browser": True,
+        "news_url": None,
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "extension_manager": "readonly",
+    },
+    "ServerApp": {"jpserver_extensions": {"jupyter_lsp": False}},
+}
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},
@@ -47,14 +56,18 @@ def wait_until(condition):
     return value
 
 
-@contextmanager
-def jupyter_lab(account, command=("-m", "grader.kit.lab")):
-    """Serve the account's folder; yield a function from a page's path to its address."""
-    home, token = Path(account.env["HOME"]), secrets.token_hex()
+def write_settings(home):
     for name, values in _SETTINGS.items():
         file = home / f".jupyter/lab/user-settings/@jupyterlab/{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(values))
+
+
+@contextmanager
+def jupyter_lab(account, command=("-m", "grader.kit.lab")):
+    """Serve the account's folder; yield a function from a page's path to its address."""
+    home, token = Path(account.env["HOME"]), secrets.token_hex()
+    write_settings(home)
     log = home / ".jupyter" / "lab.log"
     with log.open("w") as output:
         server = subprocess.Popen(
@@ -95,6 +108,10 @@ def browser(**options):
 def open_lab(context, address):
     page = context.new_page()
     page.goto(address)
+    return wait_for_lab(page)
+
+
+def wait_for_lab(page):
     page.wait_for_function("window.jupyterapp")
     page.evaluate("jupyterapp.restored.then(() => null)")
     expect(page.locator("#jupyterlab-splash")).to_have_count(0)
@@ -104,6 +121,19 @@ def open_lab(context, address):
 def command(page, name, **arguments):
     script = "([name, args]) => jupyterapp.commands.execute(name, args).then(() => null)"
     page.evaluate(script, [name, arguments])
+
+
+def front(page):
+    """Panels behind it count as visible too, so it is found by its id."""
+    return page.locator(f"[id='{page.evaluate('jupyterapp.shell.currentWidget.id')}']")
+
+
+def tabs(page):
+    """What the notebooks' tabs read on the screen."""
+    return page.locator(".lm-DockPanel-tabBar .lm-TabBar-tabLabel", has_text=".ipynb").evaluate_all(
+        """labels => labels.map(each =>
+            getComputedStyle(each, '::before').content.replace(/^none$|"/g, '') + each.innerText)"""
+    )
 
 
 def choose(page, menu, item):
@@ -127,7 +157,7 @@ class Notebook:
             grade_id,
         )
         assert index >= 0, grade_id
-        return self.page.locator(".jp-NotebookPanel:visible .jp-Cell").nth(index)
+        return front(self.page).locator(".jp-Cell").nth(index)
 
     def type(self, grade_id, text):
         cell = self.cell(grade_id)

@@ -23,15 +23,18 @@ def bundle(
         list[str] | None,
         typer.Option(
             metavar="ASSIGNMENT",
-            help="Include only these weeks. Repeat it, or separate the names with commas.",
+            help="Add only these weeks. Repeat it, or separate the names with commas.",
         ),
+    ] = None,
+    without: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ASSIGNMENT", help="Take these weeks out, or leave them out."),
     ] = None,
 ) -> None:
     """Make or update the students' copy of the course, checked to hold no solution."""
     from grader.authoring.bundle import write_bundle
 
-    names = [name.strip() for group in only or [] for name in group.split(",")]
-    changes = write_bundle(open_course("bundle"), destination, names)
+    changes = write_bundle(open_course("bundle"), destination, _names(only), _names(without))
     for path in changes.kept:
         warn(f"{destination / path} was edited after it was bundled, and is left as it is.")
     if changes.written or changes.removed:
@@ -39,7 +42,32 @@ def bundle(
         out.print(f"Bundled into {destination} (files: {counts}).")
     else:
         out.print(f"{destination} is up to date.")
+    out.print(f"It has: {', '.join(changes.weeks) or 'no assignment'}.")
     out.print("Students open it with: python3 start.py")
+    out.print("Those who have an earlier one run, in that: python3 start.py --update [NEW.zip]")
+
+
+@app.command()
+def hosted(
+    destination: Annotated[Path, typer.Argument(metavar="DIR")],
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ASSIGNMENT", help="Only these weeks.")
+    ] = None,
+    url: Annotated[
+        str, typer.Option(help="Where you will put DIR. Without it, each notebook holds the kit.")
+    ] = "",
+) -> None:
+    """Make notebooks that set themselves up, for Colab and other hosted services."""
+    from grader.authoring.bundle.hosted import write_hosted
+
+    for path in write_hosted(open_course("bundle"), destination, _names(only), url):
+        out.print(f"Wrote {path}")
+    if url:
+        out.print(f"Put the zip files where {url} serves them, and leave earlier ones there.")
+
+
+def _names(groups: list[str] | None) -> list[str]:
+    return [name.strip() for group in groups or [] for name in group.split(",")]
 
 
 @app.command()

@@ -125,11 +125,7 @@ class Scorer:
         return QuietTest(slot, result, lambda: self.masters().get(slot.name), others, self.ignored)
 
     def _is_answered(self, piece: Piece, slot: Slot) -> bool:
-        """A comment or a docstring may be all that was asked, and is for a person to judge."""
-        is_typed = piece.source.strip() and not code.same_text(piece.source, slot.released)
-        if slot.points is not None:
-            return bool(is_typed) or piece.may_be_elsewhere
-        return not slot.is_untouched(piece.source)
+        return slot.is_answer(piece.source) or (slot.points is not None and piece.may_be_elsewhere)
 
     def _why_failed(self, slot: Slot, result: StepResult) -> Diagnosis:
         failure = result.failure

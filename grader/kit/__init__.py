@@ -16,7 +16,8 @@ _HELPERS = {
     "checking.faults": ["building_on", "going_on"],
     "checking.difference": ["show_difference"],
     "diagnosis": ["Diagnosis"],
-    "hand_in": ["before_you_hand_in"],
+    "hand_in": ["before_you_hand_in", "restore"],
+    "mending.updating": ["update"],
     "checking.values": ["array", "close", "describe", "diagnose", "number", "parts"],
 }  # fmt: skip
 _HOME = {name: module for module, names in _HELPERS.items() for name in names}

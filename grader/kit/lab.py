@@ -11,6 +11,7 @@ import os
 import sys
 
 _GRACE_SECONDS = 3
+_EXTENSIONS = os.path.join(os.path.dirname(__file__), "labextensions")
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def main() -> None:
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
-    LabApp.launch_instance()
+    LabApp.launch_instance([*sys.argv[1:], f"--LabApp.extra_labextensions_path={_EXTENSIONS}"])
     if unfinished := asyncio.all_tasks(loop):  # one of them may be saving a notebook
         loop.run_until_complete(asyncio.wait(unfinished, timeout=_GRACE_SECONDS))
     atexit._run_exitfuncs()

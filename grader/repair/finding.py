@@ -10,6 +10,7 @@ from nbformat import NotebookNode
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.kit.fitting.matching import belongs, match
+from grader.kit.hand_in.outline import is_headed_as_lesson, is_lesson
 from grader.marks import Flag
 from grader.repair.reading import Unreadable, check_size, read_notebook
 
@@ -70,7 +71,8 @@ def find_notebooks(blueprint: Blueprint, folder: Path, files: dict[str, Path]) -
     ]
     found.notes += [*(f"not used: {problem}" for problem in problems), *missing]
     # A stray notebook of another assignment is harmless; a broken one may be the real work.
-    worrying = [problem for problem in problems if missing or "another assignment" not in problem]
+    strays = ("another assignment", "is the lesson")
+    worrying = [text for text in problems if missing or not any(each in text for each in strays)]
     found.flags += [Flag("unreadable", text) for text in (*worrying, *missing)]
     _add_other_files(found, {n: path for n, path in files.items() if n not in names}, homes[0])
     return found
@@ -90,6 +92,9 @@ def _identify(
             name_fits = path.stem == form.name, bool(form.questions), named
             fit = is_good, name_fits, matching.recognised - matching.foreign
             fits.append((fit, form, matching))
+    releases = (form.release for form in blueprint.notebooks.values())
+    if is_lesson(notebook) and not any(map(is_headed_as_lesson, releases)):
+        raise Unreadable(f"is the lesson, not the assignment {blueprint.name}")
     if not fits:
         raise Unreadable(
             f"has none of the questions of {blueprint.name}: it is another assignment or notebook"

@@ -7,6 +7,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from grader.kit.hosted import is_set_up_cell
 from grader.text import to_text
 
 MAX_MEGABYTES = 64
@@ -57,6 +58,7 @@ def read_notebook(data: bytes) -> tuple[NotebookNode, list[str]]:
     _check_nesting(document)
 
     clean = [_clean_cell(cell) for cell in cells if isinstance(cell, dict)]
+    clean = [cell for cell in clean if not is_set_up_cell(cell.source)]  # ours, and may be large
     if sum(len(cell.source) for cell in clean if cell.cell_type == "code") > MAX_CODE_CHARACTERS:
         raise Unreadable(f"has more than {MAX_CODE_CHARACTERS} characters of code, the size limit")
     kernel = _mapping(_mapping(document.get("metadata")).get("kernelspec")).get("name")

@@ -30,6 +30,8 @@ _TEMPLATES = {
     "constraints.txt": "constraints.txt",
     "environment.yml": "environment.yml",
     ".gitignore": "gitignore",
+    ".jupyter/labconfig/page_config.json": "page_config.json",
+    ".jupyter/jupyter_server_config.json": "jupyter_server_config.json",
     "binder/apt.txt": "apt.txt",
     "binder/runtime.txt": "runtime.txt",
     "binder/requirements.txt": "binder-requirements.txt",

@@ -51,6 +51,12 @@ class Place:
         same = code.same_code if self.is_code else code.same_text
         return not source.strip() or same(source, self.released)
 
+    def is_answer(self, source: str) -> bool:
+        """A comment or a docstring may be all that was asked, and is for a person to judge."""
+        if self.points is None:
+            return not self.is_untouched(source)
+        return bool(source.strip()) and not code.same_text(source, self.released)
+
 
 AnyPlace = TypeVar("AnyPlace", bound=Place)
 

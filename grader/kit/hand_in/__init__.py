@@ -3,7 +3,7 @@
 import argparse
 import json
 import os
-import re
+import shlex
 import sys
 import textwrap
 import time
@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grader.kit.checking import tracebacks
+from grader.kit.hand_in import outline, saving
 
 if TYPE_CHECKING:
     from grader.kit.hand_in.review import Review
 
 _SECONDS = 30
+_BY_HAND = "To mend damaged cells, rename this file, get a new copy and paste your answers in."
 _SIGNS = {"done": ("✓", "32"), "failed": ("✗", "31"), "unanswered": ("○", "1")}
 
 
@@ -37,6 +39,19 @@ def before_you_hand_in(assignment: str, seconds: float = _SECONDS) -> None:
         print(error)
 
 
+def restore(assignment: str) -> None:
+    """Put back the given cells that were deleted, edited or moved, in the saved notebook.
+
+    Your answers and your own cells stay, and the file as it was goes into backups/.
+    """
+    if os.environ.get("NBGRADER_EXECUTION"):
+        return
+    try:
+        _restore(assignment)
+    except _Unusable as error:
+        print(error)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="before-you-hand-in",
@@ -45,8 +60,13 @@ def main() -> None:
     )
     parser.add_argument("assignment", help="its name, such as 04-clipping, or its notebook's path")
     parser.add_argument("--seconds", type=float, default=_SECONDS, help="time for one cell")
+    parser.add_argument(
+        "--restore", action="store_true", help="put back the given cells, in place of checking"
+    )
     arguments = parser.parse_args()
     try:
+        if arguments.restore:
+            return _restore(arguments.assignment)
         sys.exit(0 if _check(arguments.assignment, arguments.seconds) else 1)
     except _Unusable as error:
         sys.exit(str(error))
@@ -57,20 +77,91 @@ def main() -> None:
 def _check(assignment: str, seconds: float) -> bool:
     from grader.kit.hand_in.rehearsal import KernelLost
     from grader.kit.hand_in.review import review
+    from grader.kit.mending.originals import find_handout
 
-    path = _find(assignment)
+    path, is_saved = _saved(assignment)
     notebook = _read(path)
+    name = Path(assignment).name.removesuffix(".ipynb")
+    handout = find_handout(path, notebook, name)
     print(f"Running {path.name}, saved {_age(path)}, in a fresh kernel...", flush=True)
     try:
-        found = review(notebook, path.parent, seconds)
+        found = review(notebook, path.parent, seconds, handout)
     except KernelLost as lost:
         raise _Unusable(str(lost)) from None
     if tracebacks.notebook_shell():
-        found.warnings.extend(_unsaved(notebook, [result.question for result in found.results]))
-        if path.name != (wanted := Path(assignment).name.removesuffix(".ipynb") + ".ipynb"):
-            found.warnings.append(f"This file is {path.name}: hand it in as {wanted}.")
-    print("\n".join(_report(found)))
+        if not is_saved:
+            questions = [result.question for result in found.results]
+            found.warnings.extend(saving.ran_but_not_saved(notebook, questions))
+        if path.name != f"{name}.ipynb":
+            found.warnings.append(f"This file is {path.name}: hand it in as {name}.ipynb.")
+    remedy = _remedy(assignment, path) if handout else _BY_HAND
+    print("\n".join(_report(found, remedy)))
+    if found.ready and not is_saved:
+        print("That is said of the saved file: if you have typed since, save and check again.")
     return found.ready
+
+
+def _restore(assignment: str) -> None:
+    from grader.kit.mending import notebooks
+    from grader.kit.mending.originals import bundle_around, find_handout
+    from grader.kit.mending.restoring import restored
+
+    path, _ = _saved(assignment)
+    content, notebook = path.read_bytes(), _read(path)
+    handout = find_handout(path, notebook, Path(assignment).name.removesuffix(".ipynb"))
+    if handout is None:
+        raise _Unusable(f"There is no copy here of {path.name} as it was handed out. {_BY_HAND}")
+    mended = restored(handout, notebook)
+    if not mended.changes and not outline.damage(notebook):
+        print(f"{path.name} has all of its given cells, so nothing was changed.")
+        return
+    # Not in the assignment's folder, all of which the exchange hands in.
+    beside = path.parent.parent if path.parent.name in path.stem else path.parent
+    backup = notebooks.new_backup_folder(bundle_around(path) or beside) / path.name
+    try:
+        notebooks.replace(backup, content)
+        notebooks.replace(path, notebooks.dump(mended.notebook(notebook)))
+    except OSError as error:
+        raise _Unusable(f"Nothing was changed, since a file cannot be written: {error}") from None
+    print(f"Restored {path.name}:", *(_wrap(line, "  - ") for line in mended.changes), sep="\n")
+    for name in sorted(mended.unplaced):
+        print(
+            f"Your answer to {name} could not be told from its neighbours: move it into its cell."
+        )
+    print(f"The file as it was is {backup}.")
+    if saving.is_colab():
+        print(
+            f"Now download {path} from the Files panel, and open that with File > Upload notebook."
+        )
+    else:
+        print("If the notebook is open, now choose File > Reload Notebook from Disk.")
+
+
+def _saved(assignment: str) -> tuple[Path, bool]:
+    """The notebook's file, and whether that is known to hold all that is on the screen."""
+    if saving.is_colab() and (notebook := saving.colabs_notebook()):
+        path = Path(Path(assignment).name.removesuffix(".ipynb") + ".ipynb").resolve()
+        path.write_text(json.dumps(notebook))
+        return path, True
+    path = _find(assignment)
+    if not saving.is_on_screen(path):
+        return path, False
+    if not saving.save(path):
+        raise _Unusable(
+            f"Not ready yet. {path} was not saved, so it may lack what you typed last. Run this in "
+            "that notebook, and save when it asks. After renaming a notebook, restart its kernel."
+        )
+    return path, True
+
+
+def _remedy(assignment: str, path: Path) -> str:
+    if tracebacks.notebook_shell():
+        call = f"run kit.restore({json.dumps(assignment)}) in a new cell"
+    else:
+        is_bundle = any((folder / "start.py").is_file() for folder in path.parents)
+        command = "python3 start.py" if is_bundle else "before-you-hand-in"
+        call = f"run `{command} --restore {shlex.quote(assignment)}`"
+    return f"To put the given cells back, {call}. It keeps your answers and your own cells."
 
 
 def _find(assignment: str) -> Path:
@@ -88,39 +179,26 @@ def _find(assignment: str) -> Path:
 
 
 def _read(path: Path) -> Any:
-    import nbformat
+    from grader.kit.mending import notebooks
 
     try:
-        notebook = nbformat.from_dict(json.loads(path.read_bytes()))
-        for cell in notebook.cells:
-            cell.source, cell.cell_type = "".join(cell.source), str(cell.cell_type)
-            cell.metadata = dict(cell.get("metadata") or {})
-        notebook.metadata = dict(notebook.get("metadata") or {})
-    except (OSError, ValueError, TypeError, AttributeError):
+        notebook = notebooks.parse(path.read_bytes())
+    except OSError:
+        notebook = None
+    if notebook is None:
         raise _Unusable(
             f"{path} cannot be read as a notebook: save it again from JupyterLab, "
             "or go back with File > Revert Notebook to Checkpoint."
-        ) from None
+        )
+    if outline.is_lesson(notebook):
+        raise _Unusable(
+            f"{path} is the lesson, not the assignment: "
+            f"check and hand in release/{path.stem}/{path.name}."
+        )
     return notebook
 
 
-def _unsaved(notebook: Any, questions: list[str]) -> list[str]:
-    """Answers whose latest run in the student's own kernel is not what the file holds."""
-    history = tracebacks.notebook_shell().history_manager.input_hist_raw
-    saved = {cell.source.strip() for cell in notebook.cells}
-    warnings = []
-    for name in questions:
-        definition = re.compile(rf"^(def|class) {re.escape(name)}\b", re.M)
-        runs = [source.strip() for source in history if definition.search(source)]
-        if runs and runs[-1] not in saved:
-            warnings.append(
-                f"The saved {name} is not the one that you ran last: "
-                "run its cell, save the notebook, and check again."
-            )
-    return warnings
-
-
-def _report(found: "Review") -> list[str]:
+def _report(found: "Review", remedy: str) -> list[str]:
     width = max((len(result.question) for result in found.results), default=0)
     lines = [""]
     for result in found.results:
@@ -131,9 +209,6 @@ def _report(found: "Review") -> list[str]:
         lines += ["", _paint("Warnings", "1")]
         lines += [_wrap(warning, "  ! ") for warning in found.damage + found.warnings]
     if found.damage:
-        remedy = (
-            "To mend damaged cells, rename this file, get a new copy and paste your answers in."
-        )
         lines.append(_wrap(remedy, "  "))
     if found.ready:
         verdict = _paint("Ready to hand in.", "32") + " Marking adds hidden checks."

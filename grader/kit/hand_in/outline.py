@@ -1,5 +1,6 @@
 """An assignment's nbgrader cells: which it was released with, and what has become of them."""
 
+import copy
 import hashlib
 import re
 from collections import Counter
@@ -20,8 +21,26 @@ Cell = Any  # as nbformat holds it
 def stamp(notebook: Any) -> None:
     """List a release's cells in its metadata, so that a deleted one can be missed later."""
     if any(_CALL in cell["source"] for cell in notebook["cells"]):
-        cells = [f"{role(cell)} {grade_id(cell)}" for cell in notebook["cells"] if grade_id(cell)]
-        notebook["metadata"][_KEY] = {"format": _FORMAT, "cells": cells}
+        notebook["metadata"][_KEY] = _listing(notebook)
+
+
+def assignment_of(notebook: Any) -> str:
+    """The name that the notebook's last cell gives, or ""."""
+    calls = (
+        re.search(re.escape(_CALL) + r'"([^"]+)"', cell["source"]) for cell in notebook["cells"]
+    )
+    return next((call[1] for call in calls if call), "")
+
+
+def is_lesson(notebook: Any) -> bool:
+    """A lesson has its assignment's file name, but its own heading and none of nbgrader's cells."""
+    is_marked = any(map(grade_id, notebook["cells"])) or assignment_of(notebook)
+    return is_headed_as_lesson(notebook) and not is_marked
+
+
+def is_headed_as_lesson(notebook: Any) -> bool:
+    prose = (cell.source for cell in map(View, notebook["cells"]) if cell.type == "markdown")
+    return bool(re.match(r"\s*#+ +Lesson\b", next(prose, "")))
 
 
 def role(cell: Cell) -> str:
@@ -59,8 +78,12 @@ def questions(notebook: Any) -> dict[str, list[int]]:
     return found
 
 
-def damage(notebook: Any) -> list[str]:
+def damage(notebook: Any, original: Any = None) -> list[str]:
     """One sentence for each cell that is missing, repeated, changed or out of place."""
+    originals = {grade_id(cell): cell for cell in original.cells} if original else {}
+    if original:
+        notebook = copy.copy(notebook)
+        notebook.metadata = {_KEY: _listing(original)}
     cells = [cell for cell in notebook.cells if grade_id(cell)]
     if not cells:
         return ["No cell is marked as an answer or a check any more."]
@@ -82,6 +105,8 @@ def damage(notebook: Any) -> list[str]:
             problems.append(f"{label} is now a {cell.cell_type} cell, not {marks['cell_type']}.")
         elif role(cell) != "answer" and "checksum" in marks and not is_untouched(cell):
             problems.append(f"{label} has been edited; marking uses the original.")
+        elif role(cell) != "answer" and _differs(cell, originals.get(grade_id(cell), cell)):
+            problems.append(f"{label} is not the latest; marking uses that.")
     ids = [grade_id(cell) for cell in notebook.cells]
     for name, checks in asked.items():
         if name in ids and checks and checks[0] < ids.index(name):
@@ -89,6 +114,15 @@ def damage(notebook: Any) -> list[str]:
         elif not checks and not released(notebook) and _needs_checks(notebook, name):
             problems.append(f"The check cells of {name} are missing.")
     return list(dict.fromkeys(problems))
+
+
+def _differs(cell: Cell, other: Cell) -> bool:
+    return bool(cell.source.split() != other.source.split())
+
+
+def _listing(notebook: Any) -> dict[str, Any]:
+    cells = [f"{role(cell)} {grade_id(cell)}" for cell in notebook["cells"] if grade_id(cell)]
+    return {"format": _FORMAT, "cells": cells}
 
 
 def _needs_checks(notebook: Any, name: str) -> bool:

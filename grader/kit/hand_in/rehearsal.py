@@ -114,7 +114,9 @@ class Rehearsal:
         self._client = self._manager.client()
         self._client.start_channels(iopub=False, stdin=False, hb=False, control=False)
         try:
-            self._ask("".join(f"__import__({n!r});" for n in self._preload), _WARM_UP_SECONDS)
+            # Where the kit is only on the path, nothing else makes `import mxnet` work.
+            preload = ["grader", *self._preload] if "mxnet" in self._preload else self._preload
+            self._ask("".join(f"__import__({n!r});" for n in preload), _WARM_UP_SECONDS)
         except KernelLost:
             raise KernelLost(
                 f"No kernel starts from {sys.executable}: install the course again."

@@ -6,9 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from grader.kit.cells import Cell
 from grader.kit.checking import libraries
+from grader.kit.fitting.frame import SKIP_TAG
 from grader.kit.hand_in import names, outline
 from grader.kit.hand_in.rehearsal import CellError, Rehearsal
+from grader.kit.hosted import is_set_up_cell
+from grader.kit.mending.originals import Handout
+from grader.kit.mending.restoring import restored
+
+# What stands in for an answer, once layout, case and punctuation are left aside.
+_PLACEHOLDER = re.compile(r"(youranswerhere|yourcodehere|raisenotimplementederror|todo|tbd|pass)*")
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,8 @@ class Result:
     state: Literal["done", "failed", "unanswered"]
     summary: str
     details: tuple[str, ...] = ()
+    is_answered: bool = False  # something was typed, as marking sees it
+    passed: tuple[str, ...] = ()  # the visible check cells that passed
 
 
 @dataclass(frozen=True)
@@ -31,8 +41,22 @@ class Review:
         return done and not self.damage and not self.warnings
 
 
-def review(notebook: Any, folder: Path, seconds: float) -> Review:
-    """Run the notebook from top to bottom, without its demonstrations, for `seconds` a cell."""
+def review(notebook: Any, folder: Path, seconds: float, handout: Handout | None = None) -> Review:
+    """Run the notebook from top to bottom, without its demonstrations, for `seconds` a cell.
+
+    With the handout, the notebook is first put in order as marking would.
+    """
+    damage = outline.damage(notebook, handout and handout.notebook)
+    answered: dict[str, bool] = {}
+    needed: set[str] = set()  # demonstrations that other cells rely on
+    if handout:
+        mended = restored(handout, notebook)
+        notebook = mended.notebook(notebook)
+        needed = {slot.name for slot in handout.slots if slot.name and not slot.is_skipped}
+        for index, cell in mended.cells:
+            if index is not None and (slot := handout.slots[index]).kind == "answer":
+                may_be = slot.name in mended.unplaced and slot.points is not None
+                answered[slot.name] = may_be or slot.is_answer(cell.source)
     questions = outline.questions(notebook)
     first_checks = {checks[0]: name for name, checks in questions.items() if checks}
     failures: dict[int, CellError] = {}
@@ -43,39 +67,59 @@ def review(notebook: Any, folder: Path, seconds: float) -> Review:
         for index, cell in enumerate(notebook.cells):
             if index in first_checks and (known := kernel.names()):
                 warnings += _undefined_names(notebook, first_checks[index], index, known)
-            if not _has_code(cell) or outline.is_demo(cell):
-                continue
             role = outline.role(cell)
+            is_tagged = SKIP_TAG in Cell(cell).tags and role not in ("answer", "check")
+            is_skipped = is_tagged or outline.is_demo(cell) or is_set_up_cell(cell.source)
+            if not _has_code(cell) or (is_skipped and outline.grade_id(cell) not in needed):
+                continue
             if failure := kernel.run(cell.source, replay=role != "check"):
                 failures[index] = failure
                 if role in ("own", "given"):
                     warnings.append(f"The cell that begins `{_opening(cell)}` failed: {failure}")
-    results = [_result(notebook, name, checks, failures) for name, checks in questions.items()]
-    return Review(results, outline.damage(notebook), warnings)
+    results = [
+        _result(notebook, name, checks, failures, answered.get(name))
+        for name, checks in questions.items()
+    ]
+    return Review(results, damage, warnings)
 
 
-def _result(notebook: Any, name: str, checks: list[int], failures: dict[int, CellError]) -> Result:
+def _result(
+    notebook: Any, name: str, checks: list[int], failures: dict[int, CellError], typed: bool | None
+) -> Result:
+    """`typed` is marking's word on whether there is an answer, if the handout was at hand."""
     answers = _answer_cells(notebook, name)
     visible = [index for index in checks if _has_code(notebook.cells[index])]
+    passed = tuple(outline.grade_id(notebook.cells[i]) for i in visible if i not in failures)
     failed = [failures[index] for index in visible if index in failures]
     crashes = [f"its cell failed: {failures[index]}" for index in answers if index in failures]
     cells = [notebook.cells[index] for index in answers]
-    blank = all(outline.is_untouched(cell) or not cell.source.strip() for cell in cells)
-    if visible:
-        # A "find the bug" cell is untouched but defined; an answer may stand in another cell.
-        no_answer = sum(error.is_unanswered for error in failed) == len(visible)
-        blank = bool(failed) and (blank or (no_answer and not crashes))
-    if blank:
-        return Result(name, "unanswered", "not answered yet")
+    is_placeholder = all(map(_is_placeholder, cells))
+    if typed is None:  # the answer may stand in another cell, which only the checks can tell
+        is_blank = all(outline.is_untouched(cell) or _is_placeholder(cell) for cell in cells)
+        typed = not is_blank or bool(visible and not failed) or (not cells and bool(passed))
+    finds_none = visible and sum(error.is_unanswered for error in failed) == len(visible)
+    if not typed and passed and not failed:
+        return Result(name, "unanswered", "its cell is as it was handed out", (), typed, passed)
+    if not typed or (finds_none and not crashes):
+        return Result(name, "unanswered", "not answered yet", (), typed, passed)
+    if not visible and cells and is_placeholder:
+        return Result(name, "unanswered", "only a placeholder so far", (), typed, passed)
     if crashes:
         failed = [error for error in failed if not error.is_unanswered]
     if not visible:
         summary = "answered; only hidden checks" if checks else "answered; marked by hand"
     else:
-        passed = sum(index not in failures for index in visible)
-        summary = f"{passed} of {len(visible)} check cells passed"
+        summary = f"{len(passed)} of {len(visible)} check cells passed"
     details = tuple(dict.fromkeys([*crashes, *map(str, failed)]))
-    return Result(name, "failed" if details else "done", summary, details)
+    return Result(name, "failed" if details else "done", summary, details, typed, passed)
+
+
+def _is_placeholder(cell: Any) -> bool:
+    source = cell.source
+    if cell.cell_type == "code" and re.search(r"^ {0,4}raise NotImplementedError\b", source, re.M):
+        return not re.search(r"\b(return|yield)\b", source)
+    words = re.sub(r"[\s.,:;!?*_#`'\"()\[\]<>…]", "", source.lower())
+    return _PLACEHOLDER.fullmatch(words) is not None
 
 
 def _undefined_names(notebook: Any, question: str, check: int, known: set[str]) -> list[str]:

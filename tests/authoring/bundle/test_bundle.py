@@ -1,5 +1,9 @@
+import gzip
+import io
 import json
+import lzma
 import shutil
+import tarfile
 import tomllib
 import zipfile
 from contextlib import ExitStack, closing
@@ -14,9 +18,11 @@ from typer.testing import CliRunner
 
 from grader.assignment.blueprint import load_blueprint
 from grader.authoring.bundle import write_bundle
+from grader.authoring.bundle.writing import bundled_weeks
 from grader.cli import app
 from grader.course import Course
 from grader.errors import GraderError
+from grader.files import zipped
 from grader.installed import installed_course
 from tests import lab, needs, places
 from tests.places import ASSIGNMENT
@@ -101,9 +107,10 @@ def test_bundling_again_touches_only_what_changed(course, bundle):
     write_bundle(course, bundle)
     assert snapshot(bundle) == before
 
-    write_bundle(course, bundle, [EARLIER])
+    write_bundle(course, bundle, without=[ASSIGNMENT])
     after = snapshot(bundle)
-    assert {path for path in before | after if before.get(path) != after.get(path)} == {
+    changed = {path for path in before | after if before.get(path) != after.get(path)}
+    assert {path.removeprefix(".originals/") for path in changed if path[:7] != "grader/"} == {
         ".bundle.json",
         "notebooks/index.ipynb",
         f"notebooks/{ASSIGNMENT}.ipynb",
@@ -124,7 +131,7 @@ def test_a_zip_has_the_same_files_and_the_same_bytes_each_time(
     assert (course.root / "a.zip").read_bytes() == (tmp_path / "b.zip").read_bytes()
     with zipfile.ZipFile(tmp_path / "b.zip") as archive:
         packed = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
-    assert packed == {p: data for p, (data, _) in snapshot(bundled).items() if p != ".bundle.json"}
+    assert packed == {p: data for p, (data, _) in snapshot(bundled).items()}
 
 
 @pytest.mark.parametrize(
@@ -151,12 +158,66 @@ def test_an_assignment_solved_inside_the_bundle_is_a_leak(course, bundle):
         write_bundle(course, bundle)
 
 
+@pytest.mark.parametrize("destination", ["students", "students.zip"])
+def test_a_new_week_joins_the_earlier_ones(course, tmp_path, destination):
+    write_bundle(course, tmp_path / destination, [EARLIER])
+    changes = write_bundle(course, tmp_path / destination, [ASSIGNMENT])
+    assert changes.weeks == [EARLIER, ASSIGNMENT] and not changes.removed
+    assert bundled_weeks(tmp_path / destination) == {EARLIER, ASSIGNMENT}
+
+
+def test_a_notebook_that_was_only_opened_run_and_saved_is_not_edited(course, tmp_path):
+    write_bundle(course, tmp_path / "out", [EARLIER])
+    for path in (tmp_path / "out/notebooks").glob("*.ipynb"):
+        notebook = nbformat.read(path, 4)
+        notebook.metadata.language_info = {"name": "python", "version": "3.11.0"}
+        notebook.cells.append(new_code_cell())
+        for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
+            cell.update(execution_count=1, outputs=[new_output("stream", text="1")])
+        nbformat.write(notebook, path)
+    assert write_bundle(course, tmp_path / "out", [EARLIER, ASSIGNMENT]).kept == []
+    assert f"{ASSIGNMENT}.ipynb" in (tmp_path / "out/notebooks/index.ipynb").read_text()
+
+
+def as_tar(content):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:bz2") as archive:
+        member = tarfile.TarInfo("a")
+        member.size = len(content)
+        archive.addfile(member, io.BytesIO(content))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("old.ipynb.gz", gzip.compress),
+        ("old.dat", lambda master: lzma.compress(gzip.compress(master))),
+        ("old.tbz", as_tar),
+        ("slides.pptx", lambda master: zipped({"a": master})),
+        ("old.bak", lambda master: master.decode().encode("utf-16")),
+        ("old.ipynb.gz", lambda master: gzip.compress(master)[:-200]),
+        ("old.zst", lambda master: b"\x28\xb5\x2f\xfd"),
+    ],
+)
+def test_a_packed_master_is_not_bundled(course, tmp_path, name, pack):
+    master = (course.source_dir(EARLIER) / f"{EARLIER}.ipynb").read_bytes()
+    (course.root / "notebooks" / name).write_bytes(pack(master))
+    with pytest.raises(GraderError, match=f"notebooks/{name} holds"):
+        write_bundle(course, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_packed_data_is_bundled(course, tmp_path):
+    (course.root / "notebooks/table.csv.gz").write_bytes(gzip.compress(b"x,y\n1,2\n"))
+    assert "notebooks/table.csv.gz" in write_bundle(course, tmp_path / "out").written
+
+
 def test_an_edited_file_is_kept_and_never_overwritten(course, bundle):
     (bundle / "README.md").write_text("Our own words")
     assert write_bundle(course, bundle).kept == ["README.md"]
     before = snapshot(bundle)
     with pytest.raises(GraderError, match="README.md was edited"):
-        write_bundle(course, bundle, [ASSIGNMENT])
+        write_bundle(course, bundle, without=[EARLIER])
     assert snapshot(bundle) == before
 
 

@@ -1,0 +1,76 @@
+"""Setting up a kernel that somebody else installed and has started, as on Colab.
+
+Nothing that is there is upgraded, so the kernel need not restart.
+"""
+
+import importlib
+import importlib.metadata
+import importlib.util
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+FIRST_LINE = "# @title Set-up: run this cell first, each time the runtime is new"
+LAST_LINE = "_set_up()"
+_HOME = Path(__file__).resolve().parents[2]
+# By the name under which each is imported.
+_NEEDED = {
+    "ipykernel": "ipykernel", "jupyter_client": "jupyter-client", "matplotlib": "matplotlib",
+    "nbformat": "nbformat", "numpy": "numpy", "pooch": "pooch", "rapidfuzz": "rapidfuzz",
+    "requests": "requests", "tqdm": "tqdm",
+}  # fmt: skip
+# It asks for NumPy 1, but mxnet_support lets it run on NumPy 2.
+_WITHOUT_THEIR_NEEDS = {"mxnet": "mxnet==1.9.1", "graphviz": "graphviz<0.9"}
+
+
+def is_set_up_cell(source: str) -> bool:
+    return source.startswith(FIRST_LINE) and source.rstrip().endswith(f"\n{LAST_LINE}")
+
+
+def set_up(beside: str) -> None:
+    """`beside` is the bundle's folder whose files the notebook expects next to itself."""
+    if platform.system() == "Windows" or platform.machine() != "x86_64":
+        raise RuntimeError("MXNet has no build for this machine: open this notebook in Colab.")
+    if absent := _absent(_NEEDED):
+        _install(absent)
+    if absent := _absent(_WITHOUT_THEIR_NEEDS):
+        _install(["--no-deps", *absent])
+    # For the fresh kernel of "before you hand in".
+    paths = [str(_HOME), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, dict.fromkeys(paths)))
+    for file in (_HOME / beside).rglob("*"):
+        if file.is_file() and not (copy := file.relative_to(_HOME / beside)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+    try:
+        import mxnet
+    except OSError as error:
+        raise RuntimeError(
+            f"MXNet lacks a library of the system ({error}). Run this in a cell, and then the "
+            "set-up again: !apt-get install -y libgomp1 libquadmath0"
+        ) from None
+    versions = f"Python {platform.python_version()}, NumPy {sys.modules['numpy'].__version__}"
+    print(f"Ready: MXNet {mxnet.__version__} on {versions}.")
+
+
+def _absent(packages: dict[str, str]) -> list[str]:
+    return [package for name, package in packages.items() if not importlib.util.find_spec(name)]
+
+
+def _install(arguments: list[str]) -> None:
+    names = (argument for argument in arguments if not argument.startswith("-"))
+    print(f"Installing {', '.join(names)}...", flush=True)
+    present = {each.name: each.version for each in importlib.metadata.distributions() if each.name}
+    loaded = {name.replace("_", "-") for name in sys.modules} | {"numpy"}
+    with tempfile.TemporaryDirectory() as scratch:
+        pins = Path(scratch, "constraints.txt")
+        pins.write_text("".join(f"{n}=={v}\n" for n, v in present.items() if n.lower() in loaded))
+        command = [sys.executable, "-m", "pip", "install", "--quiet", "-c", str(pins), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"pip failed. Is the network there?\n{done.stderr[-2000:]}")
+    importlib.invalidate_caches()

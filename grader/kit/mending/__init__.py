@@ -1,0 +1,5 @@
+"""Changing a student's own files: given cells put back, and a newer bundle brought in."""
+
+
+class Refusal(Exception):
+    """Nothing was changed. The message gives the cause and the remedy."""
