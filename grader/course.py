@@ -34,6 +34,7 @@ class Course:
         self.settings.follow_execute_timeout()
         self.state_dir = self.root / ".grader"
         self._lock = FileLock(self.state_dir / "lock", timeout=0)
+        self._brief = FileLock(self.state_dir / "lock-brief", timeout=self.settings.lock_seconds)
 
     @classmethod
     def open(cls, folder: Path | str = ".") -> "Course":
@@ -114,9 +115,8 @@ class Course:
         try:
             self._lock.acquire()
         except Timeout:
-            raise GraderError(
-                f"Another grader command is working in {self.root}: try again when it has ended."
-            ) from None
+            with self._after_brief_holders():
+                self._lock.acquire()
         try:
             if shared:
                 share(self.state_dir)
@@ -128,6 +128,22 @@ class Course:
             if shared and self._lock.lock_counter == 1:
                 share_tree(self.state_dir)
             self._lock.release()
+
+    @contextmanager
+    def lock_briefly(self) -> Iterator[None]:
+        """As `lock`, but another command waits for this to end, and is not turned away."""
+        with self._after_brief_holders(), self.lock():
+            yield
+
+    @contextmanager
+    def _after_brief_holders(self) -> Iterator[None]:
+        try:
+            with group_may_write(self.directory.groupshared), self._brief:
+                yield
+        except Timeout:
+            raise GraderError(
+                f"Another grader command is working in {self.root}: try again when it has ended."
+            ) from None
 
     def _path(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))

@@ -20,6 +20,7 @@ from grader.cli import (
     students,
     term,
     upkeep,
+    watching,
 )
 from grader.errors import GraderError
 
@@ -40,6 +41,7 @@ for group in (
     students,
     term,
     upkeep,
+    watching,
 ):
     app.add_typer(group.app)
 

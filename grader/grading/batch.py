@@ -9,6 +9,7 @@ import logging
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -137,6 +138,7 @@ def grade_assignment(
     scheduler: str | None = None,
     students: Collection[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
+    warm: Batch | None = None,  # to use, and to leave open
 ) -> Summary:
     blueprint = load_blueprint(course, assignment)
     name = blueprint.name
@@ -144,7 +146,10 @@ def grade_assignment(
     summary = Summary()
     hooks = GradingHooks(course, name, students, summary.warnings.append)
     force = force or hooks.converter.force
-    with course.lock(), _open_batch(course, blueprint, jobs, scheduler) as marker:
+    with (
+        course.lock(),
+        nullcontext(warm) if warm else _open_batch(course, blueprint, jobs, scheduler) as marker,
+    ):
         summary.warnings += unheeded_in_grading(course, marker.is_passed_on)
         summary.warnings += loss_warnings(course, name)
         history = History(course, blueprint)

@@ -40,6 +40,7 @@ DECIDES_NO_MARK = {
     "marking",
     "intake",
     "reporting",
+    "watching",
 }
 
 

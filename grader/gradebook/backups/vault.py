@@ -19,7 +19,8 @@ LATEST_KEPT, DAYS_KEPT = 5, 14
 
 # The parts of .grader/ that are backed up.
 COPIED = ("deadlines", "collected", "rosters", "rulings")
-REMADE = ("records", "secret.json", "history")  # by grading, so that their loss stops no command
+# By grading and watching, so that their loss stops no command.
+REMADE = ("records", "secret.json", "history", "watched")
 LINKED = ("attempts", "marking", *REMADE)  # never changed in place
 
 

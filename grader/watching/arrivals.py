@@ -1,0 +1,184 @@
+"""Noticing work in the exchange and in submitted/, once it has been written whole.
+
+The folders are polled: they are often on NFS, which tells one machine nothing of another's writes.
+"""
+
+import hashlib
+import os
+import pwd
+import shutil
+import stat
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.exchange import ExchangeFactory
+from nbgrader.exchange.default import ExchangeCollect
+
+from grader.course import Course
+from grader.files import RECEIPTS, content_digest, list_files, replacing_folder
+from grader.gradebook.timestamps import read_stamp, write_stamp
+from grader.repair.reading import Unreadable, check_size, read_notebook
+from grader.text import short_text
+
+# How long a folder must stay the same: one in submitted/, and one that looks half written.
+QUIET_SECONDS, DOUBTFUL_SECONDS = 1.0, 30.0
+Signature = tuple[tuple[str, int, int], ...]
+
+
+@dataclass(frozen=True)
+class HandIn:
+    student: str
+    folder: Path
+    digest: str
+    time: str  # ISO 8601, UTC; empty if it has no stamp
+    secret: str  # names its feedback in the exchange
+
+    @classmethod
+    def at(cls, course: Course, student: str, folder: Path) -> "HandIn":
+        digest = content_digest(list_files(folder, course.directory.ignore))
+        secret = short_text(folder / RECEIPTS[1]) or ""
+        return cls(student, folder, digest, read_stamp(folder)[0] or "", secret)
+
+    @property
+    def key(self) -> str:
+        """The same for its copy in submitted/."""
+        text = f"{self.digest} {self.time} {self.secret}"
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+class Inbox:
+    def __init__(self, course: Course, assignment: str, warn: Callable[[str], None]) -> None:
+        self._course, self._assignment, self._warn = course, assignment, warn
+        self._seen: dict[Path, tuple[Signature, float]] = {}
+        self._taken: dict[Path, Signature] = {}
+        collector = ExchangeFactory(config=course.config).Collect(coursedir=course.directory)
+        self.exchange: Path | None = None
+        self.prefers_punctual = bool(collector.before_duedate)
+        self._checks_owner = bool(collector.check_owner)
+        if not isinstance(collector, ExchangeCollect):
+            warn("This course's exchange is not a folder, so only submitted/ is watched.")
+        elif course.directory.course_id:
+            self.exchange = course.root / collector.root / course.directory.course_id
+
+    def new(self) -> list[HandIn]:
+        """What has become whole since the last call, oldest first."""
+        found = []
+        places = [(s, self._course.submitted_dir(s, self._assignment)) for s in self._submitters()]
+        for student, folder in [*self._inbound(), *places]:
+            try:
+                if self._has_settled(folder):
+                    found.append(HandIn.at(self._course, student, folder))
+                    self._taken[folder] = self._seen[folder][0]
+            except PermissionError:  # nbgrader opens a hand-in to the instructor last of all
+                since = self._seen.setdefault(folder, ((), time.monotonic()))[1]
+                if time.monotonic() - since > DOUBTFUL_SECONDS:
+                    self._warn(f"{folder} is closed to you, so it is not graded yet.")
+            except OSError:
+                continue  # it is being moved or replaced
+        return sorted(found, key=lambda hand_in: hand_in.time)
+
+    def is_filed(self, hand_in: HandIn) -> bool:
+        return hand_in.folder == self._course.submitted_dir(hand_in.student, self._assignment)
+
+    def _submitters(self) -> list[str]:
+        return self._course.submitters(self._assignment)
+
+    def _inbound(self) -> Iterator[tuple[str, Path]]:
+        if self.exchange is None:
+            return
+        inbound, names = self.exchange / "inbound", []
+        try:
+            names = os.listdir(inbound)
+        except PermissionError:
+            self._warn(f"You may not list {inbound}: watch as the one who released the assignment.")
+        except OSError:
+            return
+        excluded = self._course.directory.student_id_exclude.replace(" ", "").split(",")
+        for name in names:
+            student, _, rest = name.partition("+")
+            is_ours = rest.startswith(f"{self._assignment}+") and inbound / name not in self._taken
+            if is_ours and student[:1] not in ("", ".") and student not in excluded:
+                with suppress(OSError):
+                    if self._is_from(student, inbound / name):
+                        yield student, inbound / name
+
+    def _is_from(self, student: str, folder: Path) -> bool:
+        """Anyone can hand in under any name, and would use up that student's attempts."""
+        status = folder.lstat()
+        if not stat.S_ISDIR(status.st_mode):
+            return False
+        if not self._checks_owner or status.st_uid in (0, os.getuid()):
+            return True
+        with suppress(KeyError):
+            if pwd.getpwnam(student).pw_uid == status.st_uid:
+                return True
+        self._warn(
+            f"{folder} does not belong to the account {student}, so it is left alone. If accounts "
+            "and student ids differ here, set c.ExchangeCollect.check_owner = False."
+        )
+        return False
+
+    def _has_settled(self, folder: Path) -> bool:
+        now, signature = time.monotonic(), signature_of(folder)
+        if self._taken.get(folder) == signature:
+            return False
+        if self._seen.get(folder, ((), 0))[0] != signature or folder not in self._seen:
+            self._seen[folder] = signature, now
+            return False
+        quiet = now - self._seen[folder][1]
+        if quiet >= DOUBTFUL_SECONDS:
+            return True
+        if self.exchange and folder.parent == self.exchange / "inbound":
+            return all(short_text(folder / name) for name in RECEIPTS)  # these are written last
+        return quiet >= QUIET_SECONDS and self._looks_whole(folder)
+
+    def _looks_whole(self, folder: Path) -> bool:
+        files = list_files(folder, self._course.directory.ignore)
+        notebooks = [path for name, path in files.items() if ".ipynb" in name.lower()]
+        try:
+            for path in notebooks:
+                check_size(path.stat().st_size)
+                read_notebook(path.read_bytes())
+        except Unreadable:
+            return False
+        return bool(notebooks)
+
+
+def signature_of(folder: Path) -> Signature:
+    """Changes whenever a file in the folder does."""
+    entries = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != "__pycache__"]
+        for path in (os.path.join(parent, name) for name in names if name[0] != "."):
+            status = os.lstat(path)
+            entries.append((path, status.st_size, status.st_mtime_ns))
+    return tuple(sorted(entries))
+
+
+def file_away(course: Course, assignment: str, hand_in: HandIn) -> None:
+    """Copy it into submitted/. What was there joins the student's earlier attempts."""
+    folder = course.submitted_dir(hand_in.student, assignment)
+    if folder.is_dir():
+        earlier = HandIn.at(course, hand_in.student, folder)
+        when = (
+            f"{datetime.fromisoformat(earlier.time):%Y-%m-%d-%H%M%S}" if earlier.time else "undated"
+        )
+        shelf = course.state_dir / "attempts" / assignment / hand_in.student
+        if not (kept := shelf / f"{when}-{earlier.digest[:8]}").exists():
+            _copy(course, earlier, kept)
+    _copy(course, hand_in, folder)
+
+
+def _copy(course: Course, hand_in: HandIn, target: Path) -> None:
+    with replacing_folder(target) as draft:
+        for name, path in list_files(hand_in.folder, course.directory.ignore).items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, draft / name)
+        if hand_in.time:
+            write_stamp(draft, datetime.fromisoformat(hand_in.time))
+        if hand_in.secret:
+            (draft / RECEIPTS[1]).write_text(hand_in.secret)

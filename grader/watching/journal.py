@@ -1,0 +1,43 @@
+"""Which hand-ins have been answered, and with how much. A restart takes up from this."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from grader.course import Course
+from grader.gradebook.stored import FileFormat
+from grader.watching.arrivals import HandIn
+
+Shown = Literal["nothing", "receipt", "visible", "full"]
+
+
+@dataclass
+class Reply:
+    key: str  # of the hand-in
+    shown: Shown = "nothing"
+    counts: bool = True  # as an attempt: not if it could not be read or checked
+
+
+_FILE = FileFormat(
+    dict[Literal["replies"], list[Reply]], "delete it, and this student's work is answered again"
+)
+
+
+class Journal:
+    def __init__(self, course: Course, assignment: str, student: str) -> None:
+        self._path = course.state_dir / "watched" / assignment / f"{student}.json"
+        self._replies = (_FILE.read(self._path) or {}).get("replies", [])
+
+    def reply_to(self, hand_in: HandIn) -> Reply:
+        # With nothing to tell them apart, going back to an earlier version is a new attempt.
+        replies = self._replies if hand_in.secret or hand_in.time else self._replies[-1:]
+        if known := next((reply for reply in replies if reply.key == hand_in.key), None):
+            return known
+        self._replies.append(Reply(hand_in.key))
+        return self._replies[-1]
+
+    def number(self, reply: Reply) -> int:
+        place = next(index for index, each in enumerate(self._replies) if each is reply)
+        return 1 + sum(each.counts for each in self._replies[:place])
+
+    def save(self) -> None:
+        _FILE.write(self._path, {"replies": self._replies})

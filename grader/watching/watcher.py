@@ -1,0 +1,114 @@
+"""Watching one assignment until told to stop. A changed master or setting starts it afresh."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from grader.assignment.blueprint import load_blueprint
+from grader.configuration.sharing import group_may_write
+from grader.course import CONFIG_FILE, Course
+from grader.errors import GraderError
+from grader.gradebook.secret import ensure_secret
+from grader.grading.batch import NO_SANDBOX
+from grader.watching.allowance import FULL_ATTEMPTS, Allowance
+from grader.watching.arrivals import signature_of
+from grader.watching.kernels import WarmBatch
+from grader.watching.session import WatchSession
+from grader.watching.turns import Turns
+
+RETRY_SECONDS = 3.0
+_THREADS = 256  # no limit in effect: Turns decides how much runs
+
+
+def watch(
+    folder: Path,
+    assignment: str,
+    allowance: Allowance,
+    stop: threading.Event,
+    say: Callable[[str], None],
+    warn: Callable[[str], None],
+    jobs: int | None = None,
+) -> None:
+    course = Course.open(folder)
+    name = load_blueprint(course, assignment).name
+    warned: set[str] = set()
+
+    def warn_once(text: str) -> None:
+        if text not in warned:
+            warned.add(text)
+            warn(text)
+
+    with group_may_write(course.directory.groupshared):
+        lock = FileLock(course.state_dir / f"watching-{name}.lock", timeout=0)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise GraderError(f"{name} is being watched already: stop that one first.") from None
+        try:
+            while not stop.is_set():
+                try:
+                    _watch_as_it_is(
+                        Course.open(folder), name, allowance, stop, say, warn_once, jobs
+                    )
+                except (GraderError, OSError) as error:
+                    warn_once(f"Hand-ins have to wait. {error}")
+                    stop.wait(RETRY_SECONDS)
+        finally:
+            lock.release()
+
+
+def _watch_as_it_is(
+    course: Course,
+    name: str,
+    allowance: Allowance,
+    stop: threading.Event,
+    say: Callable[[str], None],
+    warn: Callable[[str], None],
+    jobs: int | None,
+) -> None:
+    state = _state(course, name)
+    blueprint = load_blueprint(course, name)
+    ensure_secret(course, blueprint)
+    with ThreadPoolExecutor(_THREADS) as threads, WarmBatch(course, blueprint, jobs) as batch:
+        batch.warm_up()
+        for form in blueprint.notebooks.values():
+            if form.is_sealed and not batch.is_passed_on:
+                batch.masters.of(form)  # or the first student would wait for it
+        for warning in [*batch.warnings, *[NO_SANDBOX] * (batch.sandbox == "none")]:
+            warn(warning)
+        session = WatchSession(course, batch, allowance, say, warn)
+        turns = Turns(session, threads)
+        say(_opening(session, allowance))
+        try:
+            while not stop.is_set() and _state(course, name) == state:
+                turns.step()
+        finally:
+            turns.finish_writing()
+    if not stop.is_set():
+        say(f"The master or the settings have changed. To regrade, run `grader grade {name}`.")
+        time.sleep(1)  # for the rest of the change
+
+
+def _state(course: Course, name: str) -> object:
+    config = course.root / CONFIG_FILE
+    with suppress(OSError):
+        return signature_of(course.source_dir(name)), config.exists() and config.stat().st_mtime_ns
+    return None
+
+
+def _opening(session: WatchSession, allowance: Allowance) -> str:
+    exchange, due = session.inbox.exchange, session.dates.due
+    places = f"{exchange} and submitted/" if exchange and exchange.is_dir() else "submitted/"
+    early = "a receipt and the visible checks"
+    if allowance.full:
+        early = f"full feedback on {allowance.attempts or FULL_ATTEMPTS} attempts, then {early}"
+    elif allowance.attempts:
+        early = f"{early} on {allowance.attempts} attempts, then a receipt"
+    later = f"After {due:%Y-%m-%d %H:%M} UTC they get full feedback." if due else ""
+    later = "Full feedback is held." if allowance.hold else later or "No due date is set."
+    return f"Watching {places} for {session.name}. Students get {early}. {later}"
