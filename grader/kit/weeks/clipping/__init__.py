@@ -48,8 +48,8 @@ def row_sparse(rows: Sequence[Sequence[float]]) -> nd.NDArray:
 
 def expect_norm(answer: Answer, case: Case, read: Answer = value) -> None:
     """`read` takes the number out of the result: only one check asks for its type."""
-    norm = read(answer(case.arrays))
-    assert case.has_norm(norm), case.explain_norm(norm)
+    got = read(answer(case.arrays))
+    assert case.has_norm(got), case.explain_norm(got)
 
 
 def expect_float(answer: Answer, case: Case) -> None:
@@ -57,11 +57,11 @@ def expect_float(answer: Answer, case: Case) -> None:
 
 
 def expect_untouched(answer: Answer, case: Case) -> None:
-    norm = answer(case.arrays)
+    got = answer(case.arrays)
     with going_on():
         hint = "is it squared or overwritten in place, or replaced in the list by a dense copy?"
         assert case.unchanged(), Diagnosis("the input changed", "it untouched", hint)
-    assert case.has_norm(norm), case.explain_norm(norm)
+    assert case.has_norm(got), case.explain_norm(got)
 
 
 def expect_skipping(answer: Answer, arrays: list[nd.NDArray | None], norm: float) -> None:
