@@ -31,7 +31,7 @@ def watch(
 ) -> None:
     """Grade work and return feedback as it arrives, in the exchange or in submitted/."""
     from grader.watching import watcher
-    from grader.watching.allowance import Allowance
+    from grader.watching.disclosure import Disclosure
 
     _, name = open_assignment(assignment, "grade")
     stop = threading.Event()
@@ -45,7 +45,7 @@ def watch(
     watcher.watch(
         Path.cwd(),
         name,
-        Allowance(full, attempts, hold),
+        Disclosure(full, attempts, hold),
         stop,
         say=lambda text: out.print(f"{time.strftime('%H:%M:%S')} {printable(text)}"),
         warn=lambda text: warn(printable(text)),

@@ -13,8 +13,8 @@ from grader.repair.rebuilding import rebuild
 from grader.reporting.feedback import write_feedback
 from grader.reporting.receipt import Acknowledgement, receipt_pages
 from grader.watching import returning
-from grader.watching.allowance import Allowance, DueDates, now
 from grader.watching.arrivals import HandIn, Inbox, file_away
+from grader.watching.disclosure import Disclosure, DueDates, now
 from grader.watching.journal import Journal, Reply, Shown
 from grader.watching.kernels import WarmBatch
 
@@ -26,12 +26,12 @@ class WatchSession:
         self,
         course: Course,
         batch: WarmBatch,
-        allowance: Allowance,
+        disclosure: Disclosure,
         say: Callable[[str], None],
         warn: Callable[[str], None],
     ) -> None:
         self.course, self.batch, self.name = course, batch, batch.released.name
-        self._allowance, self._say, self.warn = allowance, say, warn
+        self._disclosure, self._say, self.warn = disclosure, say, warn
         self.inbox = Inbox(course, self.name, warn)
         self.dates = DueDates(course, self.name, course.submitters(self.name))
         self._journals: dict[str, Journal] = {}
@@ -54,7 +54,7 @@ class WatchSession:
     def is_owed_full(self, student: str, reply: Reply) -> bool:
         with self._lock:
             number = self._journals[student].number(reply)
-        is_allowed = self._allowance.gives_full(number, self.dates.has_passed(student))
+        is_allowed = self._disclosure.gives_full(number, self.dates.has_passed(student))
         return is_allowed and reply.shown != "full"
 
     def owed_full(self) -> list[str]:
@@ -76,7 +76,7 @@ class WatchSession:
 
     def answer(self, hand_in: HandIn, reply: Reply) -> None:
         """Return the receipt, with the visible checks if this attempt is to have them."""
-        student, limit = hand_in.student, self._allowance.checked_attempts
+        student, limit = hand_in.student, self._disclosure.checked_attempts
         moment = datetime.fromisoformat(hand_in.time) if hand_in.time else now()
         local = moment.replace(tzinfo=UTC).astimezone(self.dates.zone)
         with self._lock:

@@ -15,8 +15,8 @@ from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.gradebook.secret import ensure_secret
 from grader.grading.batch import NO_SANDBOX
-from grader.watching.allowance import FULL_ATTEMPTS, Allowance
 from grader.watching.arrivals import signature_of
+from grader.watching.disclosure import FULL_ATTEMPTS, Disclosure
 from grader.watching.kernels import WarmBatch
 from grader.watching.session import WatchSession
 from grader.watching.turns import Turns
@@ -28,7 +28,7 @@ _THREADS = 256  # no limit in effect: Turns decides how much runs
 def watch(
     folder: Path,
     assignment: str,
-    allowance: Allowance,
+    disclosure: Disclosure,
     stop: threading.Event,
     say: Callable[[str], None],
     warn: Callable[[str], None],
@@ -53,7 +53,7 @@ def watch(
             while not stop.is_set():
                 try:
                     _watch_as_it_is(
-                        Course.open(folder), name, allowance, stop, say, warn_once, jobs
+                        Course.open(folder), name, disclosure, stop, say, warn_once, jobs
                     )
                 except (GraderError, OSError) as error:
                     warn_once(f"Hand-ins have to wait. {error}")
@@ -65,7 +65,7 @@ def watch(
 def _watch_as_it_is(
     course: Course,
     name: str,
-    allowance: Allowance,
+    disclosure: Disclosure,
     stop: threading.Event,
     say: Callable[[str], None],
     warn: Callable[[str], None],
@@ -81,9 +81,9 @@ def _watch_as_it_is(
                 batch.masters.of(form)  # or the first student would wait for it
         for warning in [*batch.warnings, *[NO_SANDBOX] * (batch.sandbox == "none")]:
             warn(warning)
-        session = WatchSession(course, batch, allowance, say, warn)
+        session = WatchSession(course, batch, disclosure, say, warn)
         turns = Turns(session, threads)
-        say(_opening(session, allowance))
+        say(_opening(session, disclosure))
         try:
             while not stop.is_set() and _state(course, name) == state:
                 turns.step()
@@ -101,14 +101,14 @@ def _state(course: Course, name: str) -> object:
     return None
 
 
-def _opening(session: WatchSession, allowance: Allowance) -> str:
+def _opening(session: WatchSession, disclosure: Disclosure) -> str:
     exchange, due = session.inbox.exchange, session.dates.due
     places = f"{exchange} and submitted/" if exchange and exchange.is_dir() else "submitted/"
     early = "a receipt and the visible checks"
-    if allowance.full:
-        early = f"full feedback on {allowance.attempts or FULL_ATTEMPTS} attempts, then {early}"
-    elif allowance.attempts:
-        early = f"{early} on {allowance.attempts} attempts, then a receipt"
+    if disclosure.full:
+        early = f"full feedback on {disclosure.attempts or FULL_ATTEMPTS} attempts, then {early}"
+    elif disclosure.attempts:
+        early = f"{early} on {disclosure.attempts} attempts, then a receipt"
     later = f"After {due:%Y-%m-%d %H:%M} UTC they get full feedback." if due else ""
-    later = "Full feedback is held." if allowance.hold else later or "No due date is set."
+    later = "Full feedback is held." if disclosure.hold else later or "No due date is set."
     return f"Watching {places} for {session.name}. Students get {early}. {later}"

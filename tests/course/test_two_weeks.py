@@ -123,7 +123,8 @@ def test_the_last_check_sees_unsaved_text_and_a_damaged_notebook_is_restored(tmp
 
         notebook.type("root", courses.RIGHT["root"])
         page.evaluate("jupyterapp.shell.currentWidget.model.sharedModel.deleteCell(4)")
-        expect(notebook.run("hand-in")).to_contain_text("The check cell double-two is missing.")
+        report = notebook.run("hand-in")
+        expect(report).to_contain_text("The check cell double-two is missing.")
         offer = re.search(r'kit\.restore\("\w+"\)', report.inner_text())[0]
         page.screenshot(path=tmp_path / "offer.png")
         lab.command(page, "notebook:insert-cell-below")

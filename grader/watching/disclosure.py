@@ -12,7 +12,7 @@ FULL_ATTEMPTS = 3  # with no limit, the hidden checks could be learnt by trial
 
 
 @dataclass(frozen=True)
-class Allowance:
+class Disclosure:
     full: bool = False  # full feedback before the due date too
     attempts: int | None = None  # how many hand-ins get the most that is allowed
     hold: bool = False  # no full feedback for the due date's passing
