@@ -67,7 +67,7 @@ def expect_modes(dropout: Callable[..., Any], values: Any, rate: float) -> None:
         assert same(given[0], many), (
             "training changed `values`, expected it untouched: is the result a new array?"
         )
-    assert not np.array_equal(first, second), (
+    assert not np.array_equal(second, first), (
         "two calls in training gave zeros at the same places, expected different ones: "
         "does each call draw afresh, with no seed of its own?"
     )
