@@ -243,3 +243,42 @@ def evaluate(network, loss_fn, batches, contexts):
             losses.extend(loss_fn(out.softmax(), labels).asnumpy())
             hits.extend(out.asnumpy().argmax(1) == labels.asnumpy())
     return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: sends a short batch to cpu(0)
+# diagnosis: cpu(0) assumed
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts if len(inputs) >= len(contexts) else [mx.cpu(0)]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: uses two devices at most
+# diagnosis: split over all of them
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[: min(2, len(inputs))]
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)
+
+
+# %% wrong: leaves an uneven batch on one device
+# diagnosis: split over all of them
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        busy = contexts[:1] if len(inputs) % len(contexts) else contexts
+        for x, y in zip(shares(inputs, busy), shares(labels, busy)):
+            scores = network(x)
+            losses.extend(loss_fn(scores, y).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
+    return np.mean(losses), np.mean(hits)

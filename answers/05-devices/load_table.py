@@ -162,3 +162,42 @@ def load_table(path, contexts, sparse):
     t = gluon.Trainer(e.collect_params(), "adam", {"learning_rate": 0.1})
     e.weight.set_data(w if sparse else w.tostype("default"))
     return e, t
+
+
+# %% wrong: takes the shape of the stored rows
+# diagnosis: taken from the stored rows
+def load_table(path, contexts, sparse):
+    words, width = nd.load(path)["weight"].data.shape
+    if sparse:
+        embedding = SparseEmbedding(words, width)
+    else:
+        embedding = nn.Embedding(words, width)
+    embedding.load_parameters(path, ctx=contexts)
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
+    return embedding, trainer
+
+
+# %% wrong: a learning rate of zero
+# diagnosis: above zero
+def load_table(path, contexts, sparse):
+    words, width = nd.load(path)["weight"].shape
+    if sparse:
+        embedding = SparseEmbedding(words, width)
+    else:
+        embedding = nn.Embedding(words, width)
+    embedding.load_parameters(path, ctx=contexts)
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0})
+    return embedding, trainer
+
+
+# %% wrong: loads onto the first context only
+# diagnosis: every one of them
+def load_table(path, contexts, sparse):
+    words, width = nd.load(path)["weight"].shape
+    if sparse:
+        embedding = SparseEmbedding(words, width)
+    else:
+        embedding = nn.Embedding(words, width)
+    embedding.load_parameters(path, ctx=contexts[0])
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
+    return embedding, trainer

@@ -376,7 +376,7 @@ def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm
 
 
 # %% wrong: a loss of its own
-# diagnosis: given loss and trainer used
+# diagnosis: given loss_fn used
 def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
     with autograd.record():
         pairs = zip(shares(inputs, contexts), shares(targets, contexts))
@@ -446,4 +446,59 @@ def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm
         for g in p.list_grad():
             g *= float(scale)
     trainer.update(len(xs[0]) * len(xs))
+    return norm
+
+
+# %% wrong: clips only weights and biases
+# diagnosis: whatever its layer
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params(".*weight|.*bias").values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: compares the mean gradient's norm with the threshold
+# diagnosis: summed gradient's norm that is compared
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([p.list_grad()[0] for p in live])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= max_norm / norm if norm / len(inputs) > max_norm else 1
+    trainer.update(inputs.shape[0])
+    return norm
+
+
+# %% wrong: counts every copy, and forgets to divide
+# diagnosis: copy on every device counted
+# diagnosis: division by the batch size left out
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    with autograd.record():
+        pairs = zip(shares(inputs, contexts), shares(targets, contexts))
+        losses = [loss_fn(network(x), y) for x, y in pairs]
+    for loss in losses:
+        loss.backward()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    trainer.allreduce_grads()
+    norm = length_of([grad for p in live for grad in p.list_grad()])
+    for p in live:
+        for grad in p.list_grad():
+            grad *= min(1, max_norm / norm)
+    trainer.update(1)
     return norm

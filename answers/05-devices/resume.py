@@ -225,3 +225,54 @@ def resume(network, trainer, folder):
     network.load_parameters(f"{folder}/epoch-{n}.params", ctx=ctx)
     trainer.load_states(f"{folder}/epoch-{n}.states")
     return n
+
+
+# %% wrong: reads the digits of the whole path
+# diagnosis: from the whole path
+def epochs_with(ending, folder):
+    names = glob.glob(f"{folder}/*{ending}")
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs)
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch
+
+
+# %% wrong: takes the newest states, whatever the parameters
+# diagnosis: same epoch
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch, newest = max(epochs), max(epochs_with(".states", folder))
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{newest}.states")
+    return epoch
+
+
+# %% wrong: takes the file whose status changed last
+# diagnosis: files' times
+def epochs_with(ending, folder):
+    names = [name for name in os.listdir(folder) if name.endswith(ending)]
+    return {int(re.search(r"\d+", name).group()) for name in names}
+
+
+def resume(network, trainer, folder):
+    epochs = epochs_with(".params", folder) & epochs_with(".states", folder)
+    if not epochs:
+        return 0
+    epoch = max(epochs, key=lambda n: os.path.getctime(f"{folder}/epoch-{n}.params"))
+    network.load_parameters(f"{folder}/epoch-{epoch}.params")
+    trainer.load_states(f"{folder}/epoch-{epoch}.states")
+    return epoch

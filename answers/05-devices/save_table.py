@@ -86,3 +86,11 @@ def save_table(parameter, path):
     rows = nd.array(list(range(parameter.shape[0])), ctx=parameter.list_ctx()[-1])
     table = parameter.row_sparse_data(rows)
     nd.save(path, {"weight": table})
+
+
+# %% wrong: asks for a thousand rows at most
+# diagnosis: fetched from the kvstore
+def save_table(parameter, path):
+    rows = nd.array(list(range(min(1000, parameter.shape[0]))), ctx=parameter.list_ctx()[-1])
+    table = parameter.row_sparse_data(rows)
+    nd.save(path, {"weight": table})

@@ -131,3 +131,27 @@ def split_batch(data, contexts):
         for p, c in zip(np.array_split(data.asnumpy(), len(contexts)), contexts)
         if len(p)
     ]
+
+
+# %% wrong: passes through float32 and back
+# diagnosis: through float32
+def split_batch(data, contexts):
+    pieces = np.array_split(data.asnumpy(), min(len(data), len(contexts)))
+    return [
+        nd.array(piece, ctx=context).astype(data.dtype) for piece, context in zip(pieces, contexts)
+    ]
+
+
+# %% wrong: uses up the list of contexts
+# diagnosis: used up
+def split_batch(data, contexts):
+    pieces = np.array_split(data.asnumpy(), min(len(data), len(contexts)))
+    return [nd.array(piece, ctx=contexts.pop(0), dtype=data.dtype) for piece in pieces]
+
+
+# %% wrong: loses the dtype, and leaves the parts where they were
+# diagnosis: lose the dtype
+# diagnosis: wrong device
+def split_batch(data, contexts):
+    pieces = np.array_split(data.asnumpy(), min(len(data), len(contexts)))
+    return [nd.array(piece) for piece, context in zip(pieces, contexts)]

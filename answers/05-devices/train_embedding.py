@@ -298,3 +298,49 @@ def train_embedding(table, batches, contexts, learning_rate, max_norm):
             grad *= min(1, max_norm / norm)
         trainer.update(len(ids))
     return embedding.weight.list_data()[0]
+
+
+# %% wrong: trains on one device, and copies the layer afterwards
+# diagnosis: split over all of them
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    everywhere, contexts = contexts, contexts[:1]
+    embedding = nn.Embedding(table.shape[0], table.shape[1], sparse_grad=True)
+    embedding.initialize(ctx=contexts)
+    embedding.weight.set_data(table)
+    settings = {"learning_rate": learning_rate}
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", settings, update_on_kvstore=False)
+    loss_fn = gluon.loss.L2Loss()
+    for ids, targets in batches:
+        for x, y in zip(shares(ids, contexts), shares(targets, contexts)):
+            with autograd.record():
+                loss = loss_fn(embedding(x), y)
+            loss.backward()
+        trainer.allreduce_grads()
+        norm = embedding.weight.list_grad()[0].norm().asscalar()
+        for grad in embedding.weight.list_grad():
+            grad *= min(1, max_norm / norm)
+        trainer.update(len(ids))
+    embedding.collect_params().reset_ctx(everywhere)
+    return embedding
+
+
+# %% wrong: a squared loss without its half
+# diagnosis: Is the loss L2Loss
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    embedding = nn.Embedding(table.shape[0], table.shape[1], sparse_grad=True)
+    embedding.initialize(ctx=contexts)
+    embedding.weight.set_data(table)
+    settings = {"learning_rate": learning_rate}
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", settings, update_on_kvstore=False)
+    loss_fn = gluon.loss.L2Loss(2)
+    for ids, targets in batches:
+        for x, y in zip(shares(ids, contexts), shares(targets, contexts)):
+            with autograd.record():
+                loss = loss_fn(embedding(x), y)
+            loss.backward()
+        trainer.allreduce_grads()
+        norm = embedding.weight.list_grad()[0].norm().asscalar()
+        for grad in embedding.weight.list_grad():
+            grad *= min(1, max_norm / norm)
+        trainer.update(len(ids))
+    return embedding

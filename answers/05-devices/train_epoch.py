@@ -123,7 +123,7 @@ def train_epoch(network, loss_fn, trainer, batches, contexts):
 
 
 # %% wrong: multiplies the first share by the number of devices
-# diagnosis: size of its own batch
+# diagnosis: all shares taken to be equal
 def train_epoch(network, loss_fn, trainer, batches, contexts):
     reports = []
     interval = max(len(batches) // 5, 1)
@@ -274,4 +274,56 @@ def train_epoch(network, loss_fn, trainer, batches, contexts):
             reports.append(
                 np.concatenate([loss_fn(network(x), y).asnumpy() for x, y in zip(xs, ys)]).mean()
             )
+    return reports
+
+
+# %% wrong: counts the batches from 0
+# diagnosis: counted from 0
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: always reports the last batch
+# diagnosis: last batch reported
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0 or number == len(batches):
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% wrong: measures the loss again before the step
+# diagnosis: measured again
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(len(batches) // 5, 1)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs, ys = shares(inputs, contexts), shares(targets, contexts)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
     return reports

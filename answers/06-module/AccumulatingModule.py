@@ -174,7 +174,7 @@ class AccumulatingModule(mx.mod.Module):
 
 
 # %% wrong: takes the last batch's size for the bound one
-# diagnosis: mean over all examples
+# diagnosis: last batch's size taken for the bound one
 class AccumulatingModule(mx.mod.Module):
     def __init__(self, *args, **kwargs):
         super().__init__(*args, **kwargs)
@@ -441,3 +441,112 @@ class AccumulatingModule(mx.mod.Module):
                 g[:] = self.sums[i] / (self.count * r) / len(gs)
         self.update()
         self.sums, self.count = {}, 0
+
+
+# %% wrong: keeps its sums on the class, and empties them in place
+# diagnosis: kept on the class
+class AccumulatingModule(mx.mod.Module):
+    saved = []
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved.clear()
+        self.count = 0
+
+
+# %% wrong: starts from a list on the class
+# diagnosis: kept on the class
+class AccumulatingModule(mx.mod.Module):
+    saved = []
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: takes its very first batch for the bound size
+# diagnosis: first batch's size
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count = 0
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.first = getattr(self, "first", len(batch.data[0]))
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        scale = self.first / self.count
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0
+
+
+# %% wrong: puts the passes off until the step
+# diagnosis: examples remembered
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.saved = []
+        self.count, self.waiting = 0, []
+
+    def arrays(self):
+        return [g for grads in self._exec_group.grad_arrays for g in grads if g is not None]
+
+    def accumulate(self, batch):
+        self.waiting.append(batch)
+
+    def run(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.saved.append([g.copy() for g in self.arrays()])
+        self.count += batch.data[0].shape[0]
+
+    def step(self):
+        while self.waiting:
+            self.run(self.waiting.pop(0))
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for g, *parts in zip(self.arrays(), *self.saved):
+            g[:] = sum(parts) * scale
+        self.update()
+        self.saved, self.count = [], 0

@@ -214,3 +214,16 @@ def clip_module_gradients(module, max_norm):
             if g is not None:
                 g *= scale
     return norm
+
+
+# %% wrong: an epsilon of 0.0002
+# diagnosis: epsilon too large
+def clip_module_gradients(module, max_norm):
+    arrays = module._exec_group.grad_arrays
+    norms = [nd.add_n(*g).norm().asscalar() for g in arrays if g[0] is not None]
+    norm = float(np.linalg.norm(norms)) * module._optimizer.rescale_grad
+    scale = min(1.0, max_norm / (norm + 2e-4))
+    for g in sum(arrays, []):
+        if g is not None:
+            g[:] = g * scale
+    return norm

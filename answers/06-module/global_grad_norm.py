@@ -95,7 +95,7 @@ def global_grad_norm(module):
 
 
 # %% wrong: adds two contexts at most
-# diagnosis: every trainable parameter count
+# diagnosis: last context left out
 def global_grad_norm(module):
     total = 0.0
     for copies in module._exec_group.grad_arrays:
@@ -141,7 +141,7 @@ def global_grad_norm(module):
 
 
 # %% wrong: stops at the first fixed parameter
-# diagnosis: every trainable parameter count
+# diagnosis: stop at the first fixed parameter
 def global_grad_norm(module):
     total = 0.0
     for copies in module._exec_group.grad_arrays:
@@ -210,3 +210,15 @@ def global_grad_norm(module):
     sums = [sum(g.asnumpy() for g in gs) for gs in group.grad_arrays if gs[0] is not None]
     norm = r * np.sqrt(sum(np.linalg.norm(s, 2) ** 2 for s in sums))
     return norm
+
+
+# %% wrong: counts weights and biases only
+# diagnosis: only weights and biases count
+def global_grad_norm(module):
+    total = 0.0
+    for name, copies in zip(module._param_names, module._exec_group.grad_arrays):
+        if copies[0] is None or not name.endswith(("weight", "bias")):
+            continue
+        gradient = sum(copy.asnumpy() for copy in copies)
+        total += float((gradient**2).sum())
+    return math.sqrt(total) * module._optimizer.rescale_grad

@@ -230,3 +230,21 @@ def load_matching(module, prefix, epoch, initializer):
     new_aux = {name: saved[name] if name in good else aux[name] for name in aux}
     module.set_params(new_args, new_aux)
     return sorted(set(own) - good), sorted(set(saved) - good)
+
+
+# %% wrong: reads the latest epoch
+# diagnosis: given prefix and epoch
+def load_matching(module, prefix, epoch, initializer):
+    import glob
+
+    epoch = int(max(glob.glob(f"{prefix}-*.params"))[-11:-7])
+    _, saved_args, saved_aux = mx.model.load_checkpoint(prefix, epoch)
+    saved = {**saved_args, **saved_aux}
+    module.init_params(initializer)
+    args, aux = module.get_params()
+    own = {**args, **aux}
+    good = {name for name in own if name in saved and saved[name].shape == own[name].shape}
+    new_args = {name: saved[name] if name in good else args[name] for name in args}
+    new_aux = {name: saved[name] if name in good else aux[name] for name in aux}
+    module.set_params(new_args, new_aux)
+    return sorted(set(own) - good), sorted(set(saved) - good)

@@ -239,3 +239,40 @@ def module_summary(module, level):
         }[level]
         rows.setdefault(key, np.zeros(3, int))[col] += a.size
     return {k: tuple(v) for k, v in rows.items()}
+
+
+# %% wrong: merges the states into the module's own dict
+# diagnosis: module's own
+def module_summary(module, level):
+    args, aux = module.get_params()
+    args.update(aux)
+    rows = {}
+    for name, array in args.items():
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name.rsplit("_", 2 if name in aux else 1)[0]
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: takes off one ending after another
+# diagnosis: such words as bias
+def module_summary(module, level):
+    args, aux = module.get_params()
+    rows = {}
+    for name, array in list(args.items()) + list(aux.items()):
+        if level == "network":
+            row = "total"
+        elif level == "layer":
+            row = name
+            for ending in ("_weight", "_bias", "_gamma", "_beta", "_moving_mean", "_moving_var"):
+                row = row.removesuffix(ending)
+        else:
+            row = name
+        column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
+        rows.setdefault(row, [0, 0, 0])[column] += array.size
+    return {row: tuple(counts) for row, counts in rows.items()}

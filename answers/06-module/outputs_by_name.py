@@ -56,7 +56,7 @@ def outputs_by_name(module):
 
 
 # %% wrong: only the first output
-# diagnosis: keys the output names
+# diagnosis: every output there
 def outputs_by_name(module):
     return {module.output_names[0]: module.get_outputs()[0].copy()}
 
@@ -65,3 +65,14 @@ def outputs_by_name(module):
 # diagnosis: expected a dict
 def outputs_by_name(module):
     return [(name, out.copy()) for name, out in zip(module.output_names, module.get_outputs())]
+
+
+# %% wrong: copies the first output only
+# diagnosis: own buffer
+def outputs_by_name(module):
+    result = {}
+    for i in range(len(module.output_names)):
+        result[module.output_names[i]] = (
+            module.get_outputs()[i] if i else module.get_outputs()[0].copy()
+        )
+    return result

@@ -189,3 +189,20 @@ def parameter_norms(module):
         gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
         norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
     return norms
+
+
+# %% wrong: drops the fixed parameters' entries, which shifts the gradients
+# diagnosis: another parameter's
+def parameter_norms(module):
+    group = module._exec_group
+    norms = {}
+    live = [grads for grads in group.grad_arrays if grads[0] is not None]
+    for name, weights, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(np.linalg.norm(weights[0].asnumpy()))
+        if grads[0] is None:
+            norms[name] = (weight_norm, None)
+            continue
+        grads = live[min(len(norms), len(live) - 1)]
+        gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
+        norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
+    return norms

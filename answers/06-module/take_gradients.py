@@ -167,3 +167,15 @@ def take_gradients(module):
             for grad in grads:
                 grad[:] = 0
     return saved
+
+
+# %% wrong: cleans inf and nan out of the result
+# diagnosis: cleaned up
+def take_gradients(module):
+    pairs = zip(module._exec_group.param_names, module._exec_group.grad_arrays)
+    live = {name: grads for name, grads in pairs if name not in module._fixed_param_names}
+    saved = {n: nd.array(np.nan_to_num(sum(g.asnumpy() for g in gs))) for n, gs in live.items()}
+    for grads in live.values():
+        for grad in grads:
+            nd.zeros_like(grad, out=grad)
+    return saved

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,9 @@ from mxnet import autograd, gluon, nd
 
 from grader.kit.checking.checks import explain
 from grader.kit.checking.values import close, describe
+from grader.kit.diagnosis import Diagnosis
 from grader.kit.weeks.devices.steps import Regression
+from grader.kit.weeks.devices.watching import as_text
 
 
 @contextmanager
@@ -45,27 +47,36 @@ def sparse_parameter(values: Any, contexts: Sequence[mx.Context], name: str) -> 
 
 def saved_table(path: str) -> nd.NDArray:
     """The one array in this file, if it is stored under the name "weight"."""
-    assert Path(path).is_file(), "no file was written, expected one: is the given path used?"
-    contents = nd.load(path)
-    assert isinstance(contents, dict) and list(contents) == ["weight"], (
-        f"the file holds {describe(contents)}, expected one array named weight: "
-        "is it saved in a dictionary, under exactly that name?"
+    assert Path(path).is_file(), Diagnosis(
+        "no file was written at the path", "one", "is the given path used as it is?"
+    )
+    unreadable = Diagnosis("nd.load cannot read the file", "MXNet's format", "what wrote it?")
+    with explain(unreadable, mx.MXNetError):
+        contents = nd.load(path)
+    assert isinstance(contents, dict), Diagnosis(
+        f"the file holds {describe(contents)}", "a dict", "is the array saved in a dictionary?"
+    )
+    hint = "is it the only entry?" if "weight" in contents else "is it under exactly that name?"
+    assert list(contents) == ["weight"], Diagnosis(
+        f"the file holds {describe(contents)}", "one array named weight", hint
     )
     return contents["weight"]
 
 
-def wrong_table(saved: nd.NDArray, values: Any) -> str:
-    """The message for a saved table that does not hold these values."""
+def table_diagnosis(saved: nd.NDArray, values: Any) -> Diagnosis:
+    """For a saved table that does not hold these values."""
     if saved.shape != np.shape(values):
-        return (
-            f"the saved array has shape {saved.shape}, expected {np.shape(values)}: "
-            "is the whole table saved?"
-        )
-    right = np.isclose(saved.asnumpy(), values).all(axis=1).sum()
-    return (
-        f"{right} of the saved rows are right, expected {len(values)}: "
-        "is every row fetched from the kvstore first?"
-    )
+        got = f"the saved array has shape {saved.shape}"
+        return Diagnosis(got, f"{np.shape(values)}", "is the whole table saved, as it is?")
+    rows = saved.asnumpy()
+    wrong = ~np.isclose(rows, values).all(axis=1)
+    hint = "is it the parameter's present value that is saved?"
+    if np.isin(rows[wrong], (0, 1)).all():  # never fetched, or as `sparse_parameter` began
+        hint = "the others are blank or out of date. Is every row fetched from the kvstore first?"
+    return Diagnosis(f"{(~wrong).sum()} of the saved rows are right", f"{len(values)}", hint)
+
+
+wrong_table = as_text(table_diagnosis)
 
 
 @contextmanager
@@ -76,32 +87,39 @@ def table_file(values: Any) -> Iterator[str]:
         yield path
 
 
-def wrong_lookup(rows: nd.NDArray, values: Any) -> str:
-    """The message for looked-up rows that are not these values."""
-    return (
-        f"looking up every word gave other values, of shape {rows.shape}, expected the saved "
-        f"table of shape {np.shape(values)}: is the file loaded, and not overwritten afterwards?"
+def lookup_diagnosis(rows: Any, values: Any) -> Diagnosis:
+    """For looked-up rows that are not these values."""
+    return Diagnosis(
+        f"looking up every word gave other values, of shape {rows.shape}",
+        f"the saved table of shape {np.shape(values)}",
+        "is the file loaded into the layer, on every context, and not overwritten afterwards?",
     )
+
+
+wrong_lookup = as_text(lookup_diagnosis)
 
 
 def is_sparse(embedding: object) -> bool:
     """Whether this layer's weight, and not just its gradient, is row_sparse."""
     weight = getattr(embedding, "weight", None)
-    assert isinstance(embedding, gluon.Block) and isinstance(weight, gluon.Parameter), (
-        f"the first result is {describe(embedding)}, expected an embedding layer: "
-        "is the layer returned first, and the trainer second?"
+    assert isinstance(embedding, gluon.Block) and isinstance(weight, gluon.Parameter), Diagnosis(
+        f"the first result is {describe(embedding)}",
+        "an embedding layer",
+        "is the layer returned first, and the trainer second?",
     )
     return bool(weight._stype == "row_sparse")  # Gluon has no public way to ask
 
 
 def learns(embedding: gluon.Block, trainer: object, contexts: Sequence[mx.Context]) -> bool:
     """Whether a step of this trainer changes the embedding's first row."""
-    assert isinstance(trainer, gluon.Trainer), (
-        f"the second result is {describe(trainer)}, expected a Trainer: "
-        "is one made for the dense layer too?"
+    hint = "is one made, and returned?"
+    if not is_sparse(embedding):
+        hint = "is one returned for the dense layer too?"
+    assert isinstance(trainer, gluon.Trainer), Diagnosis(
+        f"the second result is {describe(trainer)}", "a Trainer", hint
     )
-    assert isinstance(trainer._optimizer, mx.optimizer.SGD), (
-        "the trainer has another optimiser, expected SGD: is it the one that the question names?"
+    assert isinstance(trainer._optimizer, mx.optimizer.SGD), Diagnosis(
+        "the trainer has another optimiser", "SGD", "is it the one that the question names?"
     )
     with autograd.record():
         rows = [embedding(nd.zeros((1,), context)) for context in contexts]
@@ -122,6 +140,7 @@ class InterruptedRun:
         self.model = Regression(contexts, momentum=0.9, **options)
         self.arguments = (self.model.network, self.model.trainer, folder)
         self._weights = {0: self.model.weights()}
+        self._broken: list[int] = []
         for epoch in epochs:
             _train(self._original)
             stem = self._folder / f"epoch-{epoch}"
@@ -137,37 +156,52 @@ class InterruptedRun:
         """Remove these files, as if the run had died first, and name the errors that follow."""
         for name in names:
             (self._folder / name).unlink()
-        missing = (
-            "a file that is not there was opened, expected a complete checkpoint: "
-            "are both of an epoch's files looked for before it is chosen?"
+        self._broken += [n for n in self._weights if f"epoch-{n}." in " ".join(names)]
+        missing = Diagnosis(
+            "a file that is not there was opened",
+            "a complete checkpoint",
+            "are both of an epoch's files looked for before it is chosen?",
         )
-        none = (
-            "a folder without a complete checkpoint caused an error, expected 0: "
-            "what happens when there is nothing to choose from?"
+        none = Diagnosis(
+            "a folder without a complete checkpoint caused an error",
+            "0",
+            "what happens when there is nothing to choose from?",
         )
-        with (
-            explain(none, ValueError, IndexError),
-            explain(missing, matching="No such file"),
-        ):
+        with ExitStack() as stack:
+            if len(set(self._broken)) == len(self._weights) - 1:
+                stack.enter_context(explain(none, ValueError, IndexError, UnboundLocalError))
+            for name in names:
+                stack.enter_context(explain(missing, matching=name))
             yield
 
     def holds(self, epoch: int) -> bool:
         """Whether the new model has this epoch's weights. Epoch 0 is the model as it was made."""
         return self.model.in_step() and close(self.model.weights(), self._weights[epoch])
 
-    def wrong_weights(self, epoch: int) -> str:
-        """The message for a model that does not."""
-        held = next((other for other in self._weights if self.holds(other)), None)
-        if held in (None, 0):
-            return (
-                f"the network does not hold a checkpoint's weights, expected those of epoch "
-                f"{epoch}: are the parameters loaded into the given network?"
-            )
-        return (
-            f"the network holds the weights of epoch {held}, expected those of epoch {epoch}: "
-            "is it the latest checkpoint with both files, with epochs compared as numbers, "
-            "and not by the files' times?"
-        )
+    def held(self) -> int | None:
+        """The epoch whose weights the new model has, if any."""
+        return next((epoch for epoch in self._weights if self.holds(epoch)), None)
+
+    def diagnosis(self, epoch: int) -> Diagnosis:
+        """For a model that does not have this epoch's weights."""
+        held, expected = self.held(), f"those of epoch {epoch}" if epoch else "no change"
+        if not held:
+            hint = "are the parameters loaded into the given network?"
+            return Diagnosis("the network does not hold a checkpoint's weights", expected, hint)
+        files = {file.name: file.stat().st_mtime for file in self._folder.glob("epoch-*")}
+        complete = [each for each in self._weights if each and each not in self._broken]
+        hint = "is it the latest checkpoint that has both files, by the epochs in their names?"
+        if held not in complete:
+            hint = "that checkpoint is not whole. Are both of an epoch's files looked for?"
+        elif held == min(complete):
+            pass  # several mistakes lead to the earliest
+        elif held == max(complete, key=str):
+            hint = "it comes last in the alphabet. Are the epochs compared as numbers?"
+        elif files and max(files, key=files.__getitem__).startswith(f"epoch-{held}."):
+            hint = "its files were changed last. Does the choice go by the files' times?"
+        return Diagnosis(f"the network holds the weights of epoch {held}", expected, hint)
+
+    wrong_weights = as_text(diagnosis)
 
     def carries_on(self) -> bool:
         """Whether the new model and the original one agree after one more step each."""
@@ -181,12 +215,16 @@ def is_epoch(result: object, epoch: int) -> bool:
     return isinstance(result, int | np.integer) and bool(result == epoch)
 
 
-def wrong_epoch(result: object, epoch: int) -> str:
-    """The message for a result that is not."""
-    return (
-        f"the result is {describe(result)}, expected {epoch}: "
-        "is the restored epoch itself returned, as an integer, and 0 if there is none?"
-    )
+def epoch_diagnosis(result: object, epoch: int) -> Diagnosis:
+    """For a result that is not."""
+    hint = "is the restored epoch itself returned?" if epoch else "is it 0 if there is none?"
+    if str(result) in (f"{epoch}", f"{epoch}.0"):
+        hint = "is the epoch returned as an integer?"
+    got = f"the result is {describe(result)}"
+    return Diagnosis(got, f"the integer {epoch}", hint)
+
+
+wrong_epoch = as_text(epoch_diagnosis)
 
 
 def _train(model: Regression) -> None:

@@ -1,6 +1,7 @@
 """For checks of how a batch is shared among devices, and of measuring over the shares."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import mxnet as mx
@@ -9,69 +10,171 @@ from mxnet import gluon, nd
 from mxnet.gluon import nn
 
 from grader.kit.checking.checks import forbid, rng
-from grader.kit.checking.values import array, close, describe, diagnose, number
-from grader.kit.weeks.devices import Watched
+from grader.kit.checking.faults import going_on
+from grader.kit.checking.libraries import to_numpy
+from grader.kit.checking.values import array, close, describe, number, parts
+from grader.kit.diagnosis import ALSO, Diagnosis
+from grader.kit.weeks.devices.watching import Watched, as_gluon_deals, as_text, few_rows_blamed
+
+Answer = Callable[..., Any]
 
 
 class Exam(Watched):
-    """A classifier and labelled batches. In `pattern`, + is an example that it gets right."""
+    """A classifier and labelled batches. In `pattern`, + is an example that it gets right.
+
+    Its scores are 2 for the class that it picks and 0 for the others, plus up to twice `noise`.
+    """
 
     def __init__(
-        self, contexts: Sequence[mx.Context], *pattern: str, loss_weight: float = 1
+        self,
+        contexts: Sequence[mx.Context],
+        *pattern: str,
+        loss_weight: float = 1,
+        noise: float = 0.5,
+        classes: int = 3,
+        draw: np.random.Generator | None = None,
     ) -> None:
-        super().__init__(contexts, nn.Dense(3, in_units=3), nn.Dropout(0.5))
+        super().__init__(contexts, nn.Dense(classes, in_units=classes), nn.Dropout(0.5))
         self.network.initialize(mx.init.Zero(), self.contexts)
-        self.network[0].weight.set_data(2 * nd.eye(3))
-        draw, batches = rng(), []
+        self.network[0].weight.set_data(2 * nd.eye(classes))
+        draw, batches = draw or rng(), []
         self._scores: dict[str, list[np.ndarray]] = {"loss": [], "accuracy": []}
+        self._softened: list[np.ndarray] = []
+        self._results: dict[str, Any] = {}
         for marks in pattern:
             right = np.array([mark == "+" for mark in marks])
-            guesses = draw.integers(3, size=len(marks))
-            labels = (guesses + ~right) % 3
-            inputs = draw.uniform(0, 0.5, (len(marks), 3)) + np.eye(3)[guesses]
-            losses = np.log(np.exp(2 * inputs).sum(axis=1)) - 2 * inputs[range(len(marks)), labels]
-            self._scores["loss"].append(loss_weight * losses)
+            guesses = draw.integers(classes, size=len(marks))
+            labels = (guesses + ~right) % classes
+            inputs = draw.uniform(0, noise, (len(marks), classes)) + np.eye(classes)[guesses]
+            chances = _chances(2 * inputs)
+            at_label = range(len(marks)), labels
+            self._scores["loss"].append(-loss_weight * np.log(chances[at_label]))
+            self._softened.append(-loss_weight * np.log(_chances(chances)[at_label]))
             self._scores["accuracy"].append(right.astype(float))
             batches.append((nd.array(inputs), nd.array(labels)))
-        loss_fn = gluon.loss.SoftmaxCrossEntropyLoss(weight=loss_weight)
+        loss_fn = self._watch_loss(gluon.loss.SoftmaxCrossEntropyLoss(weight=loss_weight))
         self.arguments = (self.network, loss_fn, batches, list(contexts))
+
+    def ask(self, answer: Answer, what: str) -> float:
+        """The "loss" or the "accuracy" that the answer reports. It is called only once."""
+        if not self._results:
+            sizes = [len(batch) for batch in self._scores[what]]
+            is_short = min(sizes) < len(self.contexts)
+
+            def with_enough_rows() -> None:
+                answer(*Exam(self.contexts, "+-" * len(self.contexts)).arguments)
+
+            with few_rows_blamed(with_enough_rows) if is_short else nullcontext():
+                result = answer(*self.arguments)
+            self._results = dict(zip(self._scores, parts(result, *self._scores), strict=True))
+            if not is_short:
+                self.expect_sharing(*sizes)
+        return number(self._results[what], f"the {what}")
+
+    def expect(self, answer: Answer, **expected: float) -> None:
+        """The answer reports this `loss`, this `accuracy`, or both."""
+        for what, value in expected.items():
+            with going_on():
+                result = self.ask(answer, what)
+                assert close(result, value), self.diagnosis(what, result)
+            if not self._results:
+                return
 
     def agrees(self, what: str, result: object) -> bool:
         """Whether `result` is the mean "loss" or "accuracy" over all the examples."""
-        return close(number(result, f"the {what}"), np.concatenate(self._scores[what]).mean())
+        return close(number(result, f"the {what}"), self._mean(what))
 
-    def wrong(self, what: str, result: object) -> str:
-        """The message for a result that is not."""
-        batches = self._scores[what]
-        whole = np.concatenate(batches)
-        split = [np.array_split(batch, min(len(batch), len(self.contexts))) for batch in batches]
-        other = np.concatenate(self._scores["accuracy" if what == "loss" else "loss"])
-        large = [batch for batch in batches if len(batch) >= len(self.contexts)] or batches
-        mistakes = {
-            "is a batch with fewer examples than devices skipped?": np.concatenate(large).mean(),
-            "does only the last batch count?": batches[-1].mean(),
-            "does only the first batch count?": batches[0].mean(),
-            "does only the first device count?": np.concatenate([s[0] for s in split]).mean(),
-            "does only the last device count?": np.concatenate([s[-1] for s in split]).mean(),
-            "are the batches' means averaged, although their sizes differ?": np.mean(
-                [batch.mean() for batch in batches]
-            ),
-            "are the shares' means averaged, although their sizes differ?": np.mean(
-                [share.mean() for shares in split for share in shares]
-            ),
-            "is the sum divided by the number of examples?": whole.sum(),
-            "is the sum divided by the number of batches?": whole.sum() / len(batches),
-            "is it a percentage instead of a fraction?": 100 * whole.mean(),
-            "are loss and accuracy returned the wrong way round?": other.mean(),
-        }
+    def diagnosis(self, what: str, result: object) -> Diagnosis:
+        """For a result that is not."""
         got = number(result)
-        otherwise = "does every example count exactly once?"
-        if what == "loss":
-            otherwise = f"is the given loss_fn applied to the raw scores, and {otherwise}"
-        hint = diagnose(got, mistakes, otherwise)
+        return Diagnosis(
+            f"the {what} is {got:.6g}", f"{self._mean(what):.6g}", self._hint(what, got)
+        )
+
+    wrong = as_text(diagnosis)
+
+    def _mean(self, what: str) -> float:
+        return float(np.concatenate(self._scores[what]).mean())
+
+    def _hint(self, what: str, got: float) -> str:
         if self.trained:
-            hint = "does the network run in training mode, with dropout on?"
-        return f"the {what} is {got:.6g}, expected {whole.mean():.6g}: {hint}"
+            return "does the network run in training mode, with dropout on?"
+        other, examples = _other(what), sum(map(len, self._scores[what]))
+        hints = self._hints_for(what, got)
+        # An accuracy is a coarse fraction, which two mistakes may share. The loss can tell.
+        also = np.ravel(to_numpy(self._results.get(other, [])))
+        if also.size == 1 and also.dtype.kind == "f":
+            hints = [hint for hint in hints if hint in self._hints_for(other, also[0])] or hints
+        if hints:
+            return hints[0]
+        if what == "loss" and not self.loss_was_used:
+            return "is the given loss_fn used?"
+        if self.rows_seen() != examples:
+            return (
+                f"the network was given {self.rows_seen()} examples, of {examples}. "
+                "Does every example count exactly once?"
+            )
+        if close(got, self._mean(what), 0, 0.006):
+            return "it is near, but not equal. Is it rounded, or are means averaged?"
+        return f"the network did see all {examples} examples. Try this case by hand."
+
+    def _hints_for(self, what: str, got: float) -> list[str]:
+        return [hint for hint, value in self._mistakes(what) if close(got, value)]
+
+    def _mistakes(self, what: str) -> Iterator[tuple[str, float]]:
+        batches, devices = self._scores[what], len(self.contexts)
+        total, count = np.concatenate(batches).sum(), sum(map(len, batches))
+        split = [as_gluon_deals(batch, devices) for batch in batches]
+        shares = [share for each in split for share in each]
+        counted = {
+            "is a batch with fewer examples than devices skipped?": [
+                batch for batch in batches if len(batch) >= devices
+            ],
+            "does only the last batch count?": batches[-1:],
+            "does only the first batch count?": batches[:1],
+            "does only the first device count?": [each[0] for each in split],
+            "does only the last device count?": [each[-1] for each in split],
+            "does only one device's share of the last batch count?": split[-1][:1],
+            "are the examples that are left over by an even split dropped?": [
+                batch[: len(batch) - len(batch) % devices] for batch in batches
+            ],
+        }
+        for hint, kept in counted.items():
+            if sum(map(len, kept)):
+                yield hint, np.concatenate(kept).mean()
+        batch_means, share_means = ([part.mean() for part in each] for each in (batches, shares))
+        yield from {
+            "are means averaged, although the batches differ in size?": np.mean(batch_means),
+            "are the shares' means averaged, although their sizes differ?": np.mean(share_means),
+            "are the shares' means averaged within a batch, although their sizes differ?": (
+                sum(np.mean([s.mean() for s in each]) * sum(map(len, each)) for each in split)
+                / count
+            ),
+            "are means added up, and then divided by the number of examples?": (
+                sum(share_means) / count
+            ),
+            "are the devices' means added up?": sum(share_means) / len(batches),
+            "is the sum divided by the number of examples?": total,
+            "is the sum divided by the number of batches?": total / len(batches),
+            "is the sum divided by the number of shares?": total / len(shares),
+            "is every batch taken to be as large as the first?": (
+                total / len(batches) / len(batches[0])
+            ),
+            "is the batch's size counted again for each device?": total / count / devices,
+            "is it a percentage instead of a fraction?": 100 * total / count,
+            "are loss and accuracy returned the wrong way round?": self._mean(_other(what)),
+        }.items()
+        if what == "loss":
+            softened = np.concatenate(self._softened).mean()
+            yield "is loss_fn given probabilities, where it takes the raw scores?", softened
+
+
+def _other(what: str) -> str:
+    return "accuracy" if what == "loss" else "loss"
+
+
+def _chances(scores: np.ndarray) -> np.ndarray:
+    return np.exp(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
 
 
 class Split:
@@ -83,59 +186,81 @@ class Split:
 
     def gave(self, parts: object, sizes: list[int]) -> bool:
         """Whether `parts` is the batch, in parts of these sizes, each on its own context."""
-        return not self.wrong(parts, sizes)
+        return not self.diagnosis(parts, sizes)
 
-    def wrong(self, parts: object, sizes: list[int]) -> str:
+    def diagnosis(self, parts: object, sizes: list[int]) -> Diagnosis | None:
         """What is wrong with the parts, if anything."""
         if not isinstance(parts, list | tuple):
-            return (
-                f"the result is {describe(parts)}, expected a list: "
-                "is a list returned, even for one context?"
-            )
+            hint = "is a list returned, even for one part?"
+            return Diagnosis(f"the result is {describe(parts)}", "a list", hint)
+        first, *others = [*self._faults(parts, sizes), None]
+        if not first:
+            return None
+        hint = ALSO.join([first.hint, *map(str, filter(None, others))])
+        return Diagnosis(first.got, first.expected, hint)
+
+    wrong = as_text(diagnosis)
+
+    def _faults(self, parts: Sequence[Any], sizes: list[int]) -> Iterator[Diagnosis]:
         values = [array(part, "a part") for part in parts]
         got = [len(value) for value in values]
-        if got != sizes:
-            return f"the parts have {got} rows, expected {sizes}: {_size_hint(got, sizes)}"
         if any(value.shape[1:] != self._data.shape[1:] for value in values):
-            return (
-                "a part's rows have another shape, expected that of the batch's rows: "
-                "are the other axes left as they are?"
+            yield Diagnosis(
+                f"the parts have shapes {[value.shape for value in values][:3]}",
+                f"rows of shape {self._data.shape[1:]}",
+                "is the first axis cut and kept, and are the other axes left as they are?",
             )
-        if not close(np.concatenate(values), self._data):
-            return (
-                "the joined parts differ from the batch, expected the same rows in the same "
-                "order: does each part begin where the last one ended?"
+        elif got != sizes:
+            yield Diagnosis(f"the parts have {got} rows", f"{sizes}", _size_hint(got, sizes))
+        elif not np.array_equal(joined := np.concatenate(values), self._data):
+            hint = "does each part begin where the last one ended?"
+            if close(joined, self._data):
+                hint = "they differ in their last digits. Do they pass through float32?"
+            if values[0].dtype == self._data.dtype or not close(joined, self._data):
+                expected = "the same rows in the same order"
+                yield Diagnosis("the joined parts differ from the batch", expected, hint)
+        if other := next((v.dtype for v in values if v.dtype != self._data.dtype), None):
+            hint = "does making a new array lose the dtype?"
+            yield Diagnosis(f"a part is {other}", f"{self._data.dtype}", hint)
+        places = zip(parts, self._contexts, strict=False)
+        if any(getattr(part, "context", context) != context for part, context in places):
+            yield Diagnosis(
+                "a part is on the wrong device",
+                "part i on contexts[i]",
+                "is each part moved to the context given for it, and the moved array kept?",
             )
-        if values[0].dtype != self._data.dtype:
-            return (
-                f"a part is {values[0].dtype}, expected {self._data.dtype}: "
-                "does a trip through NumPy lose the dtype?"
-            )
-        if [part.context for part in parts] != self._contexts[: len(parts)]:
-            return (
-                "a part is on the wrong device, expected part i on contexts[i]: "
-                "is each part moved to the context given for it, and the moved array kept?"
-            )
-        return ""
 
 
 def _size_hint(got: list[int], sizes: list[int]) -> str:
     if sum(got) < sum(sizes):
         return "are the rows that are left over dropped?"
     if sum(got) > sum(sizes):
-        return "is the batch copied instead of cut, or do the parts overlap?"
+        is_copied = set(got) == {sum(sizes)}
+        return "is the batch copied instead of cut?" if is_copied else "is a row in two parts?"
     if 0 in got:
         return "are empty parts left out?"
     if len(got) != len(sizes):
-        return "is there one part for each context, however many there are?"
+        return "is there one part for each context, as long as there are rows for them?"
     return "are the rows that are left over given one each to the first parts?"
 
 
 def own_splitting() -> Any:
-    """A decorator for a check: fail it if the answer has Gluon split the batch."""
-    return forbid(
-        "Gluon's own splitting was called, expected your own slices: "
+    """Fail a check if the answer has Gluon split the batch."""
+    handed_over = Diagnosis(
+        "Gluon's own splitting was called",
+        "your own slices",
         "is the job handed to split_and_load or split_data?",
-        gluon.utils.split_and_load,
-        gluon.utils.split_data,
     )
+    return forbid(handed_over, gluon.utils.split_and_load, gluon.utils.split_data)
+
+
+def expect_parts(
+    answer: Answer, data: nd.NDArray, contexts: Sequence[mx.Context], sizes: list[int]
+) -> None:
+    """The answer cuts `data` into parts of these sizes, without Gluon's help."""
+    split, larger = Split(data, contexts), Split(nd.ones((2 * len(contexts), 2)), contexts)
+    is_short = len(data) < len(contexts)
+    blame = few_rows_blamed(lambda: answer(*larger.arguments)) if is_short else nullcontext()
+    with own_splitting(), blame:
+        fault = split.diagnosis(answer(*split.arguments), sizes)
+    assert not fault, fault

@@ -1,160 +1,129 @@
-"""Tiny symbolic modules for the Module assignment, and ways to see what was done to them.
+"""Helpers for 06-module: tiny symbolic modules, and twins of them to measure against."""
 
-What the optimiser receives is never worked out here. It is measured, by letting it take a step.
-"""
+from grader.kit.weeks.modules.accumulating import (
+    Accumulation,
+    check_accumulation,
+    check_prompt_pass,
+    check_side_by_side,
+    check_training_pass,
+)
+from grader.kit.weeks.modules.building import (
+    Arrays,
+    batches,
+    bound,
+    checkpoint,
+    convolutional,
+    flat,
+    holding,
+    joined,
+    measured_gradient,
+    network,
+    ready,
+    scratchpad,
+    stored,
+    two_outputs,
+    weights,
+    with_gradients,
+)
+from grader.kit.weeks.modules.changing import (
+    Clipped,
+    check_clipping,
+    expect_cleared,
+    expect_clipped,
+    expect_taken,
+    take_with,
+    taken_diagnosis,
+)
+from grader.kit.weeks.modules.norms import (
+    Backward,
+    Shares,
+    check_global_norm,
+    check_gradient_norms,
+    expect_gradient_norms,
+    pairs_of,
+    weight_diagnosis,
+    weight_norms,
+)
+from grader.kit.weeks.modules.pictures import (
+    show_clipped_steps,
+    show_losses,
+    show_norms,
+    show_summary,
+)
+from grader.kit.weeks.modules.results import (
+    Answer,
+    check,
+    entries,
+    expect_outputs,
+    expect_rows,
+    expect_summary,
+    minding_fixed,
+    outputs_in,
+    rows_diagnosis,
+    shapes_diagnosis,
+    summary_of,
+)
+from grader.kit.weeks.modules.transfers import (
+    Transfer,
+    expect_loaded,
+    expect_names,
+    names_diagnosis,
+)
 
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
-
-import mxnet as mx
-import numpy as np
-
-from grader.kit.checking import checks
-
-Arrays = dict[str, np.ndarray]
-
-_FEATURES = 5
-
-
-def network(width: int = 4, classes: int = 3, layer: str = "hidden", norm: str = "") -> Any:
-    """5 features, a dense `layer`, a BatchNorm called `norm` if named, tanh, dense "scores"."""
-    flow = mx.sym.FullyConnected(mx.sym.Variable("data"), num_hidden=width, name=layer)
-    if norm:
-        flow = mx.sym.BatchNorm(flow, name=norm)
-    flow = mx.sym.tanh(flow, name="tanh")
-    flow = mx.sym.FullyConnected(flow, num_hidden=classes, name="scores")
-    return mx.sym.SoftmaxOutput(flow, name="softmax")
-
-
-def bound(
-    symbol: Any = None,
-    contexts: int = 1,
-    batch_size: int = 6,
-    fixed: Sequence[str] = (),
-    kind: Any = mx.mod.Module,
-    **binding: Any,
-) -> Any:
-    """A module that is bound for training, and has no values yet."""
-    module = kind(
-        network() if symbol is None else symbol,
-        context=[mx.cpu(index) for index in range(contexts)],
-        fixed_param_names=list(fixed),
-    )
-    module.bind([("data", (batch_size, _FEATURES))], [("softmax_label", (batch_size,))], **binding)
-    return module
-
-
-def ready(symbol: Any = None, sgd: Mapping[str, float] | None = None, **settings: Any) -> Any:
-    """Like `bound`, with values and SGD. Modules of one network all start from the same values."""
-    module = bound(symbol, **settings)
-    module.init_params(_Seeded())
-    module.init_optimizer(optimizer_params={"learning_rate": 0.5, **(sgd or {})})
-    return module
-
-
-def with_gradients(symbol: Any = None, **settings: Any) -> Any:
-    """Like `ready`, just after a forward and a backward pass."""
-    module = ready(symbol, **settings)
-    module.forward_backward(batches(module.data_shapes[0].shape[0])[0])
-    return module
-
-
-def holding(*shares: Sequence[float], **settings: Any) -> Any:
-    """A module whose gradients are zero, but for these shares, one a context, of scores_bias."""
-    module = ready(contexts=len(shares), **settings)
-    for run, share in zip(module._exec_group.execs, shares, strict=True):
-        for name in gradients(module):
-            run.grad_dict[name][:] = share if name == "scores_bias" else 0
-    return module
-
-
-def batches(*sizes: int, offset: int = 0) -> list[Any]:
-    """A random DataBatch of each size. Another `offset` gives other examples."""
-    rng = checks.rng(100 + offset)
-    return [
-        _batch(rng.normal(size=(size, _FEATURES)), rng.integers(3, size=size)) for size in sizes
-    ]
-
-
-def joined(parts: Sequence[Any]) -> Any:
-    """One DataBatch with the examples of all these."""
-    inputs = np.concatenate([part.data[0].asnumpy() for part in parts])
-    return _batch(inputs, np.concatenate([part.label[0].asnumpy() for part in parts]))
-
-
-def stored(module: Any) -> Arrays:
-    """Each parameter and auxiliary state as the executors hold it. Axis 0 is the context."""
-    mx.nd.waitall()  # reading BatchNorm's statistics does not wait for the pass that moves them
-    tables = [run.arg_dict | run.aux_dict for run in module._exec_group.execs]
-    inputs = module.data_names + module.label_names
-    return _stacked(tables, [name for name in tables[0] if name not in inputs])
-
-
-def gradients(module: Any) -> Arrays:
-    """Each gradient as the executors hold it. Axis 0 is the context."""
-    tables = [run.grad_dict for run in module._exec_group.execs]
-    return _stacked(tables, [name for name, array in tables[0].items() if array is not None])
-
-
-def flat(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
-    """All the elements as one vector."""
-    return np.concatenate([array.ravel() for array in arrays.values()])
-
-
-def weights(module: Any) -> np.ndarray:
-    """All the module's values as one vector."""
-    return flat({name: array.mean(axis=0) for name, array in stored(module).items()})
-
-
-def measured_gradient(module: Any) -> Arrays:
-    """Update a module under plain SGD, and tell from the step what its optimiser received."""
-    before = stored(module)
-    module.update()
-    after, rate = stored(module), module._optimizer.learning_rate
-    return {name: (before[name][0] - after[name][0]) / rate for name in gradients(module)}
-
-
-@contextmanager
-def checkpoint(symbol: Any, epoch: int) -> Iterator[tuple[str, Arrays]]:
-    """Save random values for this network in a temporary folder. Yields the prefix, and them."""
-    shapes, _, state_shapes = symbol.infer_shape(data=(1, _FEATURES))
-    rng = checks.rng(200 + epoch)
-    arguments, states = (
-        {
-            name: mx.nd.array(rng.uniform(2, 3, shape))
-            for name, shape in zip(names, sizes, strict=True)
-            if name not in ("data", "softmax_label")
-        }
-        for names, sizes in [
-            (symbol.list_arguments(), shapes),
-            (symbol.list_auxiliary_states(), state_shapes),
-        ]
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        prefix = str(Path(folder) / "saved")
-        mx.model.save_checkpoint(prefix, epoch, symbol, arguments, states)
-        yield prefix, {name: array.asnumpy() for name, array in (arguments | states).items()}
-
-
-class _Seeded(mx.init.Initializer):
-    def __init__(self) -> None:
-        super().__init__()
-        self._rng = checks.rng(300)
-
-    def _init_weight(self, _: str, array: Any) -> None:
-        array[:] = self._rng.normal(0, 0.5, array.shape)
-
-    _init_bias = _init_beta = _init_weight
-
-
-def _batch(inputs: np.ndarray, labels: np.ndarray) -> Any:
-    return mx.io.DataBatch([mx.nd.array(inputs)], [mx.nd.array(labels)], pad=0)
-
-
-def _stacked(tables: list[dict[str, Any]], names: list[str]) -> Arrays:
-    return {
-        name: np.array([table[name].asnumpy() for table in tables], "float64") for name in names
-    }
+__all__ = [
+    "Accumulation",
+    "Answer",
+    "Arrays",
+    "Backward",
+    "Clipped",
+    "Shares",
+    "Transfer",
+    "batches",
+    "bound",
+    "check",
+    "check_accumulation",
+    "check_clipping",
+    "check_global_norm",
+    "check_gradient_norms",
+    "check_prompt_pass",
+    "check_side_by_side",
+    "check_training_pass",
+    "checkpoint",
+    "convolutional",
+    "entries",
+    "expect_cleared",
+    "expect_clipped",
+    "expect_gradient_norms",
+    "expect_loaded",
+    "expect_names",
+    "expect_outputs",
+    "expect_rows",
+    "expect_summary",
+    "expect_taken",
+    "flat",
+    "holding",
+    "joined",
+    "measured_gradient",
+    "minding_fixed",
+    "names_diagnosis",
+    "network",
+    "outputs_in",
+    "pairs_of",
+    "ready",
+    "rows_diagnosis",
+    "scratchpad",
+    "shapes_diagnosis",
+    "show_clipped_steps",
+    "show_losses",
+    "show_norms",
+    "show_summary",
+    "stored",
+    "summary_of",
+    "take_with",
+    "taken_diagnosis",
+    "two_outputs",
+    "weight_diagnosis",
+    "weight_norms",
+    "weights",
+    "with_gradients",
+]

@@ -1,0 +1,191 @@
+"""Tiny symbolic modules for the Module assignment, and ways to see what was done to them.
+
+What the optimiser receives is never worked out here. It is measured, by letting it take a step.
+"""
+
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import mxnet as mx
+import numpy as np
+
+from grader.kit.checking import checks
+
+Arrays = dict[str, np.ndarray]
+
+_FEATURES = 5
+
+
+def network(width: int = 4, classes: int = 3, layer: str = "hidden", norm: str = "") -> Any:
+    """5 features, a dense `layer`, a BatchNorm called `norm` if named, tanh, dense "scores"."""
+    flow = mx.sym.FullyConnected(mx.sym.Variable("data"), num_hidden=width, name=layer)
+    if norm:
+        flow = mx.sym.BatchNorm(flow, name=norm)
+    flow = mx.sym.tanh(flow, name="tanh")
+    flow = mx.sym.FullyConnected(flow, num_hidden=classes, name="scores")
+    return mx.sym.SoftmaxOutput(flow, name="softmax")
+
+
+def two_outputs() -> Any:
+    """The usual network, with its hidden layer as a second output, "features"."""
+    softmax = network()
+    features = mx.sym.BlockGrad(softmax.get_internals()["tanh_output"], name="features")
+    return mx.sym.Group([softmax, features])
+
+
+def convolutional(filters: int = 2) -> Any:
+    """The 5 features as a picture, a convolution "conv" with no bias, BatchNorm "bn", "scores"."""
+    flow = mx.sym.reshape(mx.sym.Variable("data"), (0, 1, 5, 1))
+    flow = mx.sym.Convolution(flow, kernel=(3, 1), num_filter=filters, no_bias=True, name="conv")
+    flow = mx.sym.tanh(mx.sym.BatchNorm(flow, fix_gamma=False, name="bn"))
+    flow = mx.sym.FullyConnected(flow, num_hidden=3, name="scores")
+    return mx.sym.SoftmaxOutput(flow, name="softmax")
+
+
+def bound(
+    symbol: Any = None,
+    contexts: int = 1,
+    batch_size: int = 6,
+    fixed: Sequence[str] = (),
+    kind: Any = mx.mod.Module,
+    **binding: Any,
+) -> Any:
+    """A module that is bound for training, and has no values yet."""
+    module = kind(
+        network() if symbol is None else symbol,
+        context=[mx.cpu(index) for index in range(contexts)],
+        fixed_param_names=list(fixed),
+    )
+    module.bind([("data", (batch_size, _FEATURES))], [("softmax_label", (batch_size,))], **binding)
+    return module
+
+
+def ready(symbol: Any = None, sgd: Mapping[str, float] | None = None, **settings: Any) -> Any:
+    """Like `bound`, with values and SGD. Modules of one network all start from the same values."""
+    module = bound(symbol, **settings)
+    restart(module, sgd)
+    return module
+
+
+def restart(module: Any, sgd: Mapping[str, float] | None = None) -> None:
+    """Give a bound module its first values, and a new optimiser."""
+    module.init_params(_Seeded(), force_init=True)
+    module.init_optimizer(optimizer_params={"learning_rate": 0.5, **(sgd or {})}, force_init=True)
+
+
+def with_gradients(symbol: Any = None, *, offset: int = 0, **settings: Any) -> Any:
+    """Like `ready`, just after a forward and a backward pass."""
+    module = ready(symbol, **settings)
+    module.forward_backward(batches(module.data_shapes[0].shape[0], offset=offset)[0])
+    return module
+
+
+def holding(*shares: Sequence[float], **settings: Any) -> Any:
+    """A module whose gradients are zero, but for these shares, one a context, of scores_bias."""
+    module = ready(contexts=len(shares), **settings)
+    for run, share in zip(module._exec_group.execs, shares, strict=True):
+        run.grad_dict["scores_bias"][:] = share
+    return module
+
+
+def batches(*sizes: int, offset: int = 0) -> list[Any]:
+    """A random DataBatch of each size. Another `offset` gives other examples."""
+    rng = checks.rng(100 + offset)
+    return [
+        _batch(rng.normal(size=(size, _FEATURES)), rng.integers(3, size=size)) for size in sizes
+    ]
+
+
+def joined(parts: Sequence[Any]) -> Any:
+    """One DataBatch with the examples of all these."""
+    inputs = np.concatenate([part.data[0].asnumpy() for part in parts])
+    return _batch(inputs, np.concatenate([part.label[0].asnumpy() for part in parts]))
+
+
+def dealt(batch: Any, module: Any) -> list[Any]:
+    """A DataBatch for each context, with the examples that the module gives it."""
+    inputs, labels = batch.data[0].asnumpy(), batch.label[0].asnumpy()
+    return [_batch(inputs[rows], labels[rows]) for rows in module._exec_group.slices]
+
+
+def stored(module: Any) -> Arrays:
+    """Each parameter and auxiliary state as the executors hold it. Axis 0 is the context."""
+    mx.nd.waitall()  # reading BatchNorm's statistics does not wait for the pass that moves them
+    tables = [run.arg_dict | run.aux_dict for run in module._exec_group.execs]
+    inputs = module.data_names + module.label_names
+    return _stacked(tables, [name for name in tables[0] if name not in inputs])
+
+
+def scratchpad(module: Any) -> np.ndarray:
+    """All that backward writes to, as one vector: enough to tell whether any of it has changed."""
+    arrays = [array for run in module._exec_group.execs for array in run.grad_arrays]
+    return np.concatenate([a.asnumpy().ravel() for a in arrays if isinstance(a, mx.nd.NDArray)])
+
+
+def learning(module: Any) -> list[str]:
+    """The names of the parameters that are not fixed."""
+    return [name for name in module._param_names if name not in module._fixed_param_names]
+
+
+def flat(arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    """All the elements as one vector."""
+    return np.concatenate([array.ravel() for array in arrays.values()])
+
+
+def weights(module: Any) -> np.ndarray:
+    """All the module's values as one vector."""
+    return flat({name: array.mean(axis=0) for name, array in stored(module).items()})
+
+
+def measured_gradient(module: Any) -> Arrays:
+    """Update a module under plain SGD, and tell from the step what its optimiser received."""
+    before = stored(module)
+    module.update()
+    after, rate = stored(module), module._optimizer.learning_rate
+    return {name: (before[name][0] - after[name][0]) / rate for name in learning(module)}
+
+
+@contextmanager
+def checkpoint(symbol: Any, epoch: int) -> Iterator[tuple[str, Arrays]]:
+    """Save random values for this network in a temporary folder. Yields the prefix, and them."""
+    shapes, _, state_shapes = symbol.infer_shape(data=(1, _FEATURES))
+    rng = checks.rng(200 + epoch)
+    arguments, states = (
+        {
+            name: mx.nd.array(rng.uniform(2, 3, shape))
+            for name, shape in zip(names, sizes, strict=True)
+            if name not in ("data", "softmax_label")
+        }
+        for names, sizes in [
+            (symbol.list_arguments(), shapes),
+            (symbol.list_auxiliary_states(), state_shapes),
+        ]
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        prefix = str(Path(folder) / "saved")
+        mx.model.save_checkpoint(prefix, epoch, symbol, arguments, states)
+        yield prefix, {name: array.asnumpy() for name, array in (arguments | states).items()}
+
+
+class _Seeded(mx.init.Initializer):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rng = checks.rng(300)
+
+    def _init_weight(self, _: str, array: Any) -> None:
+        array[:] = self._rng.normal(0, 0.5, array.shape)
+
+    _init_bias = _init_beta = _init_weight
+
+
+def _batch(inputs: np.ndarray, labels: np.ndarray) -> Any:
+    return mx.io.DataBatch([mx.nd.array(inputs)], [mx.nd.array(labels)], pad=0)
+
+
+def _stacked(tables: list[dict[str, Any]], names: list[str]) -> Arrays:
+    return {
+        name: np.array([table[name].asnumpy() for table in tables], "float64") for name in names
+    }
