@@ -215,7 +215,8 @@ def check_side_by_side(kind: type) -> None:
 
 def check_prompt_pass(kind: type) -> None:
     """The backward pass runs in `accumulate`, and is not put off."""
-    module, passes = ready(kind=kind), []
+    module = ready(kind=kind)
+    passes: list[None] = []
     with noting_calls([mx.executor.Executor.backward], lambda: passes.append(None)):
         module.accumulate(batches(6)[0])
     module.step()
