@@ -185,16 +185,16 @@ def _add_grounds(
     is_stale: bool,
 ) -> bool:
     """Returns whether the mark is on an earlier attempt, which the desk can tell by the answer."""
-    mark = HandMark(row.auto_score, row.manual_score, row.extra_credit or 0.0, is_stale=is_stale)
+    mark = HandMark(row.auto_score, row.manual_score, row.extra_credit or 0.0)
     result.hand_marks[key] = mark
     if sheet and (ruling := sheet.ruling(result.student, row.manual_score)):
         mark.items = [(item.points, item.text) for item in sheet.ticked(ruling)]
         mark.adjustment = ruling.adjustment if mark.items else 0.0
         mark.reason, mark.at = ruling.reason, ruling.at
-        mark.is_stale |= ruling.answer != answer_digest(question.answer)
+        is_stale |= ruling.answer != answer_digest(question.answer)
         place = f"{question.notebook}/{question.name}"
         result.free_comments[place] = sheet.free_comment(ruling, result.free_comments[place])
-    return mark.is_stale
+    return is_stale
 
 
 def _sheets(course: Course, assignment: str, grades: Rows) -> dict[str, MarkSheet]:

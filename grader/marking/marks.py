@@ -89,7 +89,7 @@ class CellMarks:
                     0, seat.marker, at, answer, ticked, adjustment or 0.0, _line(reason)
                 )
             pending = not ruling and self.rows[student].auto is None
-            entries[student] = HandEntry(None, self.entry(student).comment, pending, ruling)
+            entries[student] = HandEntry(None, self._less_old_grounds(student), pending, ruling)
         self._step(seat, entries)
 
     def comment(self, seat: Seat, seen: Mapping[str, str], text: str) -> None:
@@ -136,6 +136,10 @@ class CellMarks:
         self.sheet.steps.remove(step)
         return list(step.before)
 
+    def _less_old_grounds(self, student: str) -> str:
+        """Those of a ruling that Formgrader overruled would else stand beside the new ones."""
+        return self.sheet.free_comment(self.sheet.rulings.get(student), self.rows[student].comment)
+
     def _require(self, seen: Mapping[str, str]) -> None:
         for student, version in seen.items():
             if student not in self.rows:
@@ -164,7 +168,8 @@ class CellMarks:
 
     def _put(self, student: str, entry: HandEntry) -> None:
         score, ruling = entry.score, entry.ruling
-        self.sheet.rulings.pop(student, None)
+        if self.entry(student).ruling:  # one that has lapsed stays, to know its grounds by
+            del self.sheet.rulings[student]
         if ruling:
             score = self.sheet.score(ruling, self.topic.points)
             self.sheet.rulings[student] = replace(ruling, score=score)

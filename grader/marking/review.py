@@ -204,6 +204,8 @@ class ReviewQueue:
         flags = [flag.text for flag in people[0].flags] or people[0].notes
         if people[0].status == "missing":
             flags = ["Nothing was handed in."]
+        elif people[0].status == "unreadable":
+            flags = [*flags, "It has no score. Ask for the file, collect it, and grade again."]
         return {"flags": flags, "matches": [], "questions": list(self._questions(people[0]))}
 
     def _questions(self, result: StudentResult) -> Iterator[dict[str, Any]]:

@@ -8,7 +8,8 @@ from grader.kit.syntax import parse_cell
 
 
 def check_title(slot: Slot) -> str:
-    return _title(slot.cell.source, slot.released) or plain_name(slot.name, slot.question)
+    title = _title(slot.cell.source, slot.released, slot.question)
+    return title or plain_name(slot.name, slot.question)
 
 
 def plain_name(cell: str, question: str) -> str:
@@ -16,18 +17,17 @@ def plain_name(cell: str, question: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _title(source: str, released: str) -> str:
-    """From `kit.check(QUESTION, TITLE)`, or from the docstring that opens many a nbgrader test."""
+def _title(source: str, released: str, question: str) -> str:
+    """From `check(QUESTION, TITLE)`, or from the docstring that opens many a nbgrader test."""
     try:
         tree, given = parse_cell(source), parse_cell(released)
     except (SyntaxError, ValueError):
         return ""
+    titles = []
     calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
-    titles = [
-        str(call.args[1].value)
-        for call in sorted(calls, key=lambda call: call.lineno)
-        if ast.unparse(call.func) == "kit.check"
-        and call.args[1:]
-        and isinstance(call.args[1], ast.Constant)
-    ]
+    for call in sorted(calls, key=lambda call: call.lineno):
+        match call.args:
+            # In another course, a function of this name may be given a hidden test's inputs.
+            case [ast.Constant(name), ast.Constant(str(title)), *_] if name == question:
+                titles += [title] if ast.unparse(call.func).endswith("check") else []
     return "; ".join(dict.fromkeys(titles)) or (ast.get_docstring(given) or "").partition("\n")[0]

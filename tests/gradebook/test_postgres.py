@@ -6,6 +6,7 @@ import sys
 import uuid
 
 import pytest
+from nbgrader.apps import NbGraderAPI
 from sqlalchemy import text
 
 from grader.authoring.release import release_assignment
@@ -22,6 +23,7 @@ from grader.reporting.report import write_report
 from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, test_cell, write_master
 from tests.gradebook.term import ESSAY, SCORES, mark, run_term, scores
 from tests.helpers import GRADER, NBGRADER, grade, kinds, snapshot
+from tests.marking.sample import WHY, Marker, results
 from tests.postgres import running_server
 
 pytestmark = pytest.mark.suite(name="databases")
@@ -178,3 +180,17 @@ def test_a_comparison_only_reads_the_server(course):
     changes = [(each.student, each.what, each.gradebook, each.ours) for each in comparison.changes]
     assert changes == [("bob", "tiny/double-more", 0, 2)]
     assert snapshot(course.root) == before and scores(course)["bob"] == 3
+
+
+def test_the_desk_marks_into_it(course):
+    marker = Marker(course)
+    marker.item(WHY, 0.3, "A start.")
+    marker.give("ann", [1], 0.1, alone=True)
+    marker.item(WHY, 0.7, "A start.", id=1, was=(0.3, "A start."))
+    marker.flag(WHY, ["ann"], "Look.")
+    marker.actions.desk.back_up()
+    assert results(course)["ann"].questions["written_why"].score == 0.8
+    assert marker.review("ann")["case"]["flags"] == ["flagged by Marker A: Look."]
+    api = NbGraderAPI(course.directory, config=course.config)
+    listed = {row["student"]: row["score"] for row in api.get_submissions("tiny")}
+    assert listed == pytest.approx({student: scores(course)[student] for student in ("ann", "bob")})

@@ -318,6 +318,7 @@ def test_formgrader_and_the_desk_see_each_others_marks(course, server, context):
     with course.gradebook() as gradebook:
         notebook = gradebook.find_submission_notebook("tiny", "tiny", "s10").id
     formgrader = context.new_page()
+    formgrader.goto(server.at("desk"))  # the token logs in here, but not on a notebook's page
     formgrader.goto(server.at(f"formgrader/submissions/{notebook}/"))
     box = formgrader.locator("input#written_why")
     expect(formgrader.locator("input#double-two")).to_have_attribute("placeholder", "1")

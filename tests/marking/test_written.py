@@ -112,6 +112,17 @@ def test_changing_an_item_changes_its_marks_but_not_one_from_formgrader(unmarked
     assert manual_scores(unmarked) == {"ann": 1.5, "bob": 0.25, "cyd": 1.75}
 
 
+def test_marking_over_formgrader_leaves_none_of_the_old_grounds(unmarked):
+    marker = Marker(unmarked)
+    marker.give("cyd", [1])
+    in_formgrader(unmarked, "cyd", manual_score=1.75)
+    answer = marker.look("cyd")
+    marker.comment(WHY, answer["seen"], answer["comment"] + "\nHm.")
+    marker.give("cyd", [2])
+    comment = results(unmarked)["cyd"].questions["written_why"].comment
+    assert comment.splitlines() == [r"• Gives an example, such as $\sqrt{-4}$.", "Hm."]
+
+
 def test_a_first_item_that_deducts_starts_from_full_marks_and_moves_no_score(unmarked):
     marker = Marker(rubric_course(unmarked.root, model="No scheme."))
     marker.give("cyd", [], 0.5)

@@ -110,9 +110,11 @@ def test_maths_and_markdown_stay_inert(source):
 
 def test_checks_are_named_by_title(tmp_path):
     cells = [
-        test_cell("root-a", '@kit.check("root", "a square")\ndef _(): pass'),
+        test_cell("root-a", 'with check("root", "a square"): pass'),
         test_cell("root-b", '"""Works for 0."""\nassert True, "x"'),
-        test_cell("root-odd_ones", '### BEGIN HIDDEN TESTS\n"""Secret."""\n### END HIDDEN TESTS'),
+        test_cell(
+            "root-odd_ones", '### BEGIN HIDDEN TESTS\ncheck("in", "out")\n### END HIDDEN TESTS'
+        ),
     ]
     course = make_course(tmp_path, [*default_cells(), *cells])
     slots = load_blueprint(course, "tiny").notebooks["tiny"].slots[-3:]

@@ -46,8 +46,8 @@ class Reviews:
             return []
         if note := self.notes.get(result.holder):
             return [Flag("marker", note)]
-        ours = {*FOR_REVIEW, "manual-mark", "timestamp"}
-        if any(flag.kind in ours for flag in result.flags) and not self.decision(result):
+        kinds = {f.kind for f in result.flags if f.kind != "timestamp" or f.text in result.notes}
+        if kinds & {*FOR_REVIEW, "manual-mark", "timestamp"} and not self.decision(result):
             return []
         return [Flag("marker", f"{', '.join(notebooks)} is flagged in Formgrader")]
 
