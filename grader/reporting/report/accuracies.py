@@ -20,13 +20,13 @@ class Accuracies:
     without: int  # students whose answer gave no results
 
     @property
-    def bars(self) -> dict[int, int]:
+    def bars(self) -> dict[float, int]:
         """Students by per cent, rounded down, with room around the steps and the shares."""
         marked = [*self.steps, *(share for share, _ in self.shares)]
         low, high = max(0, math.floor(min(marked)) - 2), min(100, math.floor(max(marked)) + 2)
-        width = 1 if high - low < _MOST_BARS else 2
-        counts = Counter(math.floor(share / width) * width for share, _ in self.shares)
-        return {n: counts[n] for n in range(low - low % width, high + 1, width)}
+        width = next(width for width in (0.5, 1, 2) if high - low <= width * _MOST_BARS)
+        counts = Counter(int(share / width) for share, _ in self.shares)
+        return {n * width: counts[n] for n in range(int(low / width), int(high / width) + 1)}
 
 
 def class_accuracies(forms: Iterable[Form], graded: Sequence[StudentResult]) -> list[Accuracies]:

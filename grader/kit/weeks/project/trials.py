@@ -78,7 +78,7 @@ class TrainedClassifier:
 def run_trial(recipe: Recipe) -> TrainedClassifier:
     """Call the function as marking does. A broken rule is an AssertionError with a diagnosis."""
     images, labels = data.clothes()
-    meter, started = Meter(), time.perf_counter()
+    meter, started, worked = Meter(), time.perf_counter(), time.process_time()
     with common_crashes(), _repeatable(), meter.running():
         network = recipe(as_batch(images), nd.array(labels, dtype="float32"))
     if not isinstance(network, gluon.Block):
@@ -91,7 +91,9 @@ def run_trial(recipe: Recipe) -> TrainedClassifier:
     scores = class_scores(network, data.clothes(train=False)[0])
     meter.add(network.collect_params().values())
     assert not meter.excess(), meter.excess()
-    return TrainedClassifier(network, meter, time.perf_counter() - started, scores)
+    # Marking gives back the time spent waiting for a core, and idle threads inflate the CPU's.
+    seconds = min(time.perf_counter() - started, time.process_time() - worked)
+    return TrainedClassifier(network, meter, seconds, scores)
 
 
 def require_short(recipe: Recipe) -> None:
