@@ -132,3 +132,49 @@ class Product(gluon.HybridBlock):
 
     def hybrid_forward(self, F, x):
         return F.np.sum(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% right: keeps the options in a dictionary and calls the array's own prod method
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None, **kwargs):
+        gluon.HybridBlock.__init__(self, **kwargs)
+        self._how = dict(axis=axis, keepdims=keepdims, dtype=dtype)
+
+    def hybrid_forward(self, F, x):
+        return x.prod(**self._how)
+
+
+# %% wrong: calls mx.np.prod instead of F.np.prod, so it fails after hybridize()
+# diagnosis: does the block take its operations from F
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.axis, self.keepdims, self.dtype = axis, keepdims, dtype
+
+    def hybrid_forward(self, F, x):
+        return mx.np.prod(x, axis=self.axis, keepdims=self.keepdims, dtype=self.dtype)
+
+
+# %% wrong: keeps the options in a class-level dictionary, so all blocks use those of the newest
+# diagnosis: does each block keep its own axis and keepdims, and its own dtype
+class Product(gluon.HybridBlock):
+    options = {}
+
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        self.options.update(axis=axis, keepdims=keepdims, dtype=dtype)
+
+    def hybrid_forward(self, F, x):
+        return F.np.prod(x, **self.options)
+
+
+# %% wrong: passes on only truthy options, so axis=0 is dropped and everything is multiplied
+# diagnosis: is axis 0 mistaken for no axis
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None):
+        super().__init__()
+        given = dict(axis=axis, keepdims=keepdims, dtype=dtype)
+        self.options = {name: value for name, value in given.items() if value}
+
+    def hybrid_forward(self, F, x):
+        return F.np.prod(x, **self.options)

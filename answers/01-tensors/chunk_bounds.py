@@ -144,3 +144,53 @@ def chunk_bounds(shape, limit=2**31 - 2):
         raise ValueError("a row is too large")
     step = limit // row
     return [(i, min(i + step, shape[0])) for i in range(0, shape[0], step)]
+
+
+# %% right: divides the limit by each axis in turn, and zips the edges
+def chunk_bounds(shape, limit=2**31 - 2):
+    rows, *rest = map(int, shape)
+    if rows == 0:
+        return []
+    fit = int(limit)
+    for length in rest:
+        fit = fit // length if length else math.inf
+        if fit == math.inf:
+            return [(0, rows)]
+    if fit == 0:
+        raise ValueError("one row exceeds the limit")
+    edges = [*range(0, rows, fit), rows]
+    return list(zip(edges, edges[1:]))
+
+
+# %% wrong: does not cap the last stop at the number of rows
+# diagnosis: does the last chunk run past the end
+def chunk_bounds(shape, limit=2**31 - 2):
+    row = 1
+    for length in shape[1:]:
+        row *= length
+    if row > limit:
+        raise ValueError("a row is too large")
+    step = limit // row
+    return [(start, start + step) for start in range(0, shape[0], step)]
+
+
+# %% wrong: counts a row's elements with a float32 NDArray, which rounds row sizes above 2**24
+# diagnosis: is anything counted in float32, or in int32
+def chunk_bounds(shape, limit=2**31 - 2):
+    row = int(nd.array(shape[1:]).prod().asscalar()) if len(shape) > 1 else 1
+    if row > limit:
+        raise ValueError("a row is too large")
+    step = limit // row
+    return [(start, min(start + step, shape[0])) for start in range(0, shape[0], step)]
+
+
+# %% wrong: uses >= and so raises ValueError when one row exactly fills the limit
+# diagnosis: is a row of exactly the limit allowed
+def chunk_bounds(shape, limit=2**31 - 2):
+    row = 1
+    for length in shape[1:]:
+        row *= length
+    if row >= limit:
+        raise ValueError("a row is too large")
+    step = limit // row
+    return [(start, min(start + step, shape[0])) for start in range(0, shape[0], step)]

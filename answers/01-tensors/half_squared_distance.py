@@ -70,3 +70,31 @@ def half_squared_distance(predictions, targets):
 # diagnosis: both arguments stay connected
 def half_squared_distance(predictions, targets):
     return ((predictions - targets.detach()) ** 2).sum(axis=0, exclude=True) / 2
+
+
+# %% right: a batched dot product of each flattened difference with itself
+def half_squared_distance(predictions, targets):
+    d = (predictions - targets).reshape((0, 1, -1))
+    return nd.batch_dot(d, d, transpose_b=True).reshape((-1,)) / 2
+
+
+# %% wrong: sums over axis 1 only (wrong shape with three or more axes)
+# diagnosis: are all axes but the first summed, however many there are
+def half_squared_distance(predictions, targets):
+    return 0.5 * ((predictions - targets) ** 2).sum(axis=1)
+
+
+# %% wrong: takes the distance with sqrt and squares it again
+# which gives a NaN gradient where an example equals its target
+# diagnosis: is a square root taken and then undone, perhaps inside a norm
+def half_squared_distance(predictions, targets):
+    axes = tuple(range(1, predictions.ndim))
+    distance = nd.sqrt(nd.sum((predictions - targets) ** 2, axis=axes))
+    return 0.5 * distance**2
+
+
+# %% wrong: detaches the targets, so they get no gradient
+# diagnosis: do both arguments stay connected to the result
+def half_squared_distance(predictions, targets):
+    difference = predictions - targets.detach()
+    return 0.5 * nd.square(difference).sum(axis=0, exclude=True)

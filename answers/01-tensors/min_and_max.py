@@ -135,3 +135,43 @@ def min_and_max(array, axis=None):
     if isinstance(array, nd.NDArray) and low.size == 1:
         return low.asscalar(), high.asscalar()
     return low, high
+
+
+# %% right: works in NumPy, sorts and takes both ends, converts back keeping dtype and context
+def min_and_max(array, axis=None):
+    is_nd = isinstance(array, nd.NDArray)
+    ordered = np.sort(array.asnumpy() if is_nd else array, axis=axis)
+    if axis is None:
+        return ordered[0].item(), ordered[-1].item()
+    ends = [ordered.take(i, axis=axis) for i in (0, -1)]
+    return tuple(nd.array(e, ctx=array.context, dtype=e.dtype) if is_nd else e for e in ends)
+
+
+# %% wrong: two mistakes: `if not axis` treats axis=0 as None
+# and an NDArray's whole-array results stay NDArrays instead of plain numbers
+# diagnosis: has the value been taken out of its array
+# diagnosis: is axis 0 mistaken for no axis
+def min_and_max(array, axis=None):
+    if not axis:
+        return array.min(), array.max()
+    return array.min(axis=axis), array.max(axis=axis)
+
+
+# %% wrong: the whole-array case goes through nd.array
+# which rounds a float64 NumPy array to float32
+# diagnosis: is the array converted to float32 on the way
+def min_and_max(array, axis=None):
+    if axis is None:
+        array = nd.array(array)
+        return array.min().asscalar(), array.max().asscalar()
+    return array.min(axis=axis), array.max(axis=axis)
+
+
+# %% wrong: takes `axis >= 0` to mean that an axis was given
+# so a negative axis reduces the whole array
+# diagnosis: is a negative axis counted from the end
+def min_and_max(array, axis=None):
+    if axis is not None and axis >= 0:
+        return array.min(axis=axis), array.max(axis=axis)
+    values = array.asnumpy() if isinstance(array, nd.NDArray) else array
+    return values.min(), values.max()

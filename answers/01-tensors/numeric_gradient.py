@@ -179,3 +179,61 @@ def numeric_gradient(f, x, h=1e-4):
         down[index] -= h
         gradient[index] = (f(up) - f(down)).asscalar() / (2 * h)
     return gradient.astype("float64")
+
+
+# %% right: adds the rows of a scaled identity matrix in NumPy, and never writes to x
+def numeric_gradient(f, x, h=1e-4):
+    base = x.asnumpy()
+
+    def at(step):
+        return (
+            f(nd.array(base + step.reshape(base.shape), ctx=x.context, dtype="float64"))
+            .asnumpy()
+            .item()
+        )
+
+    slopes = [(at(step) - at(-step)) / (2 * h) for step in h * np.eye(base.size)]
+    return nd.array(np.reshape(slopes, base.shape), ctx=x.context, dtype="float64")
+
+
+# %% wrong: divides by h instead of 2h
+# diagnosis: is the difference divided by the whole distance between its two points
+def numeric_gradient(f, x, h=1e-4):
+    gradient = nd.zeros(x.shape, dtype="float64")
+    for i in np.ndindex(x.shape):
+        up, down = x.copy(), x.copy()
+        up[i] += h
+        down[i] -= h
+        gradient[i] = (f(up).asscalar() - f(down).asscalar()) / h
+    return gradient
+
+
+# %% wrong: reads f's results only after x has been restored
+# so the slope is 0 when f returns a view of its argument (such as x[0])
+# diagnosis: is its result read before x is moved again
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for i in np.ndindex(x.shape):
+        old = x[i].asscalar()
+        x[i] = old + h
+        up = f(x)
+        x[i] = old - h
+        down = f(x)
+        x[i] = old
+        gradient[i] = (up - down).asscalar() / (2 * h)
+    return nd.array(gradient, dtype="float64")
+
+
+# %% wrong: restores x by arithmetic (+h, -2h, +h)
+# so x comes back with rounding errors and tiny elements are lost
+# diagnosis: is each element put back from a kept value, or by arithmetic, which rounds
+def numeric_gradient(f, x, h=1e-4):
+    gradient = np.zeros(x.shape)
+    for i in np.ndindex(x.shape):
+        x[i] += h
+        up = f(x).asscalar()
+        x[i] -= 2 * h
+        down = f(x).asscalar()
+        x[i] += h
+        gradient[i] = (up - down) / (2 * h)
+    return nd.array(gradient, dtype="float64")

@@ -83,3 +83,37 @@ def precise_sum(chunks):
 # diagnosis: rounded away
 def precise_sum(chunks):
     return round(sum(float(chunk.astype("float64").sum().asscalar()) for chunk in chunks), 6)
+
+
+# %% right: math.fsum over a lazy stream of every element
+def precise_sum(chunks):
+    return math.fsum(value for chunk in chunks for value in chunk.asnumpy().ravel().tolist())
+
+
+# %% wrong: sums each chunk in float32, and only the running total is a Python float
+# diagnosis: is a chunk converted only after it has been summed, or never
+def precise_sum(chunks):
+    total = 0.0
+    for chunk in chunks:
+        total += float(chunk.sum().asscalar())
+    return total
+
+
+# %% wrong: makes a list of the chunks to see whether there are any
+# so a refilled array is counted with its last values each time
+# diagnosis: are the chunks collected first, although the reader refills one array
+def precise_sum(chunks):
+    chunks = list(chunks)
+    if not chunks:
+        return 0.0
+    return float(sum(chunk.astype("float64").sum().asscalar() for chunk in chunks))
+
+
+# %% wrong: gathers float64 partial sums in nd.array without a dtype
+# which rounds each to float32 before the final float64 sum
+# diagnosis: is each chunk's sum rounded to float32 before it is added to the others
+def precise_sum(chunks):
+    partial = [chunk.astype("float64").sum().asscalar() for chunk in chunks]
+    if not partial:
+        return 0.0
+    return float(nd.array(partial).astype("float64").sum().asscalar())

@@ -116,3 +116,46 @@ def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
 def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
     product = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
     return product, mx.np.prod(x, axis=axis, keepdims=True) / x
+
+
+# %% right: works on a copy, with mark_variables and an explicit head gradient of ones
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    leaf, gradient = x.copy(), mx.np.zeros_like(x)
+    autograd.mark_variables([leaf], [gradient])
+    with autograd.record():
+        product = mx.np.prod(leaf, axis=axis, keepdims=keepdims, dtype=dtype)
+    autograd.backward([product], [mx.np.ones_like(product)])
+    return product, gradient
+
+
+# %% wrong: never calls backward, so the gradient is all zeros
+# diagnosis: is backward ever called
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        product = mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype)
+    return product, x.grad
+
+
+# %% wrong: computes in float32 and casts to dtype afterwards
+# so a large product is inf even with float64
+# diagnosis: is it converted to the given dtype only after it has been computed
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        product = mx.np.prod(x, axis=axis, keepdims=keepdims)
+    product.backward()
+    if dtype is not None:
+        product = product.astype(dtype)
+    return product, x.grad
+
+
+# %% wrong: takes the gradient from the product of all the elements, ignoring axis
+# (the returned product is right)
+# diagnosis: is the given axis used for it
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    x.attach_grad()
+    with autograd.record():
+        total = mx.np.prod(x, dtype=dtype).sum()
+    total.backward()
+    return mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype), x.grad

@@ -120,3 +120,51 @@ def row_product_gradient(x):
     rows = x.asnumpy()
     rows[np.abs(rows) < 1e-20] = 0
     return mx.np.array([[np.delete(row, j).prod() for j in range(len(row))] for row in rows])
+
+
+# %% right: plain Python lists and reduce over the other elements of each row
+def row_product_gradient(x):
+    from functools import reduce
+
+    rows = x.asnumpy().tolist()
+    return mx.np.array(
+        [[reduce(lambda a, b: a * b, r[:j] + r[j + 1 :]) for j in range(len(r))] for r in rows]
+    )
+
+
+# %% wrong: replaces autograd's NaNs by 0, so the slope at a lone zero is 0
+# diagnosis: It has a slope even at a zero
+def row_product_gradient(x):
+    x = x.copy()
+    x.attach_grad()
+    with autograd.record():
+        y = mx.np.prod(x, axis=1)
+    y.backward()
+    return mx.np.array(np.nan_to_num(x.grad.asnumpy()))
+
+
+# %% wrong: leaves out the others by value and not by position, so repeated values
+# (and several zeros) in a row go wrong
+# diagnosis: is one left out by value, not by position
+# diagnosis: what does moving one zero do to a row that holds a second zero
+def row_product_gradient(x):
+    values = x.asnumpy()
+    gradient = np.zeros_like(values)
+    for i, row in enumerate(values):
+        for j, value in enumerate(row):
+            gradient[i, j] = np.prod(row[row != value])
+    return mx.np.array(gradient)
+
+
+# %% wrong: finds zeros with np.isclose, so tiny values such as 1e-9 are treated as zeros
+# diagnosis: is a small number added, or a tiny value taken for a zero
+def row_product_gradient(x):
+    values = x.asnumpy().astype("float64")
+    gradient = np.zeros_like(values)
+    for i, row in enumerate(values):
+        zero = np.isclose(row, 0)
+        if not zero.any():
+            gradient[i] = row.prod() / row
+        elif zero.sum() == 1:
+            gradient[i, zero] = row[~zero].prod()
+    return mx.np.array(gradient)

@@ -85,3 +85,41 @@ def squared_l2(array, axis=None):
 # diagnosis: small number added
 def squared_l2(array, axis=None):
     return nd.sqrt((array * array).sum(axis=axis) + 1e-12) ** 2
+
+
+# %% right: sums the axes away one at a time, the highest first
+def squared_l2(array, axis=None):
+    if axis is None:
+        axis = range(array.ndim)
+    elif isinstance(axis, int):
+        axis = [axis]
+    result = array * array
+    for a in sorted((a % array.ndim for a in axis), reverse=True):
+        result = result.sum(axis=a)
+    return result
+
+
+# %% wrong: squares the sum instead of summing the squares
+# diagnosis: is the sum squared, instead of each element
+def squared_l2(array, axis=None):
+    return nd.sum(array, axis=axis) ** 2
+
+
+# %% wrong: takes the root and squares it again
+# so the gradient is NaN where a whole slice is zero
+# diagnosis: is a square root taken and then undone, perhaps inside a norm
+def squared_l2(array, axis=None):
+    norm = nd.sqrt(nd.sum(array * array, axis=axis))
+    return norm**2
+
+
+# %% wrong: sums a tuple's axes one by one in descending order without normalising negatives, so
+# (-2, -1) reduces the wrong axes
+# diagnosis: is every axis of a tuple reduced, each counted as in the input
+def squared_l2(array, axis=None):
+    result = nd.square(array)
+    if not isinstance(axis, tuple):
+        return result.sum(axis=axis)
+    for a in sorted(axis, reverse=True):
+        result = result.sum(axis=a)
+    return result

@@ -74,3 +74,34 @@ def stable_softmax(scores):
 # diagnosis: built-in softmax
 def stable_softmax(scores):
     return scores.softmax(axis=1)
+
+
+# %% right: works on the transpose, and subtracts the log of the sum instead of dividing
+def stable_softmax(scores):
+    shifted = nd.broadcast_sub(scores.T, scores.T.max(axis=0).expand_dims(0))
+    log_total = shifted.exp().sum(axis=0).log().expand_dims(0)
+    return nd.broadcast_sub(shifted, log_total).exp().T
+
+
+# %% wrong: mends min to max but leaves the sum without keepdims
+# diagnosis: each row alone comes out right, but not beside the others
+# diagnosis: write down the shape of every array on the way
+def stable_softmax(scores):
+    largest = scores.max(axis=1, keepdims=True)
+    weights = nd.exp(scores - largest)
+    return weights / weights.sum(axis=1)
+
+
+# %% wrong: subtracts the maximum of the whole matrix, so rows on a lower scale become 0/0
+# diagnosis: each row alone comes out right, but not beside the others
+def stable_softmax(scores):
+    weights = nd.exp(scores - scores.max())
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+# %% wrong: subtracts each row's largest absolute value, so very negative rows become 0/0
+# diagnosis: two equal scores of 3000 come out right, but two of -3000 do not
+def stable_softmax(scores):
+    largest = scores.abs().max(axis=1, keepdims=True)
+    weights = nd.exp(scores - largest)
+    return weights / weights.sum(axis=1, keepdims=True)

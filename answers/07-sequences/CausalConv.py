@@ -170,3 +170,55 @@ class CausalConv(nn.Block):
         if self.pad and self.zeros is None:
             self.zeros = nd.zeros((*inputs.shape[:2], self.pad))
         return self.conv(nd.concat(self.zeros, inputs, dim=2) if self.pad else inputs)
+
+
+# %% right: pads on the left with nd.pad through a temporary fourth axis
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.widths = (0, 0, 0, 0, 0, 0, (kernel_size - 1) * dilation, 0)
+        self.layers = nn.Sequential()
+        self.layers.add(nn.Conv1D(channels, kernel_size, dilation=dilation))
+
+    def forward(self, inputs):
+        padded = nd.pad(inputs.expand_dims(2), mode="constant", pad_width=self.widths)
+        return self.layers(padded.squeeze(axis=2))
+
+
+# %% wrong: keeps the last T outputs instead of the first, so it sees the future
+# diagnosis: do all the zeros that the kernel needs stand before the start, with any surplus cut
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = (kernel_size - 1) * dilation
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation, padding=self.pad)
+
+    def forward(self, inputs):
+        return self.conv(inputs)[:, :, self.pad :]
+
+
+# %% wrong: trims with [:-pad], which is empty when the kernel size is 1
+# diagnosis: Look at each slice when that is zero
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = (kernel_size - 1) * dilation
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation, padding=self.pad)
+
+    def forward(self, inputs):
+        return self.conv(inputs)[:, :, : -self.pad]
+
+
+# %% wrong: makes the left padding with zeros_like of a slice of the input
+# which is too short when T < (k - 1) d
+# diagnosis: does it work for an input that is shorter than the kernel's reach
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.pad = (kernel_size - 1) * dilation
+        self.conv = nn.Conv1D(channels, kernel_size, dilation=dilation)
+
+    def forward(self, inputs):
+        if self.pad:
+            inputs = nd.concat(nd.zeros_like(inputs[:, :, : self.pad]), inputs, dim=2)
+        return self.conv(inputs)

@@ -214,3 +214,70 @@ class Forecaster(nn.Block):
 
     def forward(self, inputs):
         return self.dense(self.dropout(self.layer(inputs)[:, -1]))
+
+
+# %% right: keeps the time-major layout, swaps the axes itself, and reads the returned final state
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        makers = {"rnn": lambda: rnn.RNN(units, activation="tanh"), "gru": lambda: rnn.GRU(units)}
+        with self.name_scope():
+            self.reader = makers[kind]()
+            self.head = nn.Dense(outputs, in_units=units)
+
+    def forward(self, inputs):
+        start = self.reader.begin_state(len(inputs), ctx=inputs.context)
+        _, (state,) = self.reader(inputs.swapaxes(0, 1), start)
+        return self.head(state.squeeze(axis=0))
+
+
+# %% wrong: two mistakes: leaves the RNN's default relu, and leaves the default TNC layout
+# diagnosis: does the layer take the batch axis for time, through its layout or a reshape
+# diagnosis: is the RNN left with its default, relu
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.recurrent = rnn.RNN(units)
+        else:
+            self.recurrent = rnn.GRU(units)
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        return self.dense(self.recurrent(inputs)[:, -1, :])
+
+
+# %% wrong: carries the final state over to the next call of the same batch size
+# instead of starting at zero
+# diagnosis: does the state start at zero in every call, or is it kept or drawn at random
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.recurrent = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.recurrent = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+        self.state = None
+
+    def forward(self, inputs):
+        if self.state is None or self.state[0].shape[1] != len(inputs):
+            self.state = self.recurrent.begin_state(len(inputs), ctx=inputs.context)
+        steps, state = self.recurrent(inputs, self.state)
+        self.state = [s.detach() for s in state]
+        return self.dense(steps[:, -1, :])
+
+
+# %% wrong: squeezes the last step, which also removes the batch axis when B is 1
+# diagnosis: is an axis of length 1 squeezed away, or taken to be longer
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        if kind == "rnn":
+            self.recurrent = rnn.RNN(units, activation="tanh", layout="NTC")
+        else:
+            self.recurrent = rnn.GRU(units, layout="NTC")
+        self.dense = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        return self.dense(self.recurrent(inputs)[:, -1:, :].squeeze())

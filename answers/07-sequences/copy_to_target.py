@@ -1,3 +1,6 @@
+import os
+
+
 # %% right: parameter by parameter
 def copy_to_target(online, target):
     for source, copy in zip(online.collect_params().values(), target.collect_params().values()):
@@ -86,4 +89,43 @@ def copy_to_target(online, target):
     known = ".*(weight|bias|gamma|beta|running_mean|running_var)"
     pairs = zip(online.collect_params(known).values(), target.collect_params(known).values())
     for source, copy in pairs:
+        copy.set_data(source.data())
+
+
+# %% right: round trip through a temporary parameter file
+def copy_to_target(online, target):
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "snapshot.params")
+        online.save_parameters(path)
+        target.load_parameters(path)
+
+
+# %% wrong: copies in the wrong direction, from target to online
+# diagnosis: does the copy go the wrong way
+def copy_to_target(online, target):
+    sources = online.collect_params().values()
+    copies = target.collect_params().values()
+    for source, copy in zip(sources, copies):
+        source.set_data(copy.data())
+
+
+# %% wrong: skips parameters without a gradient, so BatchNorm's running statistics are not copied
+# diagnosis: are values that no gradient updates left out, such as running statistics
+def copy_to_target(online, target):
+    sources = online.collect_params().values()
+    copies = target.collect_params().values()
+    for source, copy in zip(sources, copies):
+        if source.grad_req != "null":
+            copy.set_data(source.data())
+
+
+# %% wrong: pairs the parameters by sorted name
+# which goes wrong when layer numbers cross from 9 to 10
+# diagnosis: is each parameter copied to the one in the same place
+def copy_to_target(online, target):
+    sources = [p for _, p in sorted(online.collect_params().items())]
+    copies = [p for _, p in sorted(target.collect_params().items())]
+    for source, copy in zip(sources, copies):
         copy.set_data(source.data())

@@ -150,3 +150,53 @@ def generate(model, source, length):
         token = nd.argmax(logits, axis=1)
         tokens.append(token)
     return nd.stack(*tokens, axis=1)
+
+
+# %% right: fills a NumPy table whose first column is START, and drops that column
+def generate(model, source, length):
+    table = np.full((source.shape[0], length + 1), START, dtype="float32")
+    with autograd.predict_mode():
+        state = model.encode(source)
+        for t in range(length):
+            logits, state = model.step(nd.array(table[:, t], ctx=source.context), state)
+            table[:, t + 1] = logits.asnumpy().argmax(-1)
+    return nd.array(table[:, 1:], ctx=source.context)
+
+
+# %% wrong: throws away the new state, so every step starts from the encoder's
+# diagnosis: is the new state passed on to the next step
+def generate(model, source, length):
+    state = model.encode(source)
+    previous = nd.full((len(source),), START, ctx=source.context)
+    tokens = []
+    for _ in range(length):
+        logits, _ = model.step(previous, state)
+        previous = logits.argmax(axis=1)
+        tokens.append(previous)
+    return nd.stack(*tokens, axis=1)
+
+
+# %% wrong: never lets the model choose START, even when it has the highest logit
+# diagnosis: is each token the one with the highest logit, whichever that is
+def generate(model, source, length):
+    state = model.encode(source)
+    previous = nd.full((len(source),), START, ctx=source.context)
+    tokens = []
+    for _ in range(length):
+        logits, state = model.step(previous, state)
+        previous = logits[:, 1:].argmax(axis=1) + 1
+        tokens.append(previous)
+    return nd.stack(*tokens, axis=1)
+
+
+# %% wrong: squeezes the result, which loses an axis when B or length is 1
+# diagnosis: is an axis of length 1 squeezed away
+def generate(model, source, length):
+    state = model.encode(source)
+    previous = nd.full((len(source),), START, ctx=source.context)
+    tokens = []
+    for _ in range(length):
+        logits, state = model.step(previous, state)
+        previous = logits.argmax(axis=1)
+        tokens.append(previous)
+    return nd.stack(*tokens, axis=1).squeeze()

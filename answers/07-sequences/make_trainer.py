@@ -189,3 +189,60 @@ def make_trainer(network, method, learning_rate, limit, milestones):
     else:
         options["epsilon"] = 1e-7
     return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% right: an Optimizer instance with a hand-written stateless scheduler
+def make_trainer(network, method, learning_rate, limit, milestones):
+    marks = tuple(milestones)
+
+    class Halving(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            return self.base_lr / 2 ** sum(num_update > mark for mark in marks)
+
+    kind, extra = {
+        "adam": (mx.optimizer.Adam, {}),
+        "momentum": (mx.optimizer.SGD, {"momentum": 0.9}),
+        "rmsprop": (mx.optimizer.RMSProp, {}),
+    }[method]
+    optimizer = kind(
+        learning_rate=learning_rate,
+        clip_gradient=limit,
+        lr_scheduler=Halving(learning_rate),
+        **extra,
+    )
+    return gluon.Trainer(network.collect_params(), optimizer)
+
+
+# %% wrong: forgets the momentum, so "momentum" is plain SGD
+# diagnosis: is the momentum missing
+def make_trainer(network, method, learning_rate, limit, milestones):
+    schedule = mx.lr_scheduler.MultiFactorScheduler(list(milestones), 0.5, base_lr=learning_rate)
+    options = {"learning_rate": learning_rate, "clip_gradient": limit, "lr_scheduler": schedule}
+    if method == "momentum":
+        method = "sgd"
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: uses FactorScheduler with the first milestone
+# so it halves at every multiple of it and ignores the rest
+# diagnosis: does the rate fall at each of the milestones, and nowhere else
+def make_trainer(network, method, learning_rate, limit, milestones):
+    schedule = mx.lr_scheduler.FactorScheduler(milestones[0], 0.5, base_lr=learning_rate)
+    options = {"learning_rate": learning_rate, "clip_gradient": limit, "lr_scheduler": schedule}
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% wrong: turns on centered=True for RMSProp, which is not the default
+# diagnosis: is the option centered left at MXNet's default
+def make_trainer(network, method, learning_rate, limit, milestones):
+    schedule = mx.lr_scheduler.MultiFactorScheduler(list(milestones), 0.5, base_lr=learning_rate)
+    options = {"learning_rate": learning_rate, "clip_gradient": limit, "lr_scheduler": schedule}
+    if method == "momentum":
+        method = "sgd"
+        options["momentum"] = 0.9
+    elif method == "rmsprop":
+        options["centered"] = True
+    return gluon.Trainer(network.collect_params(), method, options)

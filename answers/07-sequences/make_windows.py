@@ -103,3 +103,38 @@ def make_windows(series, width, ahead=1):
         inputs.append(series[i : i + width])
         targets.append(series[i + width + ahead - 1])
     return inputs, targets
+
+
+# %% right: stacks one shifted slice of the series for each position in the window
+def make_windows(series, width, ahead=1):
+    targets = series[width + ahead - 1 :].copy()
+    return nd.stack(*(series[k : k + len(targets)] for k in range(width)), axis=1), targets
+
+
+# %% wrong: off by one: drops the last window
+# diagnosis: is every window used, up to the last one that has a target
+def make_windows(series, width, ahead=1):
+    count = len(series) - width - ahead
+    inputs = nd.stack(*[series[i : i + width] for i in range(count)])
+    targets = nd.stack(*[series[i + width + ahead - 1] for i in range(count)])
+    return inputs, targets
+
+
+# %% wrong: squeezes the targets, so they lose an axis when there is one window or one channel
+# diagnosis: is an axis of length 1 squeezed or indexed away
+def make_windows(series, width, ahead=1):
+    count = len(series) - width - ahead + 1
+    inputs = nd.stack(*[series[i : i + width] for i in range(count)])
+    targets = nd.stack(*[series[i + width + ahead - 1] for i in range(count)])
+    return inputs, targets.squeeze()
+
+
+# %% wrong: joins the windows with concat and reshapes channels first, then transposes
+# scrambled when C > 1
+# diagnosis: does a reshape mix up the axes
+def make_windows(series, width, ahead=1):
+    count = len(series) - width - ahead + 1
+    inputs = nd.concat(*[series[i : i + width] for i in range(count)], dim=0)
+    inputs = inputs.reshape((count, -1, width)).transpose((0, 2, 1))
+    targets = nd.stack(*[series[i + width + ahead - 1] for i in range(count)])
+    return inputs, targets

@@ -1,3 +1,4 @@
+import numpy as np
 from mxnet import autograd, gluon, nd
 
 
@@ -228,3 +229,59 @@ def q_step(online, target, trainer, transitions, discount):
     loss.backward()
     trainer.step(1)
     return loss.asscalar()
+
+
+# %% right: goals in NumPy with where, a one-hot mask, and the derivative handed to backward
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    with autograd.pause():
+        best = target(next_states).asnumpy().max(axis=1)
+    goals = rewards.asnumpy() + np.where(done.asnumpy() == 1, 0, discount * best)
+    with autograd.record():
+        values = online(states)
+        chosen = (values * nd.one_hot(actions, values.shape[1])).sum(axis=1)
+    errors = chosen.asnumpy() - goals
+    chosen.backward(nd.array(2 * errors, ctx=chosen.context))
+    trainer.step(len(errors))
+    return float(np.mean(errors**2))
+
+
+# %% wrong: two mistakes: ignores done, and divides the mean loss by the batch size again in step
+# diagnosis: is the future counted even where the episode has ended
+# diagnosis: is the gradient divided by the batch size twice
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = target(next_states).max(axis=1)
+    goals = rewards + discount * best
+    with autograd.record():
+        loss = ((nd.pick(online(states), actions, axis=1) - goals) ** 2).mean()
+    loss.backward()
+    trainer.step(len(states))
+    return float(loss.asscalar())
+
+
+# %% wrong: runs target inside record and only detaches it, so it is in training mode (dropout
+# BatchNorm)
+# diagnosis: is it run while recording
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    with autograd.record():
+        best = target(next_states).max(axis=1).detach()
+        goals = rewards + discount * (1 - done) * best
+        loss = ((nd.pick(online(states), actions, axis=1) - goals) ** 2).mean()
+    loss.backward()
+    trainer.step(1)
+    return float(loss.asscalar())
+
+
+# %% wrong: clamps the best next value at zero, which is wrong when all next values are negative
+# diagnosis: is a negative future raised to 0
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    best = target(next_states).max(axis=1).relu()
+    goals = rewards + discount * (1 - done) * best
+    with autograd.record():
+        loss = ((nd.pick(online(states), actions, axis=1) - goals) ** 2).mean()
+    loss.backward()
+    trainer.step(1)
+    return float(loss.asscalar())

@@ -1,3 +1,4 @@
+import numpy as np
 from mxnet import autograd, gluon, nd
 
 
@@ -191,5 +192,70 @@ def run_epoch(network, loader, trainer=None):
             errors.backward()
             trainer.step(len(inputs))
         total += errors.asscalar() * len(inputs)
+        count += len(inputs)
+    return total / count
+
+
+# %% right: picks record or pause as the scope, steps on the element count
+# and averages all errors at the end
+def run_epoch(network, loader, trainer=None):
+    scope = autograd.pause if trainer is None else autograd.record
+    seen = []
+    for inputs, targets in loader:
+        with scope():
+            errors = nd.square(network(inputs) - targets)
+        seen.append(errors.asnumpy())
+        if trainer is not None:
+            errors.backward()
+            trainer.step(errors.size)
+    return float(np.concatenate(seen).mean(dtype="float64"))
+
+
+# %% wrong: two mistakes: still evaluates in training mode
+# and still calls step(1) on the sum over examples
+# diagnosis: inference mode
+# diagnosis: it is right for a batch of one example, but 4 times too large for four
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record():
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(1)
+        total += errors.sum().asscalar()
+        count += len(inputs)
+    return total / count
+
+
+# %% wrong: averages the batches' means, which overweights a smaller last batch
+# diagnosis: is it a mean of batch means, though the last batch is smaller
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    for inputs, targets in loader:
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(len(inputs))
+        total += errors.mean().asscalar()
+        count += 1
+    return total / count
+
+
+# %% wrong: steps by the first batch's size throughout
+# so a smaller last batch gets too short a step
+# diagnosis: is each gradient divided by its own batch's size, also in the last
+def run_epoch(network, loader, trainer=None):
+    total, count = 0.0, 0
+    batch_size = None
+    for inputs, targets in loader:
+        batch_size = batch_size or len(inputs)
+        with autograd.record(train_mode=trainer is not None):
+            errors = ((network(inputs) - targets) ** 2).mean(axis=1)
+        if trainer is not None:
+            errors.backward()
+            trainer.step(batch_size)
+        total += errors.sum().asscalar()
         count += len(inputs)
     return total / count

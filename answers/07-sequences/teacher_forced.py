@@ -197,3 +197,54 @@ def teacher_forced(model, source, target):
         outputs = [earlier.detach() for earlier in outputs] + [logits]
         previous = target[:, t]
     return nd.stack(*outputs, axis=1)
+
+
+# %% right: recursion over the steps, joining with concat
+def teacher_forced(model, source, target):
+    def decode(t, previous, state):
+        logits, state = model.step(previous, state)
+        here = logits.expand_dims(1)
+        if t + 1 == target.shape[1]:
+            return here
+        return nd.concat(here, decode(t + 1, target.T[t], state), dim=1)
+
+    return decode(0, nd.full(len(target), START, ctx=target.context), model.encode(source))
+
+
+# %% wrong: feeds each step the token that it should predict, with no shift and no START
+# diagnosis: is the target not shifted, so that each step is shown its own answer
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    steps = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(target[:, t], state)
+        steps.append(logits)
+    return nd.stack(*steps, axis=1)
+
+
+# %% wrong: detaches the state between steps, so only the first step sends gradient to the encoder
+# diagnosis: is a state or a result detached, paused, turned into NumPy or written into another
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.full((len(source),), START, ctx=source.context)
+    steps = []
+    for t in range(target.shape[1]):
+        logits, state = model.step(previous, state)
+        steps.append(logits)
+        state = state.detach()
+        previous = target[:, t]
+    return nd.stack(*steps, axis=1)
+
+
+# %% wrong: wraps the decoder steps in train_mode, so dropout stays on in evaluation
+# diagnosis: does the function pause the recording, or set a mode of its own
+def teacher_forced(model, source, target):
+    state = model.encode(source)
+    previous = nd.full((len(source),), START, ctx=source.context)
+    steps = []
+    for t in range(target.shape[1]):
+        with autograd.train_mode():
+            logits, state = model.step(previous, state)
+        steps.append(logits)
+        previous = target[:, t]
+    return nd.stack(*steps, axis=1)

@@ -82,3 +82,34 @@ def weighted_squared_error(predictions, targets, weights):
 def weighted_squared_error(predictions, targets, weights):
     weights = weights * nd.ones_like(targets)
     return nd.sum(weights * (predictions - targets) ** 2) / nd.maximum(nd.sum(weights), 1)
+
+
+# %% right: normalises the broadcast weights first, then takes a dot product of flat vectors
+def weighted_squared_error(predictions, targets, weights):
+    full = (nd.ones_like(targets) * weights).reshape(-1)
+    return nd.dot(full / full.sum(), nd.square(predictions - targets).reshape(-1))
+
+
+# %% wrong: divides by the sum of the weights as given, before broadcasting
+# diagnosis: is each weight counted once, though it applies to many elements
+def weighted_squared_error(predictions, targets, weights):
+    full = weights * nd.ones_like(targets)
+    return (full * (predictions - targets) ** 2).sum() / weights.sum()
+
+
+# %% wrong: guards the divisor with a floor of 1
+# which is wrong when the weights sum to less than 1
+# diagnosis: is their sum raised to a minimum, or a small number added to it
+def weighted_squared_error(predictions, targets, weights):
+    full = weights * nd.ones_like(targets)
+    return (full * (predictions - targets) ** 2).sum() / nd.maximum(full.sum(), 1)
+
+
+# %% wrong: treats any weights of length B as one per example, so
+# (C,) weights go the wrong way when B == C
+# diagnosis: when B equals C, are the weights spread along the other axis
+def weighted_squared_error(predictions, targets, weights):
+    if weights.size == len(targets):
+        weights = weights.reshape((-1, 1))
+    full = weights * nd.ones_like(targets)
+    return (full * (predictions - targets) ** 2).sum() / full.sum()

@@ -83,8 +83,12 @@ def mismatch(what: str, got: Any, expected: Any, hint: str | None = "") -> Diagn
         mine, wanted = _told_apart(got, expected)
         return Diagnosis(f"{what} is {mine}", wanted, hint or "")
     with np.errstate(all="ignore"):
-        gaps = np.abs(got - expected) / (np.abs(got) + np.abs(expected) + 1e-6)
-    place = np.unravel_index(np.nan_to_num(gaps, nan=np.inf).argmax(), got.shape)
+        gaps = np.abs(got - expected) / (
+            np.abs(got) + np.abs(expected) + 1e-3 * np.abs(expected).max()
+        )
+    place = np.unravel_index(
+        np.where(got == expected, 0, np.nan_to_num(gaps, nan=np.inf)).argmax(), got.shape
+    )
     mine, wanted = _told_apart(got[place], expected[place])
     return Diagnosis(f"{what} holds {mine} at {shown(place)}", wanted, hint or "")
 

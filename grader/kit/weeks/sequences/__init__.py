@@ -1,7 +1,7 @@
 """The helpers of assignment 7: what its checks say about a wrong answer, and its pictures."""
 
 from grader.kit.checking.checks import guarded_by_question
-from grader.kit.weeks.sequences import windows
+from grader.kit.weeks.sequences import decoding, windows
 from grader.kit.weeks.sequences.acting import QUpdate
 from grader.kit.weeks.sequences.convolutions import Convolution
 from grader.kit.weeks.sequences.decoding import Flow, ForcedRun, FreeRun
@@ -49,4 +49,10 @@ __all__ = [
     "values_of",
 ]
 
-check = guarded_by_question({"make_windows": windows.within_the_series})
+check = guarded_by_question(
+    {
+        "make_windows": windows.within_the_series,
+        "teacher_forced": decoding.only_two_methods,
+        "generate": decoding.only_two_methods,
+    }
+)

@@ -9,7 +9,14 @@ from mxnet import autograd, gluon, nd
 from mxnet.gluon import nn
 
 from grader.kit.checking.faults import going_on
-from grader.kit.checking.mismatches import Telltale, first_true, floats, mismatch, telltale_hint
+from grader.kit.checking.mismatches import (
+    Telltale,
+    first_true,
+    floats,
+    gives,
+    mismatch,
+    telltale_hint,
+)
 from grader.kit.checking.values import close, number
 from grader.kit.diagnosis import Diagnosis
 from grader.kit.weeks import loops
@@ -177,8 +184,21 @@ class QUpdate:
             "is it halved, as Gluon's L2Loss is?": close(self.fall, wanted / 2),
             "does the update climb the loss, instead of descending it?": close(self.fall, -wanted),
         }
-        hint = first_true(hints) or self._loss_hint()
+        hint = first_true(hints) or self._scale_hint() or self._loss_hint()
         raise AssertionError(mismatch("the fall of the online values", self.fall, wanted, hint))
+
+    def _scale_hint(self) -> str:
+        """Whether the update fits the answer's own loss, right or not."""
+
+        def share() -> Any:
+            run = QUpdate(self._answer, _ONLINE, _TARGET, [(0, 1, 1, 1, 0)] * 3, 0.5)
+            return np.abs(run.fall).sum() / (0.2 * np.sqrt(floats(run._result).item()))
+
+        hints = {
+            "is the gradient summed over the batch instead of averaged?": gives(3, share),
+            "is the gradient divided by the batch size twice?": gives(1 / 3, share),
+        }
+        return first_true(hints)
 
 
 def _network(table: Any) -> Any:

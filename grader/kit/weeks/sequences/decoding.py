@@ -1,6 +1,7 @@
 """Questions 7 and 8: a model whose choices are known, and which notes what it is fed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import mxnet as mx
@@ -62,6 +63,14 @@ class ClockworkModel:
         self._modes.add((autograd.is_recording(), autograd.is_training()))
         favoured = nd.array((self._fed[-1] + self._states[-1]) % TOKENS)
         return nd.one_hot(favoured, TOKENS) - 2, state + 1
+
+
+@contextmanager
+def only_two_methods() -> Iterator[None]:
+    hint = "are only its methods encode and step used?"
+    lacking = Diagnosis("the model is asked for something that it lacks", "any model to work", hint)
+    with explain(lacking, AttributeError, TypeError, matching="'ClockworkModel' object"):
+        yield
 
 
 class _Run:

@@ -8,6 +8,7 @@ import numpy as np
 from mxnet import nd
 
 from grader.kit.checking.checks import explain, rng
+from grader.kit.checking.faults import going_on
 from grader.kit.checking.mismatches import first_true
 from grader.kit.checking.values import array, close
 from grader.kit.diagnosis import Diagnosis
@@ -81,14 +82,26 @@ class Forecast:
         return first_true(hints)
 
     def expect_any_shape(self, *shapes: tuple[int, int]) -> None:
-        """Insist that the same block takes these numbers of windows and steps."""
+        """Insist that the same block takes these numbers of windows and steps. Put ones last."""
         for size, steps in [*((size, 9) for size, _ in shapes), *shapes]:
-            hint = "is a state or a batch size kept from an earlier call?"
-            if steps != 9:
-                hint = "does the dense layer get the last step alone, whatever the length?"
+            hints = {
+                "is an axis of length 1 squeezed away, or taken to be longer?": 1 in (size, steps),
+                "does the dense layer get the last step alone, whatever the length?": steps != 9,
+                "is a state or a batch size kept from an earlier call?": True,
+            }
+            hint = first_true(hints)
             got = f"the block fails on {size} windows of {steps} steps, after 7 of 9"
             with explain(Diagnosis(got, "any sizes to work", hint), mx.MXNetError, IndexError):
                 self.predict(np.ones((size, steps, self._channels)))
+
+    def expect_bounded(self) -> None:
+        huge = self.predict(rng().normal(0, 1e5, (7, 9, self._channels)))
+        with going_on():
+            assert np.abs(huge).max() < 100, Diagnosis(
+                "huge inputs give huge predictions",
+                "a state between -1 and 1",
+                "is the RNN left with its default, relu?" * (self._kind == "rnn"),
+            )
 
     def count(self) -> int:
         return sum(each.data().size for each in self.block.collect_params().values())

@@ -70,6 +70,8 @@ class Windows:
         """`windows` is how many the answer made, if that may be a wrong number."""
         if got.shape[1:] != self.targets.shape[1:]:
             hint = "is each target a single step, with all its channels?"
+            if got.ndim < 2 and got.size == self.targets.size:
+                hint = "is an axis of length 1 squeezed or indexed away?"
             return mismatch("targets", got, self.targets, hint)
         steps = steps_in(got, self._values)
         first, last_seen = steps[0], self._windows[0, -1]

@@ -9,7 +9,11 @@ from grader.kit.weeks.tensors.blocks import (
     hybridized,
 )
 from grader.kit.weeks.tensors.chunks import Plan, expect_refusal
-from grader.kit.weeks.tensors.differences import Measurement
+from grader.kit.weeks.tensors.differences import (
+    Measurement,
+    expect_exact_return,
+    expect_views_allowed,
+)
 from grader.kit.weeks.tensors.extremes import expect_extremes, two_numbers, wrong_extremes
 from grader.kit.weeks.tensors.following import gradients, wrong_gradient
 from grader.kit.weeks.tensors.pictures import (
@@ -44,12 +48,14 @@ __all__ = [
     "Squares",
     "check",
     "expect_errors",
+    "expect_exact_return",
     "expect_extremes",
     "expect_output",
     "expect_own_options",
     "expect_product_gradient",
     "expect_refusal",
     "expect_squares_gradient",
+    "expect_views_allowed",
     "gradients",
     "hybrid_block",
     "hybridized",

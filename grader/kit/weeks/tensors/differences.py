@@ -126,3 +126,17 @@ class Measurement:
             "is each slope written into the array that is returned?": 0 * expected,
         }
         return diagnose(self.slopes, mistakes, "")
+
+
+def expect_views_allowed(answer: Callable[..., Any]) -> None:
+    """Insist on the slopes of a function whose result is a view of its argument."""
+    got = array(answer(lambda x: x[1], nd.array([2, 3, 5], dtype="float64"), _STEP))
+    hint = "f returns a view of its argument here: is its result read before x is moved again?"
+    assert close(got, [0, 1, 0], atol=0.05), mismatch("the gradient of x[1]", got, [0, 1, 0], hint)
+
+
+def expect_exact_return(answer: Callable[..., Any], values: Any) -> None:
+    x = nd.array(values, dtype="float64")
+    answer(lambda point: point.sum(), x, 0.1)
+    hint = "is each element put back from a kept value, or by arithmetic, which rounds?"
+    assert close(x, values, rtol=0, atol=0), mismatch("afterwards x", x, values, hint)

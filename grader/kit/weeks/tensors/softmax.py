@@ -50,6 +50,7 @@ class Scores:
         is_large = np.abs(scores).max() > 100
         alone = (gives([p], run, [row], atol=1e-3) for row, p in zip(scores, expected, strict=True))
         sums = got.sum(axis=1)
+        high, low = (gives([[0.5, 0.5]], run, [[score, score]]) for score in (3000, -3000))
         small = attempt(run, np.log([[1, 3]]))
         if small is not None and small.shape == (1, 2) and not close(small, [[0.25, 0.75]]):
             hint = f"even one small row, the logarithms of 1 and 3, gives {shown(small[0])}"
@@ -57,6 +58,9 @@ class Scores:
         hints = {
             "each row alone comes out right, but not beside the others": len(got) > 1
             and all(alone),
+            "two equal scores of 3000 come out right, but two of -3000 do not": is_large
+            and high > low,
+            "even two equal scores of 3000 do not come out as a half each": is_large and not high,
             f"these scores run from {shown(scores.min())} to {shown(scores.max())}: "
             "follow them through the function, line by line": is_large
             and not np.isfinite(got).all(),

@@ -32,6 +32,7 @@ SMALL_SUMS = [
         },
     ),
     Telltale(([[1, 2]],), 3, otherwise="does the total start at 0 in every call?"),
+    Telltale(([[1], [0], [2]],), 3, otherwise="does a chunk of zeros end the loop?"),
     Telltale(([[0.25, -2], [0.125]],), -1.625, otherwise="are fractions and signs kept?"),
     Telltale(([[2**-40]],), 2**-40, otherwise="is a tiny value rounded away?"),
 ]
@@ -45,6 +46,11 @@ _IN_A_CHUNK = Telltale(
     ([[2**50, 2**25, 1, -(2**50), -(2**25)]],),
     1,
     otherwise="is a chunk converted only after it has been summed, or never?",
+)
+_ON_THE_WAY = Telltale(
+    ([[2**24, 1], [-(2**24)]],),
+    1,
+    otherwise="is each chunk's sum rounded to float32 before it is added to the others?",
 )
 
 
@@ -71,6 +77,8 @@ def wrong_total(answer: Answer, got: float, expected: float) -> Diagnosis:
     if hint is None:
         between, within = (telltale_hint(total, [one]) for one in (_IN_THE_TOTAL, _IN_A_CHUNK))
         hint = f"{between} And {within}" if between and within else between or within
+    if hint is None:
+        hint = telltale_hint(total, [_ON_THE_WAY])
     if hint is None and not gives(3, lambda: answer(nd.ones(1) for _ in range(3))):
         hint = "a list is summed right, but a generator is not: is it looped over twice?"
     if hint is None and not gives(6, lambda: answer(refilled([[1], [2], [3]]))):
