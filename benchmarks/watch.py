@@ -67,9 +67,7 @@ def main() -> None:
             rush = waits(inbound, work[options.alone :], options.seconds)
             report(f"Within {options.seconds:g} s", rush, options.rush)
             graded(total)
-            print(
-                f"All had marks {time.monotonic() - started:.0f} s after the rush began."
-            )
+            print(f"All had marks {time.monotonic() - started:.0f} s after the rush began.")
         finally:
             watcher.terminate()
             watcher.wait()
