@@ -96,3 +96,19 @@ def test_the_index_gives_each_week_one_row_in_order():
     lines = prose(NOTEBOOKS / "index.ipynb").splitlines()
     rows = [links for line in lines if line.startswith("|") and (links := local_links(line))]
     assert rows == [[f"{week}.ipynb", f"../release/{week}/{week}.ipynb"] for week in WEEKS]
+
+
+def test_a_week_needs_only_earlier_ones_and_the_short_path_only_its_own():
+    lines = prose(NOTEBOOKS / "index.ipynb").splitlines()
+    rows = [line.split("|")[1:-1] for line in lines if re.match(r"\| \d+ \|", line)]
+    short_path = {int(row[0]) for row in rows if row[1].strip()}
+    assert short_path == {0, 2, 3, 4, 8, 9}
+    for row in rows:
+        week, needed = int(row[0]), {int(number) for number in re.findall(r"\d+", row[-2])}
+        assert all(other < week for other in needed)
+        assert week not in short_path or needed <= short_path
+
+
+def test_the_teaching_notes_cover_each_week():
+    notes = (ROOT / "docs/teaching.md").read_text(encoding="utf-8")
+    assert re.findall(r"^## (\d+) ", notes, flags=re.MULTILINE) == [week[:2] for week in WEEKS]
