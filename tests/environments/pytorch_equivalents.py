@@ -287,6 +287,21 @@ def convolutions(run):
     assert close(weight, [0.999])
 
 
+def project(run):
+    def seeded():
+        run("torch.manual_seed(n)", n=3)
+        network = nn.Sequential(run("nn.Flatten()"), run("nn.LazyLinear(10)"), nn.BatchNorm1d(10))
+        run("network.eval()", network=network)
+        with run("with torch.no_grad():"):
+            return network, network(torch.ones(1, 1, 14, 14))
+
+    (network, scores), (_, again) = seeded(), seeded()
+    assert scores.shape == (1, 10) and torch.equal(scores, again) and not scores.requires_grad
+    assert sum(p.numel() for p in run("network.parameters()", network=network)) == 1970 + 20
+    assert close(run("x[rows]", x=torch.tensor([5, 6, 7]), rows=torch.tensor([2, 0])), [7, 5])
+    assert close(run("nn.CrossEntropyLoss")()(torch.ones(1, 10), torch.tensor([0])), np.log(10))
+
+
 LESSONS = {
     "00-first-network": first_network,
     "01-tensors": tensors,
@@ -297,6 +312,7 @@ LESSONS = {
     "06-module": module,
     "07-sequences": sequences,
     "08-convolutions": convolutions,
+    "09-project": project,
 }
 
 if __name__ == "__main__":
