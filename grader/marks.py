@@ -101,6 +101,7 @@ class HandMark:
     adjustment: float = 0.0
     reason: str = ""
     at: str = ""  # ISO 8601, UTC; unknown for a mark from Formgrader
+    is_stale: bool = False  # given to an earlier attempt
 
 
 @dataclass

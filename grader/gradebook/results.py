@@ -157,9 +157,7 @@ def _fill_in(
         result.flags.append(Flag("error", f"{text}, as in an older copy: run `grader grade`"))
     if stale:
         text = f"the manual mark on {', '.join(stale)} is from an earlier attempt: review it"
-        result.notes.append(
-            f"the mark for {', '.join(stale)} was given to an earlier attempt, and may change"
-        )
+        result.notes.append(text)  # for exports: the page has words of its own
         result.flags.append(Flag("manual-mark", text))
     if record.timestamp_problem:
         result.notes.append(record.timestamp_problem)
@@ -194,6 +192,7 @@ def _add_grounds(
         is_stale |= ruling.answer != answer_digest(question.answer)
         place = f"{question.notebook}/{question.name}"
         result.free_comments[place] = sheet.free_comment(ruling, result.free_comments[place])
+    mark.is_stale = is_stale
     return is_stale
 
 

@@ -28,10 +28,10 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Concern:
-    kind: str
     title: str
     tone: str
     cases: dict[str, list[StudentResult]]  # what happened, and to whom
+    kind: str = ""
 
     @property
     def students(self) -> set[str]:
@@ -51,7 +51,7 @@ def concerns(results: Sequence[StudentResult], reviews: Reviews | None = None) -
         ):
             found.setdefault(kind, defaultdict(list))[text].append(result)
     styles = {kind: _KINDS.get(kind, (f"Flagged: {kind}", "part")) for kind in found}
-    return [Concern(kind, *styles[kind], dict(cases)) for kind, cases in found.items() if cases]
+    return [Concern(*styles[kind], dict(cases), kind) for kind, cases in found.items() if cases]
 
 
 def _reasons(result: StudentResult, decision: Decision | None) -> Iterator[tuple[str, str]]:
