@@ -141,7 +141,8 @@ def test_an_override_that_a_mended_test_overtakes_is_flagged_until_saved_again(c
             "the manual mark of 1 on root-values is below the 2 that its test now gives"
         ]
     mark(course, 1, "root-values")
-    assert not grade(course, students=["ann"])["ann"].flags
+    grade(course, students=["ann"])
+    assert not flags("ann")
 
 
 @pytest.mark.parametrize(
