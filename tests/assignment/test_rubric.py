@@ -1,3 +1,5 @@
+import json
+
 import nbformat
 import pytest
 from nbgrader.preprocessors import ClearMarkScheme, ClearSolutions
@@ -6,6 +8,8 @@ from grader.assignment.blueprint import load_blueprint
 from grader.assignment.regions import CourseMarkers
 from grader.assignment.rubric import read_scheme
 from grader.authoring.lint import lint_master
+from grader.installed import installed_course
+from grader.kit.cells import Cell
 from tests.courses import written
 from tests.marking.sample import MODEL, rubric_course
 
@@ -59,3 +63,16 @@ def test_one_outside_the_solution_is_refused_as_nbgrader_does(tmp_path):
     course = rubric_course(tmp_path, model=f"BEGIN SOLUTION\nx\nEND SOLUTION\n{MODEL}")
     (problem,) = lint_master(course, "tiny")
     assert problem.fatal and "move them into the solution" in problem.text
+
+
+@pytest.mark.parametrize(
+    "path", sorted(installed_course().glob("source/*/*.ipynb")), ids=lambda p: p.stem
+)
+def test_each_of_our_written_questions_has_a_rubric_that_adds_up(course, path):
+    released = (installed_course() / "release" / path.parent.name / path.name).read_text()
+    cells = map(Cell, json.loads(path.read_text())["cells"])
+    by_hand = [cell for cell in cells if cell.kind != "test" and cell.nbgrader.get("points")]
+    assert by_hand and "MARK SCHEME" not in released
+    for cell in by_hand:
+        items = read_scheme(cell.source, CourseMarkers.of(course), cell.type == "code").items
+        assert sum(max(points, 0) for points, _ in items) == cell.nbgrader["points"]
