@@ -19,11 +19,11 @@ PICTURE = Path(__file__).resolve().parent / "images" / "desk.png"
 def photograph(course: Course, home: Path) -> None:
     with (
         desk_server(course, home, SHOWCASE) as server,
-        browser(viewport={"width": 1360, "height": 760}) as context,
+        browser(viewport={"width": 1360, "height": 880}) as context,
     ):
         page = open_desk(context, server.at(f"desk/{SHOWCASE}"))
         fill_dialog(page, "@", "Sample Marker")
-        press(page, "f", "Enter", "1", "2")
+        press(page, "Enter", "f")
         page.screenshot(path=PICTURE)
 
 
