@@ -7,6 +7,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from grader.kit.hand_in import outline
 from grader.kit.hosted import is_set_up_cell
 from grader.text import to_text
 
@@ -63,6 +64,9 @@ def read_notebook(data: bytes) -> tuple[NotebookNode, list[str]]:
         raise Unreadable(f"has more than {MAX_CODE_CHARACTERS} characters of code, the size limit")
     kernel = _mapping(_mapping(document.get("metadata")).get("kernelspec")).get("name")
     metadata = {"kernelspec": NotebookNode(name=kernel)} if isinstance(kernel, str) else {}
+    metadata[outline.KEY] = NotebookNode(
+        _mapping(_mapping(document.get("metadata")).get(outline.KEY))
+    )
     node = NotebookNode(cells=clean, metadata=NotebookNode(metadata), nbformat=4, nbformat_minor=4)
     return node, notes
 
@@ -115,6 +119,10 @@ def _clean_cell(raw: dict[str, Any]) -> NotebookNode:
     if isinstance(nbgrader.get("grade_id"), str):
         roles = {role: nbgrader.get(role) is True for role in ("grade", "solution", "locked")}
         cell.metadata.nbgrader = NotebookNode(grade_id=_text(nbgrader["grade_id"]), **roles)
+        # By these, a cell of an earlier release is told from one that the student has edited.
+        cell.metadata.nbgrader.checksum = _text(nbgrader.get("checksum"))
+        if isinstance(points := nbgrader.get("points"), int | float) and abs(points) < 1e9:
+            cell.metadata.nbgrader.points = points
     if ran_without_error(raw):
         cell.execution_count = raw["execution_count"]
     if isinstance(metadata.get("tags"), list):

@@ -51,9 +51,7 @@ def scores():
 
 
 def flags(student):
-    return [
-        flag["text"] for flag in exported("tiny")[student]["flags"] if flag["kind"] != "repaired"
-    ]
+    return [flag["text"] for flag in exported("tiny")[student]["flags"]]
 
 
 def configure(course, *lines):

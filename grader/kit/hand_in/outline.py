@@ -9,7 +9,7 @@ from typing import Any
 from grader.kit.cells import Cell as View
 from grader.kit.cells import grade_id, owners
 
-_KEY = "gluon_course"
+KEY = "gluon_course"
 _FORMAT = 1
 _CHECK = re.compile(r'\.check\("(\w+)"')
 _CALL = "kit.before_you_hand_in("
@@ -21,7 +21,7 @@ Cell = Any  # as nbformat holds it
 def stamp(notebook: Any) -> None:
     """List a release's cells in its metadata, so that a deleted one can be missed later."""
     if any(_CALL in cell["source"] for cell in notebook["cells"]):
-        notebook["metadata"][_KEY] = _listing(notebook)
+        notebook["metadata"][KEY] = _listing(notebook)
 
 
 def assignment_of(notebook: Any) -> str:
@@ -83,7 +83,7 @@ def damage(notebook: Any, original: Any = None) -> list[str]:
     originals = {grade_id(cell): cell for cell in original.cells} if original else {}
     if original:
         notebook = copy.copy(notebook)
-        notebook.metadata = {_KEY: _listing(original)}
+        notebook.metadata = {KEY: _listing(original)}
     cells = [cell for cell in notebook.cells if grade_id(cell)]
     if not cells:
         return ["No cell is marked as an answer or a check any more."]
@@ -133,7 +133,8 @@ def _needs_checks(notebook: Any, name: str) -> bool:
 
 def released(notebook: Any) -> list[tuple[str, str]]:
     """The role and the id of each cell that it came with, if it says."""
-    record = notebook.metadata.get(_KEY)
+    record = notebook.metadata.get(KEY)
     if not isinstance(record, dict) or record.get("format") != _FORMAT:
         return []
-    return [str(entry).partition(" ")[::2] for entry in record.get("cells", [])]
+    cells = record.get("cells")
+    return [str(entry).partition(" ")[::2] for entry in cells] if isinstance(cells, list) else []
