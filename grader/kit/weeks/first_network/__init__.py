@@ -9,8 +9,8 @@ from grader.kit.weeks.first_network.mistakes import (
     LinearBackward,
     Loss,
     LossGradient,
+    Move,
     Relu,
-    Step,
 )
 from grader.kit.weeks.first_network.spirals import (
     dense,
@@ -28,7 +28,7 @@ __all__ = [
     "Loss",
     "LossGradient",
     "Relu",
-    "Step",
+    "Move",
     "check",
     "dense",
     "own_work",

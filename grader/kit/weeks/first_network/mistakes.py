@@ -128,7 +128,7 @@ class LossGradient(Example):
         return likely(got, mistakes)
 
 
-class Step(ListExample):
+class Move(ListExample):
     def __init__(self, parameters: Any, gradients: Any, rate: float, expected: Any) -> None:
         self.parameters, self.gradients = [*map(floats, parameters)], [*map(floats, gradients)]
         self.rate = rate

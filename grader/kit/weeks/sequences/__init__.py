@@ -5,7 +5,7 @@ from grader.kit.weeks.sequences import decoding, windows
 from grader.kit.weeks.sequences.acting import QUpdate
 from grader.kit.weeks.sequences.convolutions import Convolution
 from grader.kit.weeks.sequences.decoding import Flow, ForcedRun, FreeRun
-from grader.kit.weeks.sequences.epochs import Epoch
+from grader.kit.weeks.sequences.epochs import Sweep
 from grader.kit.weeks.sequences.forecasters import Forecast
 from grader.kit.weeks.sequences.losses import WeightedErrors
 from grader.kit.weeks.sequences.pictures import (
@@ -27,7 +27,7 @@ from grader.kit.weeks.sequences.windows import Windows, two_arrays
 __all__ = [
     "Convolution",
     "Descent",
-    "Epoch",
+    "Sweep",
     "Flow",
     "ForcedRun",
     "Forecast",

@@ -105,7 +105,7 @@ class ConstantForecaster(nn.HybridBlock):
         return self.level.data().repeat(len(inputs), axis=0)
 
 
-class Epoch:
+class Sweep:
     """One pass of an answer over these targets. With a `rate` it trains, under SGD."""
 
     def __init__(
@@ -134,7 +134,7 @@ class Epoch:
 
     def wrong_result(self, expected: float) -> Diagnosis:
         telltales = [one for one in RESULTS if len(one.arguments[0][0]) <= len(self.level)]
-        hint = telltale_hint(lambda *call: Epoch(self._answer, *call).result, telltales)
+        hint = telltale_hint(lambda *call: Sweep(self._answer, *call).result, telltales)
         return mismatch("the result", self.result, expected, hint)
 
     def expect_result(self, expected: float) -> None:
@@ -143,7 +143,7 @@ class Epoch:
 
     def wrong_level(self, expected: Any) -> Diagnosis:
         telltales = UPDATES if len(self.level) == 1 else [UPDATES[0], CHANNELS]
-        hint = telltale_hint(lambda *call: Epoch(self._answer, *call).level, telltales)
+        hint = telltale_hint(lambda *call: Sweep(self._answer, *call).level, telltales)
         return mismatch("the level after training", self.level, expected, hint)
 
     def expect_level(self, expected: Any) -> None:
