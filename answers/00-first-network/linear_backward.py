@@ -18,10 +18,10 @@ def linear_backward(inputs, weights, output_gradient):
     return (weights @ back).T, (back @ inputs).T, back @ np.ones(len(inputs))
 
 
-# %% right: by broadcasting
+# %% right: one example at a time
 def linear_backward(inputs, weights, output_gradient):
-    g = output_gradient[:, None, :]
-    return (g * weights).sum(2), (g * inputs[:, :, None]).sum(0), g.sum((0, 1))
+    d_inputs = np.array([weights.dot(g) for g in output_gradient])
+    return d_inputs, sum(map(np.outer, inputs, output_gradient)), sum(output_gradient)
 
 
 # %% wrong: averages over the examples
