@@ -97,3 +97,16 @@ def test_marking_names_a_lesson_that_was_handed_in(bench):
         folder = courses.submit(bench.course, "ann", lesson.read_bytes()).parent
         found = find_notebooks(blueprint, folder, list_files(folder, []))
         assert found.notes == ["'tiny.ipynb' is the lesson, not the assignment tiny"], lesson
+
+
+@pytest.mark.parametrize(
+    "path", sorted(installed_course().glob("release/*/*.ipynb")), ids=lambda path: path.stem
+)
+def test_each_release_is_whole_and_each_of_its_cells_can_be_put_back(path):
+    handout = Handout(notebooks.parse(path.read_bytes()))
+    notebook = notebooks.parse(path.read_bytes())
+    assert restored(handout, notebook).changes == []
+    notebook.cells = [cell for cell in notebook.cells if outline.role(cell) in ("own", "answer")]
+    assert notebooks.is_same(
+        as_saved(restored(handout, notebook).notebook(notebook)), path.read_bytes()
+    )
