@@ -11,7 +11,7 @@ from grader.kit.weeks.convolutions.blocks import (
     wrong_shape,
 )
 from grader.kit.weeks.convolutions.modes import BatchNorm, Dropout, expect_modes
-from grader.kit.weeks.convolutions.stopping import Run
+from grader.kit.weeks.convolutions.stopping import Curve
 from grader.kit.weeks.convolutions.windows import (
     Correlation,
     OutputSize,
@@ -30,7 +30,7 @@ __all__ = [
     "ParameterCount",
     "Pooling",
     "ReceptiveField",
-    "Run",
+    "Curve",
     "Shift",
     "Weights",
     "block_check",

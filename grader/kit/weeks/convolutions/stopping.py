@@ -10,7 +10,7 @@ from grader import kit
 from grader.kit.diagnosis import Diagnosis
 
 
-class Run:
+class Curve:
     """Each epoch adds 1 to every parameter, in place as a trainer does. So they tell their age."""
 
     def __init__(self, losses: Sequence[float], patience: int) -> None:

@@ -4,13 +4,13 @@ from grader.kit.weeks.examples import check, own_work
 from grader.kit.weeks.first_network import pictures
 from grader.kit.weeks.first_network.mistakes import (
     Accuracy,
-    Backward,
     Linear,
     LinearBackward,
     Loss,
     LossGradient,
     Move,
     Relu,
+    Retrace,
 )
 from grader.kit.weeks.first_network.spirals import (
     dense,
@@ -22,7 +22,7 @@ from grader.kit.weeks.first_network.spirals import (
 
 __all__ = [
     "Accuracy",
-    "Backward",
+    "Retrace",
     "Linear",
     "LinearBackward",
     "Loss",

@@ -181,7 +181,7 @@ class LinearBackward(ListExample):
         return likely(got, mistakes)
 
 
-class Backward(ListExample):
+class Retrace(ListExample):
     def __init__(
         self, inputs: Any, hidden: Any, parameters: Any, output_gradient: Any, expected: Any
     ) -> None:

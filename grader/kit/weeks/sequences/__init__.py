@@ -16,7 +16,7 @@ from grader.kit.weeks.sequences.pictures import (
 )
 from grader.kit.weeks.sequences.snapshots import Twins, values_of
 from grader.kit.weeks.sequences.trainers import (
-    Descent,
+    Journey,
     clamped,
     expect_clamped,
     expect_factors,
@@ -26,7 +26,7 @@ from grader.kit.weeks.sequences.windows import Windows, two_arrays
 
 __all__ = [
     "Convolution",
-    "Descent",
+    "Journey",
     "Sweep",
     "Flow",
     "ForcedRun",

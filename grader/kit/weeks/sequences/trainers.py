@@ -34,7 +34,7 @@ _NOT_ALL = Diagnosis(
 )
 
 
-class Descent:
+class Journey:
     """The `moves` of a weight under an answer's trainer: one for each of the `gradients`.
 
     If each gradient is a list, there is a weight for each of its items.
@@ -130,7 +130,7 @@ def _clamping(
 ) -> tuple[list[float], Any]:
     # A first, small update gives Adam and RMSProp something to compare the second with.
     both = np.array([gradients, 1e6 * np.array(gradients)]).ravel()
-    run = Descent(answer, method, 0.1, [np.sign(both) * limit / 3, both], limit)
+    run = Journey(answer, method, 0.1, [np.sign(both) * limit / 3, both], limit)
     plain, huge = run.moves[1].reshape(2, -1)
     same = [each for each, a, b in zip(gradients, plain, huge, strict=True) if close(a, b, 1e-6, 0)]
     return same, run.optimizer
@@ -158,7 +158,7 @@ def rate_factors(
     """How large each update is, beside the same update with no milestone before it."""
     # Each weight gets its one gradient in an update of its own, so no momentum is carried over.
     with_them, without = (
-        np.diag(Descent(answer, method, 0.04, 0.05 * np.eye(updates), milestones=each).moves)
+        np.diag(Journey(answer, method, 0.04, 0.05 * np.eye(updates), milestones=each).moves)
         for each in (milestones, [_FAR])
     )
     return with_them / without
@@ -173,7 +173,7 @@ def expect_factors(
     falls, wanted = (
         np.flatnonzero(~np.isclose(v[1:], v[:-1], 1e-3)) + 1 for v in (got, floats(expected))
     )
-    rates = Descent(answer, method, 0.04, [0.05] * len(expected)).rates
+    rates = Journey(answer, method, 0.04, [0.05] * len(expected)).rates
     hints = {
         "are the given milestones used?": not close(rates[-1], rates[0]),
         "does the rate never fall under this method?": close(got, np.ones(len(got))),
