@@ -282,3 +282,66 @@ def evaluate(network, loss_fn, batches, contexts):
             losses.extend(loss_fn(scores, y).asnumpy())
             hits.extend(scores.asnumpy().argmax(axis=1) == y.asnumpy())
     return np.mean(losses), np.mean(hits)
+
+
+# %% right: deals rows out round-robin, keeps per-example results and averages them in NumPy
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    with autograd.pause(train_mode=False):
+        for inputs, labels in batches:
+            x, y = inputs.asnumpy(), labels.asnumpy()
+            for i, ctx in enumerate(contexts[: len(x)]):
+                mine = slice(i, None, len(contexts))
+                scores = network(nd.array(x[mine], ctx=ctx, dtype=x.dtype))
+                losses.extend(loss_fn(scores, nd.array(y[mine], ctx=ctx)).asnumpy())
+                hits.extend(scores.asnumpy().argmax(axis=1) == y[mine])
+    return np.mean(losses, dtype="float64"), np.mean(hits)
+
+
+# %% wrong: divides the loss by the number of batches
+# diagnosis: is the sum divided by the number of batches
+def evaluate(network, loss_fn, batches, contexts):
+    loss, correct, count = 0.0, 0.0, 0
+    for inputs, labels in batches:
+        used = contexts[: len(inputs)]
+        xs = gluon.utils.split_and_load(inputs, used, even_split=False)
+        ys = gluon.utils.split_and_load(labels, used, even_split=False)
+        for x, y in zip(xs, ys):
+            scores = network(x)
+            loss += loss_fn(scores, y).sum().asscalar()
+            correct += (scores.argmax(axis=1) == y).sum().asscalar()
+        count += len(inputs)
+    return float(loss / len(batches)), float(correct / count)
+
+
+# %% wrong: skips a batch that has fewer examples than there are devices
+# diagnosis: is a batch with fewer examples than devices skipped
+def evaluate(network, loss_fn, batches, contexts):
+    loss, correct, count = 0.0, 0.0, 0
+    for inputs, labels in batches:
+        if len(inputs) < len(contexts):
+            continue
+        xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(labels, contexts, even_split=False)
+        for x, y in zip(xs, ys):
+            scores = network(x)
+            loss += loss_fn(scores, y).sum().asscalar()
+            correct += (scores.argmax(axis=1) == y).sum().asscalar()
+        count += len(inputs)
+    return float(loss / count), float(correct / count)
+
+
+# %% wrong: takes a batch's loss as the mean of its devices' means, which is wrong for uneven shares
+# diagnosis: are the shares' means averaged within a batch, although their sizes
+def evaluate(network, loss_fn, batches, contexts):
+    loss, correct, count = 0.0, 0.0, 0
+    for inputs, labels in batches:
+        used = contexts[: len(inputs)]
+        xs = gluon.utils.split_and_load(inputs, used, even_split=False)
+        ys = gluon.utils.split_and_load(labels, used, even_split=False)
+        for x, y in zip(xs, ys):
+            scores = network(x)
+            loss += loss_fn(scores, y).mean().asscalar() * len(inputs) / len(xs)
+            correct += (scores.argmax(axis=1) == y).sum().asscalar()
+        count += len(inputs)
+    return float(loss / count), float(correct / count)

@@ -1,3 +1,5 @@
+from mxnet import gluon, nd
+from mxnet.gluon import nn
 import mxnet as mx
 from mxnet import gluon, nd
 from mxnet.gluon import nn
@@ -200,4 +202,48 @@ def load_table(path, contexts, sparse):
         embedding = nn.Embedding(words, width)
     embedding.load_parameters(path, ctx=contexts[0])
     trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
+    return embedding, trainer
+
+
+# %% right: never loads parameters: initialises the layer with a Constant of the dense table
+def load_table(path, contexts, sparse):
+    (saved,) = nd.load(str(path)).values()
+    layer = (nn.Embedding, SparseEmbedding)[bool(sparse)]
+    embedding = layer(*saved.shape, weight_initializer=mx.init.Constant(saved.tostype("default")))
+    embedding.initialize(ctx=contexts)
+    return embedding, gluon.Trainer([embedding.weight], mx.optimizer.SGD(learning_rate=0.5))
+
+
+# %% wrong: reads the shape but never copies the values in
+# diagnosis: is the file loaded into the layer, on every context, and
+def load_table(path, contexts, sparse):
+    table = nd.load(str(path))["weight"]
+    rows, width = table.shape
+    embedding = SparseEmbedding(rows, width) if sparse else nn.Embedding(rows, width)
+    embedding.initialize(ctx=contexts)
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
+    return embedding, trainer
+
+
+# %% wrong: initialises on the first context only
+# diagnosis: is it put on every one of them
+def load_table(path, contexts, sparse):
+    table = nd.load(str(path))["weight"]
+    rows, width = table.shape
+    embedding = SparseEmbedding(rows, width) if sparse else nn.Embedding(rows, width)
+    embedding.initialize(ctx=contexts[0])
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
+    embedding.weight.set_data(table if sparse else table.tostype("default"))
+    return embedding, trainer
+
+
+# %% wrong: takes the shape from the stored rows (table.data)
+# diagnosis: Is the size taken from the stored rows, instead of from
+def load_table(path, contexts, sparse):
+    table = nd.load(str(path))["weight"]
+    rows, width = table.data.shape
+    embedding = SparseEmbedding(rows, width) if sparse else nn.Embedding(rows, width)
+    embedding.initialize(ctx=contexts)
+    trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
+    embedding.weight.set_data(table if sparse else table.tostype("default"))
     return embedding, trainer

@@ -502,3 +502,68 @@ def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm
             grad *= min(1, max_norm / norm)
     trainer.update(1)
     return norm
+
+
+# %% right: one device at a time, norm in NumPy
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    for ctx, rows in zip(contexts, np.array_split(np.arange(len(inputs)), len(contexts))):
+        share = slice(int(rows[0]), int(rows[-1]) + 1)
+        x, y = inputs[share].copyto(ctx), targets[share].copyto(ctx)
+        with autograd.record():
+            total = loss_fn(network(x), y).sum()
+        total.backward()
+    trainer.allreduce_grads()
+    live = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    flat = np.concatenate([p.grad(contexts[-1]).asnumpy().ravel() for p in live])
+    norm = np.linalg.norm(flat.astype("float64"))
+    trainer.update(len(inputs) * max(1.0, float(norm) / max_norm))
+    return norm
+
+
+# %% wrong: calls trainer.step after allreduce_grads, so the gradients are added up a second time
+# diagnosis: Remember that step includes an allreduce
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+    ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+    with autograd.record():
+        losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+    autograd.backward(losses)
+    trainer.allreduce_grads()
+    params = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    for ctx in contexts:
+        norm = gluon.utils.clip_global_norm([p.grad(ctx) for p in params], max_norm)
+    trainer.step(len(inputs))
+    return float(norm)
+
+
+# %% wrong: weights each device's mean loss by B / K, which is wrong when the shares are uneven
+# diagnosis: mean losses count alike
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+    ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+    with autograd.record():
+        losses = [
+            loss_fn(network(x), y).mean() * len(inputs) / len(contexts) for x, y in zip(xs, ys)
+        ]
+    autograd.backward(losses)
+    trainer.allreduce_grads()
+    params = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    for ctx in contexts:
+        norm = gluon.utils.clip_global_norm([p.grad(ctx) for p in params], max_norm)
+    trainer.update(len(inputs))
+    return float(norm)
+
+
+# %% wrong: clips only the first device's copy of the summed gradient
+# diagnosis: Is every copy scaled alike
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+    ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+    with autograd.record():
+        losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+    autograd.backward(losses)
+    trainer.allreduce_grads()
+    params = [p for p in network.collect_params().values() if p.grad_req != "null"]
+    norm = gluon.utils.clip_global_norm([p.grad(contexts[0]) for p in params], max_norm)
+    trainer.update(len(inputs))
+    return float(norm)

@@ -276,3 +276,58 @@ def resume(network, trainer, folder):
     network.load_parameters(f"{folder}/epoch-{epoch}.params")
     trainer.load_states(f"{folder}/epoch-{epoch}.states")
     return epoch
+
+
+# %% right: counts the stems with pathlib and walks the epochs downwards
+def resume(network, trainer, folder):
+    stems = [file.stem for file in Path(folder).iterdir()]
+    for stem in sorted(stems, key=lambda s: -int(s.partition("-")[2])):
+        if stems.count(stem) == 2:
+            network.load_parameters(f"{folder}/{stem}.params")
+            trainer.load_states(f"{folder}/{stem}.states")
+            return int(stem.partition("-")[2])
+    return 0
+
+
+# %% wrong: two mistakes: compares the epochs as strings (9 beats 10)
+# diagnosis: Are the epochs compared as numbers
+# diagnosis: are the states loaded too, into the given trainer
+def resume(network, trainer, folder):
+    names = os.listdir(folder)
+    params = {int(n[6:-7]) for n in names if n.endswith(".params")}
+    states = {int(n[6:-7]) for n in names if n.endswith(".states")}
+    complete = params & states
+    if not complete:
+        return 0
+    epoch = max(complete, key=str)
+    network.load_parameters(os.path.join(folder, f"epoch-{epoch}.params"))
+    return epoch
+
+
+# %% wrong: loads the states before the parameters
+# diagnosis: Did something reset the kvstore afterwards
+def resume(network, trainer, folder):
+    names = os.listdir(folder)
+    params = {int(n[6:-7]) for n in names if n.endswith(".params")}
+    states = {int(n[6:-7]) for n in names if n.endswith(".states")}
+    complete = params & states
+    if not complete:
+        return 0
+    epoch = max(complete)
+    trainer.load_states(os.path.join(folder, f"epoch-{epoch}.states"))
+    network.load_parameters(os.path.join(folder, f"epoch-{epoch}.params"))
+    return epoch
+
+
+# %% wrong: takes the lesser of the latest .params and latest .states epochs
+# diagnosis: are both of an epoch's files looked for before it is
+def resume(network, trainer, folder):
+    names = os.listdir(folder)
+    params = {int(n[6:-7]) for n in names if n.endswith(".params")}
+    states = {int(n[6:-7]) for n in names if n.endswith(".states")}
+    if not params or not states:
+        return 0
+    epoch = min(max(params), max(states))
+    network.load_parameters(os.path.join(folder, f"epoch-{epoch}.params"))
+    trainer.load_states(os.path.join(folder, f"epoch-{epoch}.states"))
+    return epoch

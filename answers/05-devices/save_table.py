@@ -1,3 +1,5 @@
+import numpy as np
+from mxnet import gluon, nd
 import mxnet as mx
 from mxnet import gluon, nd
 
@@ -94,3 +96,35 @@ def save_table(parameter, path):
     rows = nd.array(list(range(min(1000, parameter.shape[0]))), ctx=parameter.list_ctx()[-1])
     table = parameter.row_sparse_data(rows)
     nd.save(path, {"weight": table})
+
+
+# %% right: asks for int64 row ids on every context
+def save_table(parameter, path):
+    rows = nd.array(np.arange(parameter.shape[0]), dtype="int64")
+    values = parameter.list_row_sparse_data(rows)[-1].asnumpy()
+    table = nd.sparse.row_sparse_array((values, rows), shape=values.shape, dtype=values.dtype)
+    nd.save(str(path), dict(weight=table))
+
+
+# %% wrong: saves a dense copy instead of a row_sparse array
+# diagnosis: is it made dense on its way to the file
+def save_table(parameter, path):
+    rows = nd.arange(parameter.shape[0], ctx=parameter.list_ctx()[0])
+    table = parameter.row_sparse_data(rows)
+    nd.save(str(path), {"weight": table.tostype("default")})
+
+
+# %% wrong: makes the row ids on the default context
+# diagnosis: An array lives there until it is moved
+def save_table(parameter, path):
+    rows = nd.arange(parameter.shape[0])
+    table = parameter.row_sparse_data(rows)
+    nd.save(str(path), {"weight": table})
+
+
+# %% wrong: saves under parameter.name, which is right only if the parameter is called "weight"
+# diagnosis: is it under exactly that name
+def save_table(parameter, path):
+    rows = nd.arange(parameter.shape[0], ctx=parameter.list_ctx()[0])
+    table = parameter.row_sparse_data(rows)
+    nd.save(str(path), {parameter.name: table})

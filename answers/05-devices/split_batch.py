@@ -1,3 +1,4 @@
+from mxnet import gluon, nd
 import math
 
 import mxnet as mx
@@ -155,3 +156,54 @@ def split_batch(data, contexts):
 def split_batch(data, contexts):
     pieces = np.array_split(data.asnumpy(), min(len(data), len(contexts)))
     return [nd.array(piece) for piece, context in zip(pieces, contexts)]
+
+
+# %% right: peels a rounded-up share off what is left, gathering rows with take and copyto
+def split_batch(data, contexts):
+    parts, todo = [], list(range(data.shape[0]))
+    while todo:
+        size = -(-len(todo) // (len(contexts) - len(parts)))
+        rows, todo = todo[:size], todo[size:]
+        index = nd.array(rows, ctx=data.context, dtype="int32")
+        parts.append(nd.take(data, index, axis=0).copyto(contexts[len(parts)]))
+    return parts
+
+
+# %% wrong: two mistakes: drops the remainder rows, and never moves the parts to their contexts
+# diagnosis: is each part moved to the context given for it, and
+# diagnosis: are the rows that are left over dropped
+def split_batch(data, contexts):
+    count = min(len(data), len(contexts))
+    size = len(data) // count
+    parts, start = [], 0
+    for i in range(count):
+        stop = start + size
+        parts.append(data[start:stop])
+        start = stop
+    return parts
+
+
+# %% wrong: gives the whole remainder to the first part: 7 on 3 is fine, but 8 on 3 is 4, 2, 2
+# diagnosis: are the rows that are left over given one each to
+def split_batch(data, contexts):
+    count = min(len(data), len(contexts))
+    size, extra = divmod(len(data), count)
+    parts, start = [], 0
+    for i in range(count):
+        stop = start + size + (extra if i == 0 else 0)
+        parts.append(data[start:stop].as_in_context(contexts[i]))
+        start = stop
+    return parts
+
+
+# %% wrong: goes through NumPy and nd.array, so every dtype becomes float32
+# diagnosis: does making a new array lose the dtype
+def split_batch(data, contexts):
+    count = min(len(data), len(contexts))
+    size, extra = divmod(len(data), count)
+    parts, start = [], 0
+    for i in range(count):
+        stop = start + size + (i < extra)
+        parts.append(nd.array(data.asnumpy()[start:stop], ctx=contexts[i]))
+        start = stop
+    return parts

@@ -1,3 +1,6 @@
+import math
+from mxnet import autograd, gluon
+from mxnet.gluon import nn
 import mxnet as mx
 import numpy as np
 from mxnet import autograd, gluon
@@ -343,4 +346,103 @@ def train_embedding(table, batches, contexts, learning_rate, max_norm):
         for grad in embedding.weight.list_grad():
             grad *= min(1, max_norm / norm)
         trainer.update(len(ids))
+    return embedding
+
+
+# %% right: Constant initialiser, norm in NumPy
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    embedding = nn.Embedding(*table.shape, sparse_grad=True)
+    embedding.initialize(mx.init.Constant(table), ctx=contexts)
+    trainer = gluon.Trainer(
+        embedding.collect_params(), "sgd", {"learning_rate": learning_rate}, update_on_kvstore=False
+    )
+    loss_fn = gluon.loss.L2Loss()
+    for ids, targets in batches:
+        xs = gluon.utils.split_and_load(ids, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(embedding(x), y) for x, y in zip(xs, ys)]
+        autograd.backward(losses)
+        trainer.allreduce_grads()
+        norm = float(np.linalg.norm(embedding.weight.grad(contexts[-1]).asnumpy()))
+        trainer.set_learning_rate(learning_rate / max(1.0, norm / max_norm))
+        trainer.update(len(ids))
+    return embedding
+
+
+# %% wrong: forgets sparse_grad=True, so the gradients are dense
+# diagnosis: is the layer asked for sparse gradients
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    embedding = nn.Embedding(*table.shape)
+    embedding.initialize(ctx=contexts)
+    embedding.weight.set_data(table)
+    trainer = gluon.Trainer(
+        embedding.collect_params(), "sgd", {"learning_rate": learning_rate}, update_on_kvstore=False
+    )
+    loss_fn = gluon.loss.L2Loss()
+    for ids, targets in batches:
+        xs = gluon.utils.split_and_load(ids, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(embedding(x), y) for x, y in zip(xs, ys)]
+        autograd.backward(losses)
+        trainer.allreduce_grads()
+        grads = embedding.weight.list_grad()
+        norm = grads[0].norm().asscalar()
+        if norm > max_norm:
+            for grad in grads:
+                grad *= float(max_norm / norm)
+        trainer.update(len(ids))
+    return embedding
+
+
+# %% wrong: combines the devices' norms in quadrature before adding up
+# diagnosis: are the gradients clipped before the devices' parts are added up
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    embedding = nn.Embedding(*table.shape, sparse_grad=True)
+    embedding.initialize(ctx=contexts)
+    embedding.weight.set_data(table)
+    trainer = gluon.Trainer(
+        embedding.collect_params(), "sgd", {"learning_rate": learning_rate}, update_on_kvstore=False
+    )
+    loss_fn = gluon.loss.L2Loss()
+    for ids, targets in batches:
+        xs = gluon.utils.split_and_load(ids, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(embedding(x), y) for x, y in zip(xs, ys)]
+        autograd.backward(losses)
+        grads = embedding.weight.list_grad()
+        norm = math.sqrt(sum(g.norm().asscalar() ** 2 for g in grads))
+        trainer.allreduce_grads()
+        if norm > max_norm:
+            for grad in grads:
+                grad *= float(max_norm / norm)
+        trainer.update(len(ids))
+    return embedding
+
+
+# %% wrong: divides every step by the first batch's size, which is wrong when batches differ in size
+# diagnosis: size of its own batch
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    embedding = nn.Embedding(*table.shape, sparse_grad=True)
+    embedding.initialize(ctx=contexts)
+    embedding.weight.set_data(table)
+    trainer = gluon.Trainer(
+        embedding.collect_params(), "sgd", {"learning_rate": learning_rate}, update_on_kvstore=False
+    )
+    loss_fn = gluon.loss.L2Loss()
+    for ids, targets in batches:
+        xs = gluon.utils.split_and_load(ids, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(embedding(x), y) for x, y in zip(xs, ys)]
+        autograd.backward(losses)
+        trainer.allreduce_grads()
+        grads = embedding.weight.list_grad()
+        norm = grads[0].norm().asscalar()
+        if norm > max_norm:
+            for grad in grads:
+                grad *= float(max_norm / norm)
+        trainer.update(len(batches[0][0]))
     return embedding

@@ -1,3 +1,4 @@
+from mxnet import autograd, gluon
 import numpy as np
 from mxnet import autograd, gluon
 
@@ -326,4 +327,73 @@ def train_epoch(network, loss_fn, trainer, batches, contexts):
         trainer.step(len(inputs))
         if number % interval == 0:
             reports.append(np.concatenate([loss.asnumpy() for loss in losses]).mean())
+    return reports
+
+
+# %% right: a nested step function, with every mean recorded and the reports sliced out at the end
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    def step(batch):
+        shares = [gluon.utils.split_and_load(a, contexts, even_split=False) for a in batch]
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(*shares)]
+        autograd.backward(losses)
+        trainer.step(batch[0].shape[0])
+        return np.concatenate([loss.asnumpy() for loss in losses]).mean()
+
+    k = len(batches) // 5 or 1
+    return list(map(step, batches))[k - 1 :: k]
+
+
+# %% wrong: two mistakes: still divides by zero with fewer than five batches
+# diagnosis: does only the first device's share count
+# diagnosis: what is the interval when there are fewer than five batches
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = len(batches) // 5
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0:
+            reports.append(losses[0].mean().asscalar())
+    return reports
+
+
+# %% wrong: steps by the first share's size times the number of devices
+# diagnosis: are all shares taken to be equal, so that the divisor
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(1, len(batches) // 5)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(xs[0]) * len(contexts))
+        if number % interval == 0:
+            reports.append(sum(loss.sum().asscalar() for loss in losses) / len(inputs))
+    return reports
+
+
+# %% wrong: stops reporting after five reports, so 7 or 13 batches give too few
+# diagnosis: does the list stop at five reports
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    reports = []
+    interval = max(1, len(batches) // 5)
+    for number, (inputs, targets) in enumerate(batches, start=1):
+        xs = gluon.utils.split_and_load(inputs, contexts, even_split=False)
+        ys = gluon.utils.split_and_load(targets, contexts, even_split=False)
+        with autograd.record():
+            losses = [loss_fn(network(x), y) for x, y in zip(xs, ys)]
+        for loss in losses:
+            loss.backward()
+        trainer.step(len(inputs))
+        if number % interval == 0 and len(reports) < 5:
+            reports.append(sum(loss.sum().asscalar() for loss in losses) / len(inputs))
     return reports

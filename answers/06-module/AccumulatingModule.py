@@ -550,3 +550,106 @@ class AccumulatingModule(mx.mod.Module):
             g[:] = sum(parts) * scale
         self.update()
         self.saved, self.count = [], 0
+
+
+# %% right: keeps float64 NumPy sums, and writes an equal share of the result to every context
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self._pile, self._seen = {}, 0
+
+    def _live_shares(self):
+        return [(i, s) for i, s in enumerate(self._exec_group.grad_arrays) if s[0] is not None]
+
+    def accumulate(self, batch):
+        self.forward_backward(batch)
+        self._seen += len(batch.data[0])
+        for i, shares in self._live_shares():
+            self._pile[i] = self._pile.get(i, 0) + sum(
+                s.asnumpy().astype("float64") for s in shares
+            )
+
+    def step(self):
+        seen, self._seen = self._seen, 0
+        for i, shares in self._live_shares():
+            value = self._pile.pop(i) / (seen * self._optimizer.rescale_grad * len(shares))
+            for share in shares:
+                share[:] = value
+        self.update()
+
+
+# %% wrong: never clears the sums or the count after a step
+# diagnosis: Does each step start afresh
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.sums = {}
+        self.count = 0
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.count += batch.data[0].shape[0]
+        for i, shares in enumerate(self._exec_group.grad_arrays):
+            for k, share in enumerate(shares):
+                if share is not None:
+                    self.sums[i, k] = self.sums.get((i, k), 0) + share
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for (i, k), total in self.sums.items():
+            self._exec_group.grad_arrays[i][k][:] = total * scale
+        self.update()
+
+
+# %% wrong: divides by the number of batches, which is wrong when a batch is not of the bound size
+# diagnosis: are batches counted, where examples should be
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.sums = {}
+        self.count = 0
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.count += 1
+        for i, shares in enumerate(self._exec_group.grad_arrays):
+            for k, share in enumerate(shares):
+                if share is not None:
+                    self.sums[i, k] = self.sums.get((i, k), 0) + share
+
+    def step(self):
+        scale = 1 / self.count
+        for (i, k), total in self.sums.items():
+            self._exec_group.grad_arrays[i][k][:] = total * scale
+        self.update()
+        self.sums.clear()
+        self.count = 0
+
+
+# %% wrong: keeps the sums in a class attribute
+# diagnosis: is the state kept on the class, or elsewhere outside the
+class AccumulatingModule(mx.mod.Module):
+    sums = {}
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.count = 0
+
+    def accumulate(self, batch):
+        self.forward(batch, is_train=True)
+        self.backward()
+        self.count += batch.data[0].shape[0]
+        for i, shares in enumerate(self._exec_group.grad_arrays):
+            for k, share in enumerate(shares):
+                if share is not None:
+                    self.sums[i, k] = self.sums.get((i, k), 0) + share
+
+    def step(self):
+        scale = 1 / (self.count * self._optimizer.rescale_grad)
+        for (i, k), total in self.sums.items():
+            self._exec_group.grad_arrays[i][k][:] = total * scale
+        self.update()
+        self.sums.clear()
+        self.count = 0

@@ -1,3 +1,4 @@
+from mxnet import gluon, nd
 import math
 
 import numpy as np
@@ -226,4 +227,54 @@ def clip_module_gradients(module, max_norm):
     for g in sum(arrays, []):
         if g is not None:
             g[:] = g * scale
+    return norm
+
+
+# %% right: puts the whole clipped sum on the first context and zeroes the other shares
+def clip_module_gradients(module, max_norm):
+    live = [shares for shares in module._exec_group.grad_arrays if shares[0] is not None]
+    sums = [sum(s.asnumpy().astype("float64") for s in shares) for shares in live]
+    norm = math.sqrt(sum(np.vdot(s, s) for s in sums)) * abs(module._optimizer.rescale_grad)
+    if norm > max_norm:
+        for (first, *others), total in zip(live, sums):
+            first[:] = total * (max_norm / norm)
+            for other in others:
+                other[:] = 0
+    return norm
+
+
+# %% wrong: rebinds the loop variable instead of scaling in place, so nothing is clipped
+# diagnosis: are the module's own arrays scaled, in place
+def clip_module_gradients(module, max_norm):
+    live = [shares for shares in module._exec_group.grad_arrays if shares[0] is not None]
+    squares = sum(float((sum(s.asnumpy() for s in shares) ** 2).sum()) for shares in live)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        for shares in live:
+            for share in shares:
+                share = share * max_norm / norm
+    return norm
+
+
+# %% wrong: always computes min(1, max_norm / norm)
+# diagnosis: is its norm a divisor
+def clip_module_gradients(module, max_norm):
+    live = [shares for shares in module._exec_group.grad_arrays if shares[0] is not None]
+    squares = sum(float((sum(s.asnumpy() for s in shares) ** 2).sum()) for shares in live)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    scale = min(1.0, max_norm / norm)
+    for shares in live:
+        for share in shares:
+            share *= scale
+    return norm
+
+
+# %% wrong: clips by changing the optimiser's rescale_grad, which stays changed for later steps
+# diagnosis: are the gradient arrays scaled, and nothing else
+def clip_module_gradients(module, max_norm):
+    live = [shares for shares in module._exec_group.grad_arrays if shares[0] is not None]
+    squares = sum(float((sum(s.asnumpy() for s in shares) ** 2).sum()) for shares in live)
+    norm = math.sqrt(squares) * module._optimizer.rescale_grad
+    if norm > max_norm:
+        module._optimizer.rescale_grad *= max_norm / norm
     return norm

@@ -1,3 +1,4 @@
+from mxnet import nd
 import math
 
 import mxnet as mx
@@ -222,3 +223,54 @@ def global_grad_norm(module):
         gradient = sum(copy.asnumpy() for copy in copies)
         total += float((gradient**2).sum())
     return math.sqrt(total) * module._optimizer.rescale_grad
+
+
+# %% right: folds the per-parameter norms together with hypot, in float64 NumPy
+def global_grad_norm(module):
+    norm = 0.0
+    for shares in module._exec_group.grad_arrays:
+        if all(share is not None for share in shares):
+            total = np.sum([share.asnumpy() for share in shares], axis=0, dtype="float64")
+            norm = math.hypot(norm, np.linalg.norm(module._optimizer.rescale_grad * total))
+    return norm
+
+
+# %% wrong: two mistakes: tests the list rather than its entries for None
+# diagnosis: what does a fixed parameter have in place of a gradient
+# diagnosis: is the batch size used in place of the optimiser's own
+def global_grad_norm(module):
+    squares = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies is None:
+            continue
+        total = sum(copy.as_in_context(mx.cpu()) for copy in copies)
+        squares += (total**2).sum().asscalar()
+    return math.sqrt(squares) / module._exec_group.batch_size
+
+
+# %% wrong: adds the shares in place into the first context's gradient
+# diagnosis: does += or *= write into one of the module's own
+def global_grad_norm(module):
+    squares = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        total = copies[0]
+        for copy in copies[1:]:
+            total += copy.as_in_context(total.context)
+        squares += (total**2).sum().asscalar()
+    return math.sqrt(squares) * module._optimizer.rescale_grad
+
+
+# %% wrong: reads the gradients of the first and last contexts only
+# diagnosis: between the first and the last left out
+def global_grad_norm(module):
+    squares = 0.0
+    for copies in module._exec_group.grad_arrays:
+        if copies[0] is None:
+            continue
+        total = copies[0].copy()
+        if len(copies) > 1:
+            total += copies[-1].as_in_context(total.context)
+        squares += (total**2).sum().asscalar()
+    return math.sqrt(squares) * module._optimizer.rescale_grad

@@ -1,3 +1,4 @@
+from mxnet import nd
 import mxnet as mx
 from mxnet import nd
 
@@ -248,3 +249,69 @@ def load_matching(module, prefix, epoch, initializer):
     new_aux = {name: saved[name] if name in good else aux[name] for name in aux}
     module.set_params(new_args, new_aux)
     return sorted(set(own) - good), sorted(set(saved) - good)
+
+
+# %% right: reads the .params file itself, initialises everything, then overlays what matches
+def load_matching(module, prefix, epoch, initializer):
+    saved = {k.split(":", 1)[1]: v for k, v in nd.load(f"{prefix}-{epoch:04d}.params").items()}
+    module.init_params(initializer)
+    own = module.get_params()
+    shapes = {(n, a.shape) for part in own for n, a in part.items()}
+    used = {n for n, _ in shapes & {(n, a.shape) for n, a in saved.items()}}
+    module.set_params(
+        *({n: (saved if n in used else part)[n].copy() for n in part} for part in own)
+    )
+    return sorted({n for n, _ in shapes} - used), sorted(saved.keys() - used)
+
+
+# %% wrong: leaves names whose shapes differ out of extra
+# diagnosis: is a name of another shape in both lists
+def load_matching(module, prefix, epoch, initializer):
+    _, saved_args, saved_auxs = mx.model.load_checkpoint(prefix, epoch)
+    saved = {**saved_args, **saved_auxs}
+    module.init_params(initializer)
+    args, auxs = module.get_params()
+    missing, used = [], set()
+    for name, array in {**args, **auxs}.items():
+        if name in saved and saved[name].shape == array.shape:
+            array[:] = saved[name]
+            used.add(name)
+        else:
+            missing.append(name)
+    module.set_params(args, auxs)
+    return sorted(missing), sorted(set(saved) - set(args) - set(auxs))
+
+
+# %% wrong: writes into the arrays of get_params() but never calls set_params
+# diagnosis: were arrays written to directly, behind the module's back
+def load_matching(module, prefix, epoch, initializer):
+    _, saved_args, saved_auxs = mx.model.load_checkpoint(prefix, epoch)
+    saved = {**saved_args, **saved_auxs}
+    module.init_params(initializer)
+    args, auxs = module.get_params()
+    missing, used = [], set()
+    for name, array in {**args, **auxs}.items():
+        if name in saved and saved[name].shape == array.shape:
+            array[:] = saved[name]
+            used.add(name)
+        else:
+            missing.append(name)
+    return sorted(missing), sorted(set(saved) - used)
+
+
+# %% wrong: matches by size rather than shape, so a (4, 6) array is reshaped into a (6, 4) one
+# diagnosis: Are whole shapes compared
+def load_matching(module, prefix, epoch, initializer):
+    _, saved_args, saved_auxs = mx.model.load_checkpoint(prefix, epoch)
+    saved = {**saved_args, **saved_auxs}
+    module.init_params(initializer)
+    args, auxs = module.get_params()
+    missing, used = [], set()
+    for name, array in {**args, **auxs}.items():
+        if name in saved and saved[name].size == array.size:
+            array[:] = saved[name].reshape(array.shape)
+            used.add(name)
+        else:
+            missing.append(name)
+    module.set_params(args, auxs)
+    return sorted(missing), sorted(set(saved) - used)

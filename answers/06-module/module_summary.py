@@ -276,3 +276,76 @@ def module_summary(module, level):
         column = 2 if name in aux else 1 if name in module._fixed_param_names else 0
         rows.setdefault(row, [0, 0, 0])[column] += array.size
     return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% right: one-hot rows summed by a table of key functions, with fixed read from the None gradients
+def module_summary(module, level):
+    key = {
+        "array": str,
+        "layer": lambda n: re.fullmatch(
+            r"(.*)_(?:weight|bias|gamma|beta|moving_mean|moving_var)", n
+        )[1],
+        "network": lambda n: "total",
+    }[level]
+    group = module._exec_group
+    column = {n: int(g[0] is None) for n, g in zip(group.param_names, group.grad_arrays)}
+    rows = {"total": (0, 0, 0)} if level == "network" else {}
+    for values in module.get_params():
+        for name, array in values.items():
+            old = rows.get(key(name), (0, 0, 0))
+            rows[key(name)] = tuple(
+                n + int(array.size) * (i == column.get(name, 2)) for i, n in enumerate(old)
+            )
+    return rows
+
+
+# %% wrong: counts fixed parameters as trainable
+# diagnosis: are fixed values counted as trainable
+def module_summary(module, level):
+    args, auxs = module.get_params()
+    rows = {}
+    for name, array in {**args, **auxs}.items():
+        column = 2 if name in auxs else 0
+        if level == "array":
+            row = name
+        elif level == "layer":
+            row = re.sub(r"_(weight|bias|gamma|beta|moving_mean|moving_var)$", "", name)
+        else:
+            row = "total"
+        rows.setdefault(row, [0, 0, 0])[column] += int(array.size)
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: the suffix pattern is not anchored
+# diagnosis: does a layer's name survive with underscores, or such words as
+def module_summary(module, level):
+    args, auxs = module.get_params()
+    rows = {}
+    for name, array in {**args, **auxs}.items():
+        column = 2 if name in auxs else 1 if name in module._fixed_param_names else 0
+        if level == "array":
+            row = name
+        elif level == "layer":
+            row = re.sub(r"_(weight|bias|gamma|beta|moving_mean|moving_var)", "", name)
+        else:
+            row = "total"
+        rows.setdefault(row, [0, 0, 0])[column] += int(array.size)
+    return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% wrong: decides fixed per layer, so a trainable bias counts as fixed when only its weight is
+# diagnosis: is each array put in its column by what the module
+def module_summary(module, level):
+    args, auxs = module.get_params()
+    rows = {}
+    frozen = {name.rsplit("_", 1)[0] for name in module._fixed_param_names}
+    for name, array in {**args, **auxs}.items():
+        column = 2 if name in auxs else 1 if name.rsplit("_", 1)[0] in frozen else 0
+        if level == "array":
+            row = name
+        elif level == "layer":
+            row = re.sub(r"_(weight|bias|gamma|beta|moving_mean|moving_var)$", "", name)
+        else:
+            row = "total"
+        rows.setdefault(row, [0, 0, 0])[column] += int(array.size)
+    return {row: tuple(counts) for row, counts in rows.items()}

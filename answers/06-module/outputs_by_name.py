@@ -1,3 +1,5 @@
+import numpy as np
+from mxnet import nd
 from mxnet import nd
 
 
@@ -76,3 +78,31 @@ def outputs_by_name(module):
             module.get_outputs()[i] if i else module.get_outputs()[0].copy()
         )
     return result
+
+
+# %% right: joins the unmerged per-context outputs in NumPy
+def outputs_by_name(module):
+    shares = module.get_outputs(merge_multi_context=False)
+    joined = (np.concatenate([part.asnumpy() for part in parts]) for parts in shares)
+    return {name: nd.array(a, dtype=a.dtype) for name, a in zip(module.output_names, joined)}
+
+
+# %% wrong: returns NumPy arrays instead of NDArrays
+# diagnosis: is the result left in NumPy
+def outputs_by_name(module):
+    outputs = module.get_outputs()
+    return {name: out.asnumpy() for name, out in zip(module.output_names, outputs)}
+
+
+# %% wrong: "copies" with out[:], a view, so on one context a later forward pass overwrites the
+# diagnosis: is it still the module's own buffer
+def outputs_by_name(module):
+    outputs = module.get_outputs()
+    return {name: out[:] for name, out in zip(module.output_names, outputs)}
+
+
+# %% wrong: copies only the first context's share of each output
+# diagnosis: Are the contexts' parts joined
+def outputs_by_name(module):
+    outputs = module.get_outputs(merge_multi_context=False)
+    return {name: out[0].copy() for name, out in zip(module.output_names, outputs)}

@@ -1,3 +1,5 @@
+import math
+from mxnet import nd
 import numpy as np
 from mxnet import nd
 
@@ -206,3 +208,64 @@ def parameter_norms(module):
         gradient = sum(grad.asnumpy() for grad in grads) * module._optimizer.rescale_grad
         norms[name] = (weight_norm, float(np.linalg.norm(gradient)))
     return norms
+
+
+# %% right: a dict comprehension over get_params, with a NumPy helper
+def parameter_norms(module):
+    def length(arrays, factor=1.0):
+        if arrays[0] is None:
+            return None
+        return math.sqrt(
+            np.square(factor * sum(a.asnumpy().astype("float64") for a in arrays)).sum()
+        )
+
+    grads = dict(zip(module._exec_group.param_names, module._exec_group.grad_arrays))
+    return {
+        name: (length([value]), length(grads[name], module._optimizer.rescale_grad))
+        for name, value in module.get_params()[0].items()
+    }
+
+
+# %% wrong: forgets rescale_grad
+# diagnosis: is rescale_grad left out
+def parameter_norms(module):
+    group = module._exec_group
+    result = {}
+    for name, values, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(values[0].norm().asscalar())
+        gradient_norm = None
+        if grads[0] is not None:
+            total = sum(grad.asnumpy() for grad in grads)
+            gradient_norm = float(np.linalg.norm(total))
+        result[name] = (weight_norm, gradient_norm)
+    return result
+
+
+# %% wrong: "gradient_norm or None" turns a zero gradient into None
+# diagnosis: is a missing gradient told apart from one that is zero
+def parameter_norms(module):
+    group = module._exec_group
+    result = {}
+    for name, values, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(values[0].norm().asscalar())
+        gradient_norm = None
+        if grads[0] is not None:
+            total = sum(grad.asnumpy() for grad in grads)
+            gradient_norm = float(np.linalg.norm(total)) * module._optimizer.rescale_grad
+        result[name] = (weight_norm, gradient_norm or None)
+    return result
+
+
+# %% wrong: reads the weights from module._arg_params, which is stale after an update
+# diagnosis: are these the values from before the last update
+def parameter_norms(module):
+    group = module._exec_group
+    result = {}
+    for name, values, grads in zip(group.param_names, group.param_arrays, group.grad_arrays):
+        weight_norm = float(module._arg_params[name].norm().asscalar())
+        gradient_norm = None
+        if grads[0] is not None:
+            total = sum(grad.asnumpy() for grad in grads)
+            gradient_norm = float(np.linalg.norm(total)) * module._optimizer.rescale_grad
+        result[name] = (weight_norm, gradient_norm)
+    return result

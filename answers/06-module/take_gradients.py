@@ -1,3 +1,4 @@
+from mxnet import nd
 import numpy as np
 from mxnet import nd
 
@@ -179,3 +180,66 @@ def take_gradients(module):
         for grad in grads:
             nd.zeros_like(grad, out=grad)
     return saved
+
+
+# %% right: walks the executors' grad_dicts, stacks in NumPy, and clears with copyto
+def take_gradients(module):
+    group, piles = module._exec_group, {}
+    for executor in group.execs:
+        for name in group.param_names:
+            grad = executor.grad_dict.get(name)
+            if grad is not None:
+                piles.setdefault(name, []).append(grad.asnumpy())
+                nd.zeros(grad.shape, dtype=grad.dtype).copyto(grad)
+    return {n: nd.array(np.stack(p).sum(axis=0), dtype=p[0].dtype) for n, p in piles.items()}
+
+
+# %% wrong: rebinds the loop variable instead of zeroing the arrays
+# diagnosis: are zeros written into the module's own arrays
+def take_gradients(module):
+    group = module._exec_group
+    taken = {}
+    for name, shares in zip(group.param_names, group.grad_arrays):
+        if shares[0] is None:
+            continue
+        total = shares[0].copy()
+        for share in shares[1:]:
+            total = total + share.as_in_context(total.context)
+        taken[name] = total
+        for share in shares:
+            share = nd.zeros_like(share)
+    return taken
+
+
+# %% wrong: clears by multiplying by zero, which leaves nan where there was inf or nan
+# diagnosis: can arithmetic turn inf or nan into zero
+def take_gradients(module):
+    group = module._exec_group
+    taken = {}
+    for name, shares in zip(group.param_names, group.grad_arrays):
+        if shares[0] is None:
+            continue
+        total = shares[0].copy()
+        for share in shares[1:]:
+            total = total + share.as_in_context(total.context)
+        taken[name] = total
+        for share in shares:
+            share *= 0
+    return taken
+
+
+# %% wrong: does not copy, so on one context it returns the module's own array and then zeroes it
+# diagnosis: is it still the module's own buffer
+def take_gradients(module):
+    group = module._exec_group
+    taken = {}
+    for name, shares in zip(group.param_names, group.grad_arrays):
+        if shares[0] is None:
+            continue
+        total = shares[0]
+        for share in shares[1:]:
+            total = total + share.as_in_context(total.context)
+        taken[name] = total
+        for share in shares:
+            share[:] = 0
+    return taken

@@ -52,6 +52,10 @@ _MISTAKES: dict[str, list[tuple[str, Callable[..., Any]]]] = {
     "weights": [
         ("is each device's loss averaged, where the sum is asked for?", lambda n: 1 / n),
         ("is the loss averaged over the batch, where the sum is asked for?", lambda n: 1 / n.sum()),
+        (
+            "do the devices' mean losses count alike, although their shares differ in size?",
+            lambda n: n.mean() / n,
+        ),
     ],
     "clip": [
         ("is the gradient clipped, in place, before the update?", lambda g, c, n: g.sum(0)),

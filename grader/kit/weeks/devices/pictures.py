@@ -80,7 +80,7 @@ def show_word_moves(words: Sequence[str], tables: Sequence[Any], targets: Any) -
     for place, (word, path) in enumerate(zip(words, paths, strict=True)):
         axes.plot(*path.T, ".-", color=f"C{place}", linewidth=1)
         axes.plot(*path[0], "o", color=f"C{place}")
-        axes.annotate(word, path[0], (0, 7), textcoords="offset points", ha="center")
+        axes.annotate(word, path[0], (0, -14), textcoords="offset points", ha="center")
     stars = np.unique(array(targets), axis=0)
     axes.plot(*stars.T, "k*", markersize=13, fillstyle="none", label="targets")
     axes.set(xlabel="first column", ylabel="second column", aspect="equal")

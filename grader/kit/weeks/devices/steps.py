@@ -15,7 +15,7 @@ from grader.kit.checking.checks import rng
 from grader.kit.checking.faults import going_on
 from grader.kit.checking.values import close, describe, diagnose, number
 from grader.kit.diagnosis import Diagnosis
-from grader.kit.weeks.devices.missteps import Descent, agrees, stretch
+from grader.kit.weeks.devices.missteps import Descent, Recipe, agrees, stretch
 from grader.kit.weeks.devices.watching import (
     COPIED,
     ForwardPass,
@@ -174,7 +174,7 @@ class _Training:
 def _by_how_much(moved: np.ndarray, right: np.ndarray) -> str:
     if factor := stretch(moved, right):
         return f"that is the right step times {factor:.4g}. Where could such a factor come from?"
-    return "try this case on one device, and compare the gradients that reach the trainer."
+    return "work out by hand the gradient that should reach the trainer, and compare."
 
 
 class TrainingStep(_Training):
@@ -444,7 +444,10 @@ class Lookups:
                 "Is it at the given rate, and divided by the number of ids in the batch?"
             )
         if len(self._sizes) > 1:
-            return "is there one step of plain SGD for each batch, which depends on no other?"
+            for size in set(self._sizes):
+                if agrees(moved, descent.move(Recipe(divisor=functools.partial(_always, size)))):
+                    return "is each step divided by the size of its own batch?"
+            return "compare one call on two batches with two calls on one batch each."
         return "the step does not follow the gradient that the layer holds. Is it plain SGD?"
 
 
@@ -460,6 +463,10 @@ class Words(Lookups):
     def rows(self, embedding: object) -> list[np.ndarray]:
         """Each device's table, as a flat array."""
         return [table.ravel() for table in self.tables(embedding)]
+
+
+def _always(size: int, _: np.ndarray) -> int:
+    return size
 
 
 def _row_slopes(ids: Sequence[int], targets: np.ndarray, table: np.ndarray) -> np.ndarray:

@@ -113,6 +113,9 @@ class Backward:
                 "are the contexts' norms added, in place of their gradients?": lengths.sum(),
                 "is each context's share squared before they are added?": _length(lengths),
                 "is the last context left out?": _length(flat(whole) - shares[-1]),
+                "is a context between the first and the last left out?": (
+                    _length(flat(whole) - shares[1])
+                ),
                 "is one context's share taken for all of them?": lengths[0] * len(shares),
             }.items()
         yield (
