@@ -37,4 +37,6 @@ def test_ci_runs_every_slow_suite():
     sources = "".join(path.read_text() for path in (ROOT / "tests").rglob("*.py"))
     marks = re.findall(r"mark\.suite\b(?:\(name=\"([\w-]+)\"\))?", sources)
     assert all(marks), 'write a suite\'s mark with name="NAME"'
-    assert set(marks) <= set(re.findall(r"\btest-([\w-]+)", (ROOT / ".ci/run").read_text()))
+    assert set(marks) <= set(
+        re.findall(r"suites=\((.*)\)", (ROOT / ".ci/run").read_text())[0].split()
+    )

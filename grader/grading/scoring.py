@@ -97,6 +97,8 @@ class Scorer:
         if tampering.patches(self.job.steps[index], result):
             return 0.0, REPLACED
         score, said = self._quiet_test(slot, result).judge()
+        if slot.probes and not self.job.steps[index].source:  # an audit left it out
+            return 0.0, None
 
         def rate(other: StepResult | None) -> float:
             return (

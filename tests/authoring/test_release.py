@@ -101,13 +101,13 @@ def test_a_refusal_is_nbgraders_too_and_names_cell_and_cause(pair, odd, cause):
     with pytest.raises(GraderError, match=rf"bad.ipynb, cell 2 \(odd\): .*{cause}"):
         release_assignment(ours, "bad")
     outcome = formgrader(ours).generate_assignment("bad")
-    assert not outcome["success"] and "cell 2 (odd)" in outcome["log"]
+    assert not outcome["success"] and "cell 2 (odd)" in outcome["error"]
     assert not ours.release_dir("bad").exists()
 
 
 def test_a_strict_course_never_hands_out_a_solution(tmp_path):
     course = own_course(tmp_path, "c.Grader.strict = True", RELEASED[2:4])
-    assert "a copy of the solution" in formgrader(course).generate_assignment("tiny")["log"]
+    assert "a copy of the solution" in formgrader(course).generate_assignment("tiny")["error"]
     assert not course.release_dir("tiny").exists()
 
 

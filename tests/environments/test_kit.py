@@ -53,7 +53,7 @@ FACTS = [
     "kit.array(x.to_sparse()).tolist() == [1, 2]",
     "not np.shares_memory(kit.array(x), x.detach().numpy())",
     "np.isnan(kit.array(pd.Series([1, None], dtype='Int64'))[1])",
-    "refusal(kit.array, np.ones(2)).endswith('expected a tensor')",
+    "'expected a tensor' in refusal(kit.array, np.ones(2))",
     "kit.close(x, [1, 2]) and kit.close([x, x], np.ones((2, 1)) * [1, 2])",
     "not kit.close(x, [[1, 2]]) and not kit.close(x, [1, 2.1])",
     "kit.close(table, table.assign(size=[0.1 + 0.2, 2])) and kit.close(table['size'], [0.3, 2])",

@@ -132,10 +132,8 @@ def _wrong_faults(
     elif absent := [words for words in answer.diagnoses if _plain(words) not in _plain(drawn)]:
         yield f'draws the wrong diagnosis: "{absent[0]}" is not in "{drawn}"'
     # A sealed test that was left out has observed nothing, and is flagged for that.
-    left_out = (q for q in marks.questions.values() if only is not None and q.name not in only)
-    not_run = tuple(f"{cell.name} " for question in left_out for cell in question.cells)
     for flag in marks.flags:
-        if flag.kind == "unconfirmed" and not flag.text.startswith(not_run):
+        if flag.kind == "unconfirmed":
             yield f"is caught by a probe alone, which names no mistake ({flag.text})"
     for loss in bench.losses(marks, but=answer.question, only=only):
         yield f"costs another question's points: {loss}"

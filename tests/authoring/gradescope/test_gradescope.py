@@ -86,7 +86,7 @@ def test_unreadable_work_is_told_why_at_once(root):
 
 def test_marks_can_be_shown_at_once(graded):
     (ben,) = (result for result in load_results(graded, "tiny") if result.student == "ben")
-    *tests, _ = with_marks(load_blueprint(graded, "tiny"), ben, ben, "visible")["tests"]
+    tests = with_marks(load_blueprint(graded, "tiny"), ben, ben, "visible")["tests"]
     assert [(test["score"], test["visibility"]) for test in tests] == [
         (1, "visible"),
         (2, "visible"),
