@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import nbgrader
+import pytest
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 
@@ -57,6 +58,7 @@ def test_formgraders_button_grades_one_student_our_way(course):
     assert not course.autograded_dir("s2", "tiny").exists()
 
 
+@pytest.mark.suite(name="stock")
 def test_nbgraders_sample_course_gets_stocks_scores(tmp_path):
     for name in ("theirs", "ours"):
         shutil.copytree(SAMPLE / "source/ps1", tmp_path / name / "source/ps1")

@@ -1,3 +1,5 @@
+import pytest
+
 from grader.course import Course
 from grader.gradebook.results import load_results
 from grader.grading.batch import grade_assignment
@@ -6,6 +8,7 @@ from tests import places
 from tests.places import ASSIGNMENT, STUDENT
 
 
+@pytest.mark.suite(name="week")
 def test_a_resubmission_is_graded_and_gets_feedback_of_its_own(tmp_path):
     instructor, student = places.shared_machine(tmp_path)
     course, folder = Course.open(instructor.folder), student.folder / ASSIGNMENT

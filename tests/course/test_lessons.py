@@ -40,6 +40,7 @@ def draws(cells):
     return any("image/png" in output.get("data", {}) for output in outputs(cells))
 
 
+@pytest.mark.suite(name="pages")
 @each(PAGES)
 def test_a_page_runs_from_top_to_bottom_and_a_lesson_draws(path, run):
     cells = run(read(path)).cells
@@ -50,6 +51,7 @@ def test_a_page_runs_from_top_to_bottom_and_a_lesson_draws(path, run):
         assert draws(cells)
 
 
+@pytest.mark.suite(name="pages")
 @each(MASTERS)
 def test_a_master_runs_with_its_demonstrations(path, run):
     notebook = read(path)
