@@ -66,7 +66,7 @@ def test_every_assignment_is_graded_for_the_whole_class(runs):
     assert len(rows) == 12
     assert {row["status"] for row in rows.values()} == {"graded"}
     assert len({row["score"] for row in rows.values()}) > 1
-    assert rows["sample11"]["score"] == rows["sample01"]["score"]
+    assert rows["sample11"]["score"] == rows["sample03"]["score"]
     (page,) = (folder / "feedback" / "sample05" / "02-second").glob("*.html")
     assert "restored" in page.read_text().lower()
 

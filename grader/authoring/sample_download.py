@@ -13,7 +13,7 @@ from grader.files import zipped
 
 CLASS_SIZE = 12
 # The students, by number, who stand for what every real class does.
-RENAMES, DAMAGES, ORIGINAL, COPIES, TRUNCATES = 2, 5, 1, 11, 12
+RENAMES, DAMAGES, ORIGINAL, COPIES, TRUNCATES = 2, 5, 3, 11, 12
 _NOON = datetime(2000, 1, 3, 12)  # fixed, so that a second download is the same as the first
 
 
