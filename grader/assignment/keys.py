@@ -1,5 +1,6 @@
 """The files that probes name and students never get: keys, and held-out inputs."""
 
+import csv
 import json
 from collections.abc import Iterable
 from pathlib import Path
@@ -46,17 +47,29 @@ def require_keys(forms: Iterable[Form], assignment: str) -> None:
 
 def read_key(name: str, content: bytes) -> list[Any]:
     """A JSON list, or else one value to a line. Raises ValueError."""
-    text = to_text(content)[0]
-    if name.lower().endswith(".json"):
+    text, suffix = to_text(content)[0], Path(name).suffix.lower()
+    if suffix == ".json":
         values = json.loads(text)
         if not isinstance(values, list):
             raise ValueError("it is not a list")
     elif "\0" in text:
         raise ValueError("it is not text: write one value to a line, or a list in a .json file")
     else:
-        values = [line.strip() for line in text.rstrip().splitlines()]
+        lines = text.rstrip().splitlines()
+        values = [each.strip() for each in (_column(lines) if suffix == ".csv" else lines)]
         if "" in values:
             raise ValueError(f"line {values.index('') + 1} is empty")
     if not values:
         raise ValueError("it is empty")
     return values
+
+
+def _column(lines: list[str]) -> list[str]:
+    try:
+        rows = [row or [""] for row in csv.reader(lines)]
+    except csv.Error as error:
+        raise ValueError(str(error)) from None
+    for number, row in enumerate(rows, 1):
+        if any(row[1:]):
+            raise ValueError(f"line {number} has several columns: keep only the right results")
+    return [row[0] for row in rows]

@@ -138,6 +138,7 @@ def test_the_audit_finds_a_step_that_one_constant_reaches(tmp_path):
     [
         ([1, 2.0, 4, "7"], "k.txt", b"1\n2\n3\n7", 0.75),
         (["é", "no"], "k.csv", "é\r\nno \r\n\r\n".encode("utf-16"), 1),
+        (["spam", "ham, cold"], "k.csv", b'"spam",\n"ham, cold",\n', 1),
         (["007", True, 0.50001], "k", b"\xef\xbb\xbf007\nTrue\n0.5\n", 1),
         ([[1, 2], [3, 0], 5], "k.JSON", b"[[1, 2], [3, 4], [5]]", 1 / 3),
         ([[1, 2, 3], None, 3], "k.txt", b"1\ncat\n3", 1 / 3),
@@ -151,7 +152,13 @@ def test_a_key_is_read_as_people_write_it(got, name, content, share):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("k.txt", b" \n"), ("k.json", b"{}"), ("k.json", b"[1,"), ("k.npy", b"\x93NUMPY\1\0v\0{")],
+    [
+        ("k.txt", b" \n"),
+        ("k.json", b"{}"),
+        ("k.json", b"[1,"),
+        ("k.npy", b"\x93NUMPY\1\0v\0{"),
+        ("k.csv", b"0,spam\n1,ham\n"),
+    ],
 )
 def test_what_is_no_key_is_refused(name, content):
     with pytest.raises(ValueError):
