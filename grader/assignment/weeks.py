@@ -1,4 +1,4 @@
-"""Which of the kit's weeks a notebook reaches, so that a bundle can leave the others behind."""
+"""Which of the kit's weeks a notebook reaches: bundles and kernels leave the others out."""
 
 import re
 from collections.abc import Iterable
@@ -17,11 +17,11 @@ def needed(kit: dict[str, bytes], others: Iterable[bytes]) -> dict[str, bytes]:
     old_names = (old.partition(":")[2] for old, new in MOVED.items() if _SUPERSEDED in new)
     if not any(re.search(rf"(\.|import .*\b){name}\b", text) for name in old_names if name):
         kit = {path: content for path, content in kit.items() if _SUPERSEDED not in path}
-    reached, waiting = {"", "__init__"}, _named_weeks(text)
+    reached, waiting = {"", "__init__"}, named_weeks(text)
     while new := waiting - reached:
         reached |= new
         sources = (code for path, code in kit.items() if _week_of(path) in new)
-        waiting = _named_weeks(b"\n".join(sources).decode(errors="ignore"))
+        waiting = named_weeks(b"\n".join(sources).decode(errors="ignore"))
     return {path: content for path, content in kit.items() if _week_of(path) in reached}
 
 
@@ -29,7 +29,7 @@ def _week_of(path: str) -> str:
     return re.split(r"[/.]", path.removeprefix(_WEEKS))[0] if path.startswith(_WEEKS) else ""
 
 
-def _named_weeks(text: str) -> set[str]:
+def named_weeks(text: str) -> set[str]:
     kit = "|".join(["kit", *re.findall(r"\bkit as (\w+)", text)])
     names = re.findall(rf"\b(?:{kit})\.((?:weeks\.)?\w+)", text)
     for inside, imported in _IMPORTED.findall(text):

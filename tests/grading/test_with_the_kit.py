@@ -5,6 +5,7 @@ import pytest
 from grader.assignment.blueprint import load_blueprint
 from grader.authoring.scaffold import init_course
 from grader.grading.batch import Batch
+from grader.grading.environment.kernels import imported_names
 from grader.grading.jobs import Attempt
 from tests.helpers import kinds, said
 
@@ -67,3 +68,20 @@ def test_the_true_cause_is_told_and_no_other(mark, source, reason):
 )
 def test_an_honest_slip_is_not_called_tampering(mark, slip):
     assert "tampering" not in kinds(mark(WRONG + slip))
+
+
+def test_a_kernel_holds_the_helpers_of_its_own_week_alone(mark):
+    """Each module that is loaded is guarded after every cell, which costs the whole class time."""
+    weeks = "{name.split('.')[3] for name in sys.modules if name.startswith('grader.kit.weeks.')}"
+    body = f"    assert 'clipping' in {weeks} and 'devices' not in {weeks}\n    return 1.0\n"
+    marks = mark(f"import sys\ndef global_norm(arrays):\n{body}")
+    assert "the norm is 1" in said(marks, "global_norm")
+
+
+def test_a_week_that_the_master_reaches_through_another_name_is_loaded_too(tmp_path):
+    course = init_course(tmp_path)
+    (course.source_dir("04-clipping") / "extra.py").write_text(
+        "from grader import kit as k\nSHARES = k.shares\n"
+    )
+    preload, _ = imported_names(load_blueprint(course, "04-clipping"))
+    assert "grader.kit.weeks.devices" in preload and "grader.kit.weeks.loading" not in preload

@@ -106,13 +106,8 @@ def _load_kit(wanted: list[str]) -> None:
 
 def _spare_weeks(wanted: list[str]) -> set[str]:
     """Those that the master does not name. Guarding one would cost every cell some time."""
-    if "grader.kit.weeks" in wanted:
-        return set()
-    parts = (name.removeprefix("grader.kit.") for name in wanted)
-    homes = [KIT.get(part, f"kit.{part}").split(".") for part in parts]
-    used = {home[2] for home in homes if home[1] == "weeks"}
-    weeks = pkgutil.iter_modules([os.path.join(kit.__path__[0], "weeks")])
-    return {f"grader.kit.weeks.{week.name}" for week in weeks if week.name not in used}
+    weeks = pkgutil.iter_modules([os.path.join(kit.__path__[0], "weeks")], "grader.kit.weeks.")
+    return {week.name for week in weeks} - set(wanted)
 
 
 def _is_alone() -> bool:

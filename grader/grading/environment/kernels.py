@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from grader.assignment import code
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
+from grader.assignment.weeks import named_weeks
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.frameworks import FRAMEWORKS
@@ -133,9 +134,8 @@ def imported_names(blueprint: Blueprint) -> tuple[tuple[str, ...], tuple[str, ..
     scripts = {name: text for name, text in blueprint.files.items() if name.endswith(".py")}
     sources += [text.decode(errors="replace") for text in scripts.values()]
     names = list(dict.fromkeys(name for source in sources for name in _imports(source)))
-    if "grader.kit" in names:  # its parts load on first use
-        parts = re.findall(r"\bkit\.((?:weeks\.)?\w+)", "\n".join(sources))
-        names += [f"grader.kit.{part}" for part in dict.fromkeys(parts)]
+    if any(name.startswith("grader.kit") for name in names):  # its weeks load on first use
+        names += [f"grader.kit.weeks.{week}" for week in sorted(named_weeks("\n".join(sources)))]
     if "grader.kit" in names and any("kit.setup(" in source for source in sources):
         names.append("mxnet")
     # A file in a subfolder may be put on the import path, and then hides a library of its name.
