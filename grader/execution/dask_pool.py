@@ -45,6 +45,9 @@ class DaskPool:
             )
         self.width = jobs or max(LEAST_WIDTH, 2 * threads)
 
+    def begin_warming(self) -> None:
+        pass
+
     def warm_up(self) -> None:
         """Each worker warms up with its first job."""
 

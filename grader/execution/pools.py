@@ -13,6 +13,7 @@ class Pool(Protocol):
     width: int
     sandbox: str  # "" where each worker has its own
 
+    def begin_warming(self) -> None: ...
     def warm_up(self) -> None: ...
     def run(self, job: Job) -> Run: ...
     def close(self) -> None: ...
@@ -26,6 +27,9 @@ class LocalPool:
         self._closed = False
         self.sandbox = self._first.sandbox
         self.width = jobs or _cores()
+
+    def begin_warming(self) -> None:
+        self._first.begin_warming()
 
     def warm_up(self) -> None:
         self._first.warm_up()

@@ -23,6 +23,7 @@ from grader.execution.job import Environment, ExecutionError, Job
 from grader.execution.sandbox.choice import choose_sandbox
 
 IMPORT_SECONDS = 300
+Zygote = tuple[subprocess.Popen[bytes], socket.socket]  # and the socket that controls it
 
 
 class WarmKernels:
@@ -32,7 +33,8 @@ class WarmKernels:
         self.sandbox = choose_sandbox(environment.sandbox)
         self._environment = environment
         self._lock = threading.Lock()
-        self._zygote: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._zygote: Zygote | None = None
+        self._loading: Zygote | None = None  # launched, and not yet waited for
         self._lifelines: set[socket.socket] = set()
         self._closed = False
         self._left_out: list[str] = []  # packages that each kernel has to import for itself
@@ -58,6 +60,12 @@ class WarmKernels:
             finally:
                 self._lifelines.discard(lifeline)
 
+    def begin_warming(self) -> None:
+        """Let the zygote load while the caller does something else. `warm_up` tells how it went."""
+        with self._lock, contextlib.suppress(ExecutionError):
+            if not (self._zygote or self._loading or self._closed):
+                self._loading = self._launch()
+
     def warm_up(self) -> None:
         with self._lock:
             self._control()
@@ -68,6 +76,9 @@ class WarmKernels:
             for lifeline in list(self._lifelines):
                 with contextlib.suppress(OSError):
                     lifeline.shutdown(socket.SHUT_RDWR)
+            if self._loading:
+                _discard(*self._loading)
+                self._loading = None
             if self._zygote:
                 process, control = self._zygote
                 control.close()
@@ -90,8 +101,7 @@ class WarmKernels:
             self._zygote = self._start_zygote()
         return self._zygote[1]
 
-    def _start_zygote(self) -> tuple[subprocess.Popen[bytes], socket.socket] | None:
-        """None if a package spoilt it. The next one will do without that package."""
+    def _launch(self) -> Zygote:
         python = self._environment.python or find_python(Launcher())
         command = launching.python_command("grader.execution.zygote", python.command)
         control, theirs = socket.socketpair()
@@ -106,10 +116,16 @@ class WarmKernels:
                 stderr=self._log,
                 start_new_session=True,  # Ctrl-C is for us; the zygote ends when we hang up
             )
-        package = ""
-        try:
-            control.settimeout(IMPORT_SECONDS)
+        control.settimeout(IMPORT_SECONDS)
+        with contextlib.suppress(OSError):  # it has died, as waiting for it will show
             wire.send(control, self._settings(python))
+        return process, control
+
+    def _start_zygote(self) -> Zygote | None:
+        """None if a package spoilt it. The next one will do without that package."""
+        process, control = self._loading or self._launch()
+        self._loading, package = None, ""
+        try:
             while "loading" in (reply := wire.receive(control)):
                 package = reply["loading"]
         except (OSError, EOFError):
@@ -117,10 +133,7 @@ class WarmKernels:
         if not reply:
             control.settimeout(None)
             return process, control
-        control.close()
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)  # with whatever the import has started
-        process.wait()
+        _discard(process, control)
         if reply["problem"]:
             raise ExecutionError(f"Python could not prepare for grading ({reply['problem']})")
         logging.getLogger("grader").info("%s cannot be preloaded: each run imports it.", package)
@@ -146,3 +159,10 @@ class WarmKernels:
         size = os.fstat(self._log.fileno()).st_size
         tail = os.pread(self._log.fileno(), 1000, max(0, size - 1000)).decode(errors="replace")
         return (tail.strip().splitlines() or ["it said nothing"])[-1]
+
+
+def _discard(process: subprocess.Popen[bytes], control: socket.socket) -> None:
+    control.close()
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, signal.SIGKILL)  # with whatever the import has started
+    process.wait()

@@ -9,6 +9,7 @@ import gc
 import json
 import os
 import select
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -25,11 +26,16 @@ from grader.installed import PACKAGE
 
 
 def main() -> None:
+    # nohup and a shell's & leave these ignored, and a mark must not depend on how we were started.
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     control = socket.socket(fileno=int(sys.argv[1]))
     settings = wire.receive(control)
     sys.path[:] = settings["path"]
     projects = settings["projects"]
     sys.meta_path.append(ProjectFinder(projects))
+    gc.disable()  # what the libraries make as they load is there to stay
     try:
         shell = make_shell()
         left_out = [*settings["left_out"], *projects]
@@ -43,6 +49,7 @@ def main() -> None:
     imports.libraries += [*sys.path, *projects.values(), str(PACKAGE)]
     _make_way_for(set(settings["own_modules"]) - sys.stdlib_module_names)
     gc.freeze()  # so that a fork's collections do not copy every page
+    gc.enable()
     wire.send(control, {})
 
     folders: dict[int, Path] = {}

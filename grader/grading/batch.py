@@ -91,6 +91,10 @@ class Batch(Pipeline):
         if self._stock:
             self._stock.close()
 
+    def begin_warming(self) -> None:
+        if not self._stock:
+            self._pool.begin_warming()
+
     def warm_up(self) -> None:
         if self._stock:
             return
@@ -150,6 +154,8 @@ def grade_assignment(
         course.lock(),
         nullcontext(warm) if warm else _open_batch(course, blueprint, jobs, scheduler) as marker,
     ):
+        if force or not all(course.autograded_dir(student, name).exists() for student in chosen):
+            marker.begin_warming()  # work is likely, so the libraries load beside what follows
         summary.warnings += unheeded_in_grading(course, marker.is_passed_on)
         summary.warnings += loss_warnings(course, name)
         history = History(course, blueprint)

@@ -10,7 +10,9 @@ import pytest
 from grader.errors import GraderError
 from grader.execution import runner, watch
 from grader.execution.connection import Connection
+from grader.execution.job import Environment
 from grader.execution.sandbox.choice import works
+from grader.execution.warm import WarmKernels
 from tests.courses import RIGHT, submit
 from tests.helpers import FULL, grade, kinds, said, scores
 
@@ -161,3 +163,22 @@ def test_a_cell_that_gives_way_times_out_like_any_other(bench, crowd, monkeypatc
     monkeypatch.setattr(runner, "PATIENCE", 0.01)
     work = doubling("import os\nos.nice(5)\nwhile True: pass")
     assert kinds(bench.mark(bench.form.answered(work), cell_seconds=0.4)) == {"timeout"}
+
+
+def test_a_zygote_that_was_started_ahead_and_never_needed_is_ended():
+    before = set(watch.descendants(os.getpid()))
+    kernels = WarmKernels(Environment())
+    kernels.begin_warming()
+    started = set(watch.descendants(os.getpid())) - before
+    kernels.close()
+    assert started and started.isdisjoint(watch.descendants(os.getpid()))
+
+
+def test_a_mark_is_the_same_under_nohup(make_bench):
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        bench = make_bench()
+        marks = bench.mark(bench.form.answered(doubling("import os\nos.kill(os.getpid(), 1)")))
+    finally:
+        signal.signal(signal.SIGHUP, before)
+    assert (scores(marks), kinds(marks)) == ({**FULL, "double": 0}, {"crash"})
