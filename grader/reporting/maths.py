@@ -4,6 +4,8 @@ import html
 from functools import lru_cache
 from xml.etree.ElementTree import Element
 
+import mistune
+
 TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "ms", "mtext", "mspace", "mfrac", "msqrt", "mroot"),
     *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts", "mprescripts"),
@@ -15,6 +17,20 @@ ATTRIBUTES = {
     *("movablelimits", "columnalign", "notation"),
 }
 _LONGEST = 2000
+
+
+class MathsRenderer(mistune.HTMLRenderer):
+    """For nbconvert's `MarkdownWithMath`."""
+
+    def inline_math(self, body: str) -> str:
+        return typeset(body)
+
+    def block_math(self, body: str) -> str:
+        return typeset(body, is_block=True)
+
+    def latex_environment(self, name: str, body: str) -> str:
+        is_plain = name.startswith(("equation", "displaymath"))
+        return self.block_math(body if is_plain else f"\\begin{{{name}}}{body}\\end{{{name}}}")
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,6 @@ import mimetypes
 from collections.abc import Mapping
 from urllib.parse import unquote
 
-import mistune
 import nh3
 from markupsafe import Markup
 from mistune.plugins import import_plugin
@@ -17,22 +16,10 @@ from grader.reporting import maths
 from grader.reporting.pages import render
 
 
-class _Renderer(mistune.HTMLRenderer):
-    def inline_math(self, body: str) -> str:
-        return maths.typeset(body)
-
-    def block_math(self, body: str) -> str:
-        return maths.typeset(body, is_block=True)
-
-    def latex_environment(self, name: str, body: str) -> str:
-        is_plain = name.startswith(("equation", "displaymath"))
-        return self.block_math(body if is_plain else f"\\begin{{{name}}}{body}\\end{{{name}}}")
-
-
 def notebook_page(title: str, notebook: NotebookNode, files: Mapping[str, bytes]) -> bytes:
     """`files` lie beside the notebook, and may be its pictures."""
     plugins = [import_plugin(name) for name in ("table", "strikethrough")]
-    renderer = _Renderer(escape=False, allow_harmful_protocols=True)  # they are cleaned below
+    renderer = maths.MathsRenderer(escape=False, allow_harmful_protocols=True)  # cleaned below
     markdown = MarkdownWithMath(renderer, plugins=plugins)
     cells = [
         (cell, _cleaned(str(markdown(cell.source)), cell, files) if cell.type == "markdown" else "")

@@ -72,21 +72,11 @@ def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}\n[cut short here]"
 
 
-class _ProseRenderer(mistune.HTMLRenderer):
+class _ProseRenderer(maths.MathsRenderer):
     def image(self, text: str, url: str, title: str | None = None) -> str:
         if address := _renderer.pictures.get(unquote(url)):
             return f'<img src="{escape(address)}" alt="A picture">'
         return f"[picture: {text}]"
-
-    def inline_math(self, body: str) -> str:
-        return maths.typeset(body)
-
-    def block_math(self, body: str) -> str:
-        return maths.typeset(body, is_block=True)
-
-    def latex_environment(self, name: str, body: str) -> str:
-        is_plain = name.startswith(("equation", "displaymath"))
-        return self.block_math(body if is_plain else f"\\begin{{{name}}}{body}\\end{{{name}}}")
 
 
 @cache
