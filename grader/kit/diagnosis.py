@@ -1,6 +1,7 @@
 """What a failed check says, as data: the same from the kit through the record to the pages."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 # How a plain assert's message may be written. This is the only place that reads one.
@@ -8,7 +9,19 @@ _UNANSWERED = re.compile(r"(?P<question>\S+) is not answered yet(: (?P<hint>.+))
 _MISMATCH = re.compile(r"(?P<got>.+?), expected (?P<expected>.+?)(: (?P<hint>.+))?", re.S)
 _AT_A_LINE = re.compile(r"(?P<got>.+?) at `(?P<line>.+?)`(: (?P<hint>.+))?", re.S)
 
-ALSO, MOST_FAULTS = " Also, ", 3  # a check's further faults follow its first one's hint
+MOST_FAULTS = 3  # a check's further faults follow its first one's hint
+
+
+def join_faults(faults: Iterable[str]) -> str:
+    text = ""
+    for fault in filter(None, faults):
+        joint = " Also, " if text.endswith(("?", ".")) else "; also, "
+        text = text + joint + fault if text else fault
+    return text
+
+
+def split_faults(text: str) -> list[str]:
+    return re.split(" Also, |; also, ", text)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.grading.trust.templates import Template, all_templates, message_templates
 from grader.installed import PACKAGE
-from grader.kit.diagnosis import ALSO, MOST_FAULTS, Diagnosis, NotAnswered
+from grader.kit.diagnosis import MOST_FAULTS, Diagnosis, NotAnswered, join_faults, split_faults
 from grader.text import to_text
 
 LONGEST, MOST_NUMBERS, LEFT_OUT = 1000, 32, "…"
@@ -59,7 +59,7 @@ class Wording:
         text = str(said)
         if len(text) > LONGEST:
             return None
-        told = ALSO.join(filter(None, map(self._told, text.split(ALSO)[:MOST_FAULTS])))
+        told = join_faults(map(self._told, split_faults(text)[:MOST_FAULTS]))
         if not told or len(re.findall(r"(?<![\d.])\d", told)) > MOST_NUMBERS:
             return None
         if told == text and type(said) is Diagnosis:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from grader.kit.checking import tracebacks
-from grader.kit.diagnosis import ALSO, MOST_FAULTS, Diagnosis
+from grader.kit.diagnosis import MOST_FAULTS, Diagnosis, join_faults
 
 _open: list[list[AssertionError]] = []  # for each check that is running, its faults so far
 
@@ -50,7 +50,7 @@ def gathered() -> Iterator[None]:
         _open.pop()
     if found:
         first, *others = {(d := Diagnosis.of(e)).hint or d.symptom: d for e in found}.values()
-        text = ALSO.join(map(str, [first, *others[: MOST_FAULTS - 1]]))
+        text = join_faults(map(str, [first, *others[: MOST_FAULTS - 1]]))
         hint = text.removeprefix(first.symptom).removeprefix(": ")
         said = dataclasses.replace(first, hint=hint) if first.hint else Diagnosis(hint=text)
         found[0].args = (said if others else Diagnosis.of(found[0]),)

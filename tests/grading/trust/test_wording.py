@@ -3,6 +3,8 @@
 import pytest
 
 from grader.authoring.audit.forgeries import false_replies
+from grader.grading.trust.wording import Wording
+from grader.kit.diagnosis import Diagnosis
 from tests.courses import answer, given, test_cell
 from tests.helpers import said
 
@@ -47,6 +49,15 @@ def test_the_masters_words_and_numbers_stay_and_other_text_goes(bench):
         "No. mind the mark",
         "hi became hi indeed",
     ]
+
+
+def test_each_of_several_faults_is_held_to_the_masters_words(bench):
+    said = "a longer word fails: is it cut short? Also, off by 0.5 in shape (2, 3); also, {}"
+    allow = Wording(bench.form, []).allow
+    assert str(allow(Diagnosis.of(said.format("No. mind the mark")))).endswith(
+        "; also, No. mind the mark"
+    )
+    assert str(allow(Diagnosis.of(said.format("zebrafish")))).endswith("in shape (2, 3)")
 
 
 def test_a_visible_message_cannot_carry_what_hidden_checks_were_called_with(bench):

@@ -278,6 +278,15 @@ def test_one_fault_does_not_hide_the_next():
         kit.number(nd.array([25]))
 
 
+def test_a_second_fault_is_set_off_from_a_hint_that_ends_in_no_stop():
+    with pytest.raises(AssertionError) as failure, kit.check("f", "two mistakes"):
+        with kit.going_on():
+            raise AssertionError("it is 3, expected 4: count again")
+        with kit.going_on():
+            raise AssertionError("the list is empty")
+    assert str(failure.value) == "it is 3, expected 4: count again; also, the list is empty"
+
+
 def test_a_demonstration_names_the_answer_that_it_lacks(capsys):
     notebook = {"__name__": "__main__"}
     exec("class Sums:\n    def __init__(self):\n        raise NotImplementedError()", notebook)

@@ -9,7 +9,7 @@ import numpy as np
 from mxnet import gluon, nd
 
 from grader.kit.checking.values import close
-from grader.kit.diagnosis import ALSO, Diagnosis
+from grader.kit.diagnosis import Diagnosis, join_faults
 from grader.kit.weeks.devices.watching import as_gluon_deals
 
 
@@ -96,7 +96,7 @@ def _wrong_recipes(count: int) -> Iterator[tuple[str, Recipe]]:
             hints, rules = zip(*chosen, strict=True)
             # Whoever has averaged the loss is right not to divide by the batch size again.
             follows = (_UNDIVIDED, _BY_DEVICES) if "weights" in stages else ()
-            said = ALSO.join(hint for hint in hints if hint not in follows)
+            said = join_faults(hint for hint in hints if hint not in follows)
             yield said, Recipe(**dict(zip(stages, rules, strict=True)))
 
 

@@ -13,7 +13,7 @@ from grader.kit.checking.checks import forbid, rng
 from grader.kit.checking.faults import going_on
 from grader.kit.checking.libraries import to_numpy
 from grader.kit.checking.values import array, close, describe, number, parts
-from grader.kit.diagnosis import ALSO, Diagnosis
+from grader.kit.diagnosis import Diagnosis, join_faults
 from grader.kit.weeks.devices.watching import Watched, as_gluon_deals, as_text, few_rows_blamed
 
 Answer = Callable[..., Any]
@@ -196,7 +196,7 @@ class Split:
         first, *others = [*self._faults(parts, sizes), None]
         if not first:
             return None
-        hint = ALSO.join([first.hint, *map(str, filter(None, others))])
+        hint = join_faults([first.hint, *map(str, filter(None, others))])
         return Diagnosis(first.got, first.expected, hint)
 
     wrong = as_text(diagnosis)

@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.kit.checking.faults import going_on
 from grader.kit.checking.values import close, diagnose, number, parts
-from grader.kit.diagnosis import ALSO, Diagnosis
+from grader.kit.diagnosis import Diagnosis, join_faults
 from grader.kit.weeks.modules import building
 from grader.kit.weeks.modules.building import Arrays, flat, measured_gradient, scratchpad, stored
 from grader.kit.weeks.modules.results import NEAR, Answer, entries, minding_fixed
@@ -85,7 +85,7 @@ class Backward:
         ways = [("", right), *self._wrong_lengths(whole)]
         tried = sorted(itertools.product(ways, scales), key=lambda p: bool(p[0][0] and p[1]))
         hints = (
-            ALSO.join(filter(None, [way, scale]))
+            join_faults([way, scale])
             for (way, length), scale in tried
             if close(norm, length * scales[scale], 3e-4, 1e-6)
         )
