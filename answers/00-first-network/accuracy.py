@@ -72,3 +72,30 @@ def accuracy(scores, labels):
 # diagnosis: print your guess
 def accuracy(scores, labels):
     return round(np.mean(scores.argmax(1) == labels), 2)
+
+
+# %% right: plain Python lists, with index of max
+def accuracy(scores, labels):
+    right = 0
+    for row, label in zip(scores.tolist(), labels.tolist()):
+        right += row.index(max(row)) == label
+    return right / len(labels)
+
+
+# %% wrong: divides by the number of classes instead of examples
+# diagnosis: number of classes
+def accuracy(scores, labels):
+    return np.sum(scores.argmax(axis=1) == labels) / scores.shape[1]
+
+
+# %% wrong: the best score starts at 0, so an all-negative row guesses class 0
+# diagnosis: all negative
+def accuracy(scores, labels):
+    right = 0
+    for row, label in zip(scores, labels):
+        best, guess = 0, 0
+        for index, score in enumerate(row):
+            if score > best:
+                best, guess = score, index
+        right += guess == label
+    return right / len(labels)

@@ -86,3 +86,24 @@ def backward(inputs, hidden, parameters, output_gradient):
     back, d_w2, d_b2 = back_through(hidden, parameters[2], output_gradient)
     hidden[hidden > 0] = 1
     return [*back_through(inputs, parameters[0], back * hidden)[1:], d_w2, d_b2]
+
+
+# %% right: einsum throughout, with the sign of hidden as the gate
+def backward(inputs, hidden, parameters, output_gradient):
+    before_gate = np.einsum("nu,hu,nh->nh", output_gradient, parameters[2], np.sign(hidden))
+    return [
+        np.einsum("ni,nh->ih", inputs, before_gate),
+        np.einsum("nh->h", before_gate),
+        np.einsum("nh,nu->hu", hidden, output_gradient),
+        np.einsum("nu->u", output_gradient),
+    ]
+
+
+# %% wrong: isclose shuts the gate for tiny positive hidden values
+# diagnosis: tiny, but above 0
+def backward(inputs, hidden, parameters, output_gradient):
+    w1, b1, w2, b2 = parameters
+    d_hidden = output_gradient @ w2.T
+    d_w2, d_b2 = hidden.T @ output_gradient, output_gradient.sum(0)
+    d_hidden[np.isclose(hidden, 0)] = 0
+    return inputs.T @ d_hidden, d_hidden.sum(0), d_w2, d_b2

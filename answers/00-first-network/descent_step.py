@@ -85,3 +85,30 @@ def descent_step(parameters, gradients, learning_rate):
 # diagnosis: by hand
 def descent_step(parameters, gradients, learning_rate):
     return [p - 0.1 * g for p, g in zip(parameters, gradients)]
+
+
+# %% right: a deep copy, then updated in place
+import copy
+import numpy as np
+
+
+def descent_step(parameters, gradients, learning_rate):
+    stepped = copy.deepcopy(parameters)
+    for index, array in enumerate(stepped):
+        array -= np.multiply(gradients[index], learning_rate)
+    return stepped
+
+
+# %% wrong: an array whose slopes are all zero is handed back itself, not a new one
+# diagnosis: expected a new array
+def descent_step(parameters, gradients, learning_rate):
+    return [p - learning_rate * g if g.any() else p for p, g in zip(parameters, gradients)]
+
+
+# %% wrong: clips the slopes to 100 for stability, so steep ones step too little
+# diagnosis: steep slopes
+import numpy as np
+
+
+def descent_step(parameters, gradients, learning_rate):
+    return [p - learning_rate * np.clip(g, -100, 100) for p, g in zip(parameters, gradients)]

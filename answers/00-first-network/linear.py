@@ -84,3 +84,15 @@ def linear(inputs, weights, bias):
 # diagnosis: NumPy alone
 def linear(inputs, weights, bias):
     return nd.dot(nd.array(inputs), nd.array(weights)).asnumpy() + bias
+
+
+# %% right: one unit at a time, stacked as rows and transposed
+def linear(inputs, weights, bias):
+    units = [(inputs * column).sum(axis=1) + b for column, b in zip(weights.T, bias)]
+    return np.array(units).T
+
+
+# %% wrong: squeezes the result, losing an axis with one example or one unit
+# diagnosis: squeezed away
+def linear(inputs, weights, bias):
+    return np.squeeze(inputs[:, None, :] @ weights) + bias

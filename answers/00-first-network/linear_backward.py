@@ -72,3 +72,19 @@ def linear_backward(inputs, weights, output_gradient):
 # diagnosis: a list of 3 arrays
 def linear_backward(inputs, weights, output_gradient):
     return output_gradient @ weights.T, inputs.T @ output_gradient
+
+
+# %% right: one example at a time with outer products, returned as a list
+def linear_backward(inputs, weights, output_gradient):
+    d_inputs, d_weights = np.empty(inputs.shape), np.zeros(weights.shape)
+    for n, slopes in enumerate(output_gradient):
+        d_inputs[n] = weights.dot(slopes)
+        d_weights += np.outer(inputs[n], slopes)
+    return [d_inputs, d_weights, np.ones(len(inputs)) @ output_gradient]
+
+
+# %% wrong: a reshape in place of a transpose
+# diagnosis: reshaped instead of transposed
+def linear_backward(inputs, weights, output_gradient):
+    d_weights = (output_gradient.T @ inputs).reshape(weights.shape)
+    return output_gradient @ weights.T, d_weights, output_gradient.sum(axis=0)

@@ -72,3 +72,9 @@ def loss_gradient(outputs, targets):
 def loss_gradient(outputs, targets):
     outputs -= targets
     return outputs / outputs.size
+
+
+# %% right: nested comprehensions, dividing by N and then by U
+def loss_gradient(outputs, targets):
+    n, u = outputs.shape
+    return np.array([[(o - t) / n / u for o, t in zip(*rows)] for rows in zip(outputs, targets)])

@@ -92,3 +92,21 @@ def relu(values):
 # diagnosis: NumPy alone
 def relu(values):
     return nd.relu(nd.array(values)).asnumpy()
+
+
+# %% right: a Python loop over the indices of a fresh array
+def relu(values):
+    result = np.zeros(values.shape)
+    for index, value in np.ndenumerate(values):
+        if not value < 0:
+            result[index] = value
+    return result
+
+
+# %% wrong: returns the argument itself, not a new array, when nothing is negative
+# diagnosis: expected a new array
+def relu(values):
+    negative = values < 0
+    if not negative.any():
+        return values
+    return np.where(negative, 0.0, values)

@@ -74,3 +74,22 @@ def squared_loss(outputs, targets):
 def squared_loss(outputs, targets):
     outputs -= targets
     return np.mean(outputs**2) / 2
+
+
+# %% right: the flat errors' dot product with themselves, as a Python float
+def squared_loss(outputs, targets):
+    errors = (targets - outputs).ravel()
+    return float(errors @ errors) / (2 * len(errors))
+
+
+# %% wrong: divides by the columns, then multiplies by the rows
+# diagnosis: multiplied by 5, not divided
+def squared_loss(outputs, targets):
+    n, u = outputs.shape
+    return np.sum(0.5 * (outputs - targets) ** 2) / u * n
+
+
+# %% wrong: the variance of the errors
+# diagnosis: as in a variance
+def squared_loss(outputs, targets):
+    return 0.5 * np.var(outputs - targets)

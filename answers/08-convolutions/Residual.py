@@ -296,3 +296,64 @@ class Residual(nn.Block):
 class Residual(gluon.model_zoo.vision.BasicBlockV1):
     def __init__(self, in_channels, channels, stride=1):
         super().__init__(channels, stride, stride != 1 or in_channels != channels, in_channels)
+
+
+# %% right: a HybridBlock of two sequentials, the shortcut first and possibly empty, no biases
+class Residual(nn.HybridBlock):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        with self.name_scope():
+            self.skip = nn.HybridSequential()
+            if (in_channels, stride) != (channels, 1):
+                self.skip.add(nn.Conv2D(channels, (1, 1), (stride, stride), use_bias=False))
+            self.body = nn.HybridSequential()
+            self.body.add(
+                nn.Conv2D(channels, 3, stride, 1, use_bias=False, in_channels=in_channels),
+                nn.BatchNorm(in_channels=channels),
+                nn.Activation("relu"),
+                nn.Conv2D(channels, 3, 1, 1, use_bias=False, in_channels=channels),
+                nn.BatchNorm(in_channels=channels),
+            )
+
+    def hybrid_forward(self, F, x):
+        return F.relu(F.add_n(self.skip(x), self.body(x)))
+
+
+# %% wrong: picks the shortcut by comparing shapes, so a strided 1 x 1 image skips the projection
+# diagnosis: chosen by the input's shape
+class Residual(nn.Block):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        self.conv1 = nn.Conv2D(channels, 3, strides=stride, padding=1)
+        self.norm1 = nn.BatchNorm()
+        self.conv2 = nn.Conv2D(channels, 3, padding=1)
+        self.norm2 = nn.BatchNorm()
+        self.project = None
+        if stride != 1 or in_channels != channels:
+            self.project = nn.Conv2D(channels, 1, strides=stride, in_channels=in_channels)
+
+    def forward(self, x):
+        y = self.norm2(self.conv2(nd.relu(self.norm1(self.conv1(x)))))
+        return nd.relu(y + (x if x.shape == y.shape else self.project(x)))
+
+
+# %% wrong: projects only when the channels grow
+# diagnosis: different numbers of channels
+class Residual(nn.HybridBlock):
+    def __init__(self, in_channels, channels, stride=1):
+        super().__init__()
+        if stride == 1 and in_channels >= channels:
+            self.skip = nn.HybridLambda(lambda F, x: x)
+        else:
+            self.skip = nn.Conv2D(channels, 1, strides=stride, use_bias=False)
+        self.branch = nn.HybridSequential()
+        self.branch.add(
+            nn.Conv2D(channels, 3, strides=stride, padding=1, use_bias=False),
+            nn.BatchNorm(),
+            nn.Activation("relu"),
+            nn.Conv2D(channels, 3, padding=1, use_bias=False),
+            nn.BatchNorm(),
+        )
+
+    def hybrid_forward(self, F, x):
+        return F.relu(self.skip(x) + self.branch(x))

@@ -182,3 +182,16 @@ def batch_norm(images, running_mean, running_variance, training):
         running_mean[:] = 0.9 * running_mean + 0.1 * images.mean((0, 2, 3))
         running_variance = 0.9 * running_variance + 0.1 * images.var((0, 2, 3))
     return outputs, running_mean, running_variance
+
+
+# %% right: moves the channels last, and hands the old statistics back in inference
+def batch_norm(images, running_mean, running_variance, training):
+    last = np.moveaxis(images, 1, -1)
+    mean, variance = running_mean, running_variance
+    if training:
+        table = last.reshape(-1, last.shape[-1])
+        mean, variance = table.mean(0), table.std(0) ** 2
+        running_mean = running_mean + (mean - running_mean) / 10
+        running_variance = running_variance + (variance - running_variance) / 10
+    outputs = (last - mean) * (variance + 1e-5) ** -0.5
+    return np.moveaxis(outputs, -1, 1), running_mean, running_variance

@@ -77,7 +77,7 @@ def correlate(image, kernel, padding=0, stride=1):
 
 
 # %% wrong: pads two sides
-# diagnosis: draw the padded image
+# diagnosis: two sides only
 def correlate(image, kernel, padding=0, stride=1):
     padded = np.pad(image, (padding, 0))
     h, w = kernel.shape
@@ -132,3 +132,37 @@ def correlate(image, kernel, padding=0, stride=1):
     options = {"kernel": kernel.shape, "pad": (padding,) * 2, "stride": (stride,) * 2}
     arrays = nd.array(image)[None, None], nd.array(kernel)[None, None]
     return nd.Convolution(*arrays, num_filter=1, no_bias=True, **options).asnumpy()[0, 0]
+
+
+# %% right: adds up one shifted image for each weight, then takes every stride-th sum
+def correlate(image, kernel, padding=0, stride=1):
+    padded = np.pad(image, padding, mode="constant")
+    rows, columns = np.subtract(padded.shape, kernel.shape) + 1
+    total = np.zeros((rows, columns))
+    for (a, b), weight in np.ndenumerate(kernel):
+        total += weight * padded[a : a + rows, b : b + columns]
+    return total[::stride, ::stride]
+
+
+# %% wrong: strides down only
+# diagnosis: going down, but not across
+def correlate(image, kernel, padding=0, stride=1):
+    padded = np.pad(image, padding)
+    rows = padded.shape[0] - kernel.shape[0] + 1
+    columns = padded.shape[1] - kernel.shape[1] + 1
+    total = np.zeros((rows, columns))
+    for (i, j), weight in np.ndenumerate(kernel):
+        total += weight * padded[i : i + rows, j : j + columns]
+    return total[::stride]
+
+
+# %% wrong: divides the first place by the stride too
+# diagnosis: last place lost
+def correlate(image, kernel, padding=0, stride=1):
+    padded = np.pad(image, padding)
+    rows = padded.shape[0] - kernel.shape[0] + 1
+    columns = padded.shape[1] - kernel.shape[1] + 1
+    total = np.zeros((rows, columns))
+    for (i, j), weight in np.ndenumerate(kernel):
+        total += weight * padded[i : i + rows, j : j + columns]
+    return total[::stride, ::stride][: rows // stride, : columns // stride]

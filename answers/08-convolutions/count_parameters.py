@@ -40,7 +40,7 @@ def count_parameters(channels, layers):
 
 
 # %% wrong: a bias for each kernel
-# diagnosis: one filter hold
+# diagnosis: a bias for each channel
 def count_parameters(channels, layers):
     reads = [channels] + [filters for filters, _ in layers]
     return sum(f * c * (k**2 + 1) for c, (f, k) in zip(reads, layers))
@@ -70,3 +70,10 @@ def count_parameters(channels, layers):
 def count_parameters(channels, layers):
     filters, kernel = layers[0]
     return filters * (channels * kernel**2 + 1)
+
+
+# %% right: vectorised, returning a NumPy integer
+def count_parameters(channels, layers):
+    filters, kernels = np.array(layers, dtype=np.int64).reshape(-1, 2).T
+    reads = np.append(channels, filters)[:-1]
+    return np.sum(filters * (reads * kernels**2 + 1))

@@ -80,3 +80,31 @@ def dropout(values, rate, training):
     if training:
         values *= (np.random.random(values.shape) >= rate) / (1 - rate)
     return values
+
+
+# %% right: a binomial draw from a fresh unseeded Generator, and a copy in inference
+def dropout(values, rate, training):
+    if not training:
+        return values.copy()
+    kept = np.random.default_rng().binomial(1, 1 - rate, size=values.shape)
+    return np.where(kept == 1, values / (1 - rate), 0.0)
+
+
+# %% wrong: drops a fixed number of values, so they are not independent
+# diagnosis: equally many
+def dropout(values, rate, training):
+    if not training:
+        return values
+    result = values.flatten() / (1 - rate)
+    result[np.random.choice(result.size, round(rate * result.size), replace=False)] = 0
+    return result.reshape(values.shape)
+
+
+# %% wrong: writes the zeros through ravel, which is a copy for a transposed array
+# diagnosis: transposed array
+def dropout(values, rate, training):
+    if not training:
+        return values
+    result = values / (1 - rate)
+    result.ravel()[np.random.random(values.size) < rate] = 0
+    return result

@@ -94,3 +94,10 @@ def max_pool(images, size):
 # diagnosis: side by side
 def max_pool(images, size):
     return np.lib.stride_tricks.sliding_window_view(images, (size, size), (2, 3)).max((4, 5))
+
+
+# %% right: the maximum over strided slices, one for each place in the square
+def max_pool(images, size):
+    bottom, right = (side - side % size for side in images.shape[2:])
+    places = [images[..., a:bottom:size, b:right:size] for a in range(size) for b in range(size)]
+    return np.maximum.reduce(places)

@@ -19,13 +19,13 @@ def output_size(size, kernel, padding, stride):
 
 
 # %% wrong: pads one end
-# diagnosis: zeros at each end
+# diagnosis: one end only
 def output_size(size, kernel, padding, stride):
     return (size + padding - kernel) // stride + 1
 
 
 # %% wrong: forgets the first place
-# diagnosis: count the places
+# diagnosis: first place counted, which takes no move
 def output_size(size, kernel, padding, stride):
     return (size + 2 * padding - kernel) // stride
 
@@ -37,18 +37,23 @@ def output_size(size, kernel, padding, stride):
 
 
 # %% wrong: rounds up
-# diagnosis: count the places
+# diagnosis: rounded up
 def output_size(size, kernel, padding, stride):
     return math.ceil((size + 2 * padding - kernel) / stride) + 1
 
 
 # %% wrong: divides the first place too
-# diagnosis: count the places
+# diagnosis: first place divided
 def output_size(size, kernel, padding, stride):
     return (size + 2 * padding - kernel + 1) // stride
 
 
 # %% wrong: no stride
-# diagnosis: moves by 2
+# diagnosis: stride left out
 def output_size(size, kernel, padding, stride):
     return size + 2 * padding - kernel + 1
+
+
+# %% right: counts the starting positions with a range
+def output_size(size, kernel, padding, stride):
+    return len(range(-padding, size + padding - kernel + 1, stride))

@@ -38,20 +38,20 @@ def receptive_field(layers):
 
 
 # %% wrong: no strides
-# diagnosis: pixels apart
+# diagnosis: strides left out
 def receptive_field(layers):
     return 1 + sum(kernel - 1 for kernel, _ in layers)
 
 
 # %% wrong: a layer's own stride counts
-# diagnosis: pixels apart
+# diagnosis: own stride
 def receptive_field(layers):
     kernels, strides = np.array(layers).T
     return 1 + (kernels - 1) @ np.cumprod(strides)
 
 
 # %% wrong: only the stride just before
-# diagnosis: pixels apart
+# diagnosis: only the stride just before
 def receptive_field(layers):
     kernels, strides = np.array(layers).T
     return 1 + (kernels - 1) @ [1, *strides[:-1]]
@@ -68,6 +68,32 @@ def receptive_field(layers):
 # diagnosis: untouched
 def receptive_field(layers):
     layers.reverse()
+    width = 1
+    for kernel, stride in layers:
+        width = (width - 1) * stride + kernel
+    return width
+
+
+# %% right: recursion, widening the later layers' field through the first layer
+def receptive_field(layers):
+    (kernel, stride), *rest = layers
+    return (receptive_field(rest) - 1) * stride + kernel if rest else kernel
+
+
+# %% wrong: skips 1 x 1 layers as adding nothing, and so loses their stride
+# diagnosis: does its stride still count
+def receptive_field(layers):
+    field = jump = 1
+    for kernel, stride in layers:
+        if kernel > 1:
+            field += (kernel - 1) * jump
+            jump *= stride
+    return field
+
+
+# %% wrong: the backward rule, walked forwards
+# diagnosis: wrong order
+def receptive_field(layers):
     width = 1
     for kernel, stride in layers:
         width = (width - 1) * stride + kernel

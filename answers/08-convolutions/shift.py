@@ -69,3 +69,26 @@ def shift(images, down, right):
 def shift(images, down, right):
     images[:] = np.eye(images.shape[2], k=-down) @ images @ np.eye(images.shape[3], k=right)
     return images
+
+
+# %% right: looks up each pixel's source with clipped indices, then masks
+def shift(images, down, right):
+    h, w = images.shape[2:]
+    rows, columns = np.arange(h) - down, np.arange(w) - right
+    inside = np.outer((0 <= rows) & (rows < h), (0 <= columns) & (columns < w))
+    moved = images.take(rows, axis=2, mode="clip").take(columns, axis=3, mode="clip")
+    return np.where(inside, moved, 0.0)
+
+
+# %% wrong: returns the argument itself, not a new array, for no move
+# diagnosis: expected a new array
+def shift(images, down, right):
+    if down == 0 and right == 0:
+        return images
+    h, w = images.shape[2:]
+    result = np.zeros_like(images)
+    for i in range(h):
+        for j in range(w):
+            if 0 <= i + down < h and 0 <= j + right < w:
+                result[:, :, i + down, j + right] = images[:, :, i, j]
+    return result

@@ -141,7 +141,7 @@ def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
 
 
 # %% wrong: a tie is an improvement
-# diagnosis: trained for 6 epochs
+# diagnosis: only equals the lowest
 def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
     parameters = network.collect_params()
     to_beat, waited = math.inf, 0
@@ -226,3 +226,21 @@ def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
     for name, parameter in parameters.items():
         parameter.set_data(saved[name])
     return best_epoch
+
+
+# %% right: keeps the history of losses, and NumPy snapshots written back in place
+from mxnet import nd
+
+
+def stop_early(network, run_epoch, validation_loss, patience, max_epochs):
+    losses, best = [], 0
+    while len(losses) < max_epochs and len(losses) - best < patience:
+        run_epoch()
+        loss = validation_loss()
+        if all(loss < earlier for earlier in losses):
+            best = len(losses) + 1
+            saved = [(p, p.data().asnumpy()) for p in network.collect_params().values()]
+        losses.append(loss)
+    for parameter, array in saved:
+        parameter.data()[:] = nd.array(array, dtype=array.dtype)
+    return best

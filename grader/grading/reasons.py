@@ -77,8 +77,9 @@ def diagnose_error(failure: Failure, steps: Sequence[Step], who: str = "") -> Di
             line = lines[failure.student_line - 1].strip()[:100]
     elif "argument" not in failure.text and failure.kind != "NameError":
         got = f"{who} gave a result that the check could not use (it {text})"
-        # PyTorch raises these for a network that the answer built and the check then ran.
-        hint = _hint(failure, "", steps) if failure.kind == "RuntimeError" else ""
+        # Raised for a network that the answer built and the check then ran, or by MXNet for work
+        # that the answer had only queued.
+        hint = _hint(failure, "", steps) if failure.kind in ("RuntimeError", "MXNetError") else ""
         return Diagnosis(got, hint=hint or "is it of the right type?")
     return Diagnosis(f"{who} {text}", hint=_hint(failure, source, steps), line=line)
 

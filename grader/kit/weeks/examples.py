@@ -1,7 +1,8 @@
 """An example is the arguments of one call, with the result that it should give."""
 
 import copy
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from mxnet import nd
 
 from grader import kit
 from grader.kit.checking.checks import guarded
+from grader.kit.checking.mismatches import Telltale, telltale_hint
 from grader.kit.diagnosis import Diagnosis
 
 BY_HAND = "work through a small example by hand, and print each step of your code beside it"
@@ -75,9 +77,14 @@ class Example:
     def __init__(self, *arguments: Any, expected: Any) -> None:
         self._arguments, self._before = arguments, copy.deepcopy(arguments)
         self.expected = expected
+        self._answer: Callable[..., Any] | None = None  # known once `check` has called it
 
     def hint(self, got: Any) -> str:
         return BY_HAND
+
+    def told_by(self, telltales: Iterable[Telltale]) -> str | None:
+        """Try the answer on inputs at which each mistake gives a value of its own."""
+        return self._answer and telltale_hint(self._answer, copy.deepcopy(telltales))
 
     def diagnosis(self, result: Any) -> Diagnosis | None:
         """What is wrong with the result, if anything is."""
@@ -86,8 +93,10 @@ class Example:
     def agrees_with(self, result: Any) -> bool:
         return self.diagnosis(result) is None
 
-    def check(self, answer: Callable[..., Any], untouched: bool = False) -> None:
-        """Call the answer. With `untouched`, it must also leave its arguments as they were."""
+    def check(self, answer: Callable[..., Any], untouched: bool = False, new: bool = False) -> None:
+        """Call the answer. With `untouched`, it must also leave its arguments as they were, and
+        with `new` its result must share no memory with them."""
+        self._answer = answer
         result = answer(*self._arguments)
         with kit.going_on():
             if untouched and not _equal(self._arguments, self._before):
@@ -97,6 +106,12 @@ class Example:
                 )
         if fault := self.diagnosis(result):
             raise AssertionError(fault)
+        pairs = itertools.product(_arrays(result), _arrays(self._arguments)) if new else ()
+        assert not any(np.shares_memory(*pair) for pair in pairs), Diagnosis(
+            "the result holds an argument's own numbers",
+            "a new array",
+            "when there is nothing to change, is the argument itself handed back?",
+        )
 
 
 class NumberExample(Example):
@@ -149,7 +164,9 @@ def compare(
         return None
     if got.shape != expected.shape:
         advice = hint(got)
-        if advice == BY_HAND:
+        if advice == BY_HAND and same(got, expected.squeeze()):
+            advice = "the numbers are right: is an axis of length 1 squeezed away?"
+        elif advice == BY_HAND:
             advice = "print the shape of each array on the way: where does it first go wrong?"
         return Diagnosis(f"{name} has shape {got.shape}", f"{expected.shape}", advice)
     if got.size <= _MOST_SHOWN:
@@ -161,6 +178,12 @@ def compare(
 
 def _rounded(values: np.ndarray) -> list[Any]:
     return (floats(values).round(5) + 0).tolist()  # adding 0 turns -0.0 into 0.0
+
+
+def _arrays(value: Any) -> list[np.ndarray]:
+    if isinstance(value, list | tuple):
+        return [array for item in value for array in _arrays(item)]
+    return [value] if isinstance(value, np.ndarray) else []
 
 
 def _is_array(value: Any) -> bool:

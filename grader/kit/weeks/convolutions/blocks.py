@@ -3,6 +3,7 @@
 A parameter's value depends only on its kind and its shape, so equal layers get equal weights.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -17,6 +18,10 @@ from grader.kit.diagnosis import Diagnosis
 from grader.kit.weeks.examples import compare, floats, likely
 
 _MISFIT = "the shapes do not fit: print those of the branch and the shortcut. Is the padding right?"
+_UNEQUAL_ROADS = (
+    "the shapes do not fit: the two roads end with different numbers of channels. Do both have "
+    "`channels` of them, whether that is more than `in_channels` or fewer?"
+)
 _IN_ORDER = "does each step of the text come once, and in its order?"
 _KINDS = ["weight", "gamma", "beta", "running_mean", "running_var"]
 
@@ -73,7 +78,13 @@ def outputs_of(block: Any, images: nd.NDArray) -> nd.NDArray:
 
 
 def _run(block: Any, images: nd.NDArray) -> nd.NDArray:
-    outputs = block(images)
+    try:
+        outputs = block(images)
+    except mx.MXNetError as error:
+        channels = re.search(r"together with shapes \[\d+,(\d+),\S+ \[\d+,(\d+),", str(error))
+        if channels and channels[1] != channels[2]:
+            raise AssertionError(_UNEQUAL_ROADS) from error
+        raise
     kit.array(outputs, "the block's output")
     return outputs
 

@@ -143,15 +143,15 @@ def receptive_fields() -> None:
         for start, end in wires:
             axes.plot(*zip(start, end, strict=True), color=BLUE, linewidth=1, zorder=1)
         lit = {point for wire in wires for point in wire}
-        levels = {"image": range(9), "layer 1": range(1, 8), "layer 2": range(2, 7)}
+        levels = {"image": range(-1, 10), "layer 1": range(9), "layer 2": range(1, 8)}
         if stride == 2:
             levels |= {"layer 1": range(0, 9, 2), "layer 2": range(2, 7, 2)}
         for y, (name, xs) in zip((0, 2, 4), levels.items(), strict=True):
-            write(axes, -1, y, name, INK, ha="right")
+            write(axes, -2, y, name, INK, ha="right")
             for x in xs:
                 fill = _PALE_ORANGE if y == 4 else _PALE_BLUE
                 _cell(axes, x, y, fill if (x, y) in lit else "white")
-        axes.set_xlim(-3, 9)
+        axes.set_xlim(-4.2, 10)
         _plain(axes, f"layer 1 has stride {stride}: {sum(y == 0 for _, y in lit)} pixels are seen")
     show()
 
@@ -214,7 +214,7 @@ def luck(first: np.ndarray, second: np.ndarray) -> None:
     axes.plot(first[winner], second[winner], "o", color=ORANGE, markersize=9)
     place = first[winner], second[winner]
     axes.annotate(
-        "the winner", place, (8, -18), textcoords="offset points", color=ORANGE, ha="right"
+        "the winner", place, (9, 0), textcoords="offset points", color=ORANGE, va="center"
     )
     axes.set(xlabel="accuracy on the set that chose", ylabel="accuracy on a fresh set")
     show()

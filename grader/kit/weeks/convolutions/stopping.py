@@ -7,6 +7,7 @@ import numpy as np
 from mxnet.gluon import nn
 
 from grader import kit
+from grader.kit.checking.mismatches import gives
 from grader.kit.diagnosis import Diagnosis
 
 
@@ -59,6 +60,14 @@ class Curve:
     def expect(self, answer: Callable[..., Any], epochs: int, best: int) -> None:
         """It trains for this many epochs, and returns the best one's number."""
         returned = self.with_answer(answer)
+        if (self.epochs, returned) != (epochs, best) and self._ties_decide(answer, epochs, best):
+            raise AssertionError(
+                Diagnosis(
+                    f"it trained for {self.epochs} epochs and returned {returned:g}",
+                    f"{epochs} and {best}",
+                    "does a loss that only equals the lowest count as an improvement?",
+                )
+            )
         with kit.going_on():
             assert self.epochs == epochs, Diagnosis(
                 f"it trained for {self.epochs} epochs",
@@ -70,4 +79,15 @@ class Curve:
             f"it returned {returned:g}",
             f"{best}",
             "which epoch, counted from 1, was the first to reach the lowest loss so far?",
+        )
+
+    def _ties_decide(self, answer: Callable[..., Any], epochs: int, best: int) -> bool:
+        losses = self.losses
+        untied = Curve(
+            [v + losses[:at].count(v) / 100 for at, v in enumerate(losses)], self.patience
+        )
+        return (
+            untied.losses != losses
+            and gives(best, untied.with_answer, answer)
+            and untied.epochs == epochs
         )

@@ -5,7 +5,72 @@ from typing import Any
 
 import numpy as np
 
+from grader.kit.checking.mismatches import Telltale, telltale_hint
 from grader.kit.weeks.examples import BY_HAND, Example, NumberExample, floats, likely, same
+
+_ONE_END = "are the zeros counted at one end only?"
+_NO_PADDING = "is the padding left out?"
+_NO_STRIDE = "is the stride left out?"
+_FIRST_PLACE = "is the first place counted, which takes no move?"
+_OVERHANG = "a window that does not fit completely gives no output: is this rounded up?"
+_BIAS_PER_CHANNEL = "does a filter get a bias for each channel that it reads, instead of one?"
+
+# Each takes a size, a kernel, a padding and a stride.
+_SIZES = [
+    Telltale((20, 5, 0, 1), 16, {_FIRST_PLACE: 15, "is the window's width left out?": 20}),
+    Telltale((20, 5, 3, 1), 22, {_ONE_END: 19, _NO_PADDING: 16}),
+    Telltale(
+        (20, 5, 0, 5), 4, {_NO_STRIDE: 16, "is the first place divided by the stride too?": 3}
+    ),
+    Telltale((23, 5, 0, 5), 4, {_OVERHANG: 5}),
+]
+# The same of a square image, with the shape of its correlation.
+_SHAPES = [
+    Telltale((7, 3, 0, 1), (5, 5), {"is the last place lost? Count both ends": (4, 4)}),
+    Telltale(
+        (7, 3, 2, 1),
+        (9, 9),
+        {"are the zeros added on two sides only?": (7, 7), _NO_PADDING: (5, 5)},
+    ),
+    Telltale(
+        (7, 3, 0, 2),
+        (3, 3),
+        {
+            _NO_STRIDE: (5, 5),
+            "is the stride used going down, but not across?": (3, 5),
+            "is the stride used going across, but not down?": (5, 3),
+            "with a stride, is the last place lost when the window just fits there?": (2, 2),
+        },
+    ),
+    Telltale((8, 3, 0, 2), (3, 3), {_OVERHANG: (4, 4)}),
+]
+_COUNTS = [
+    Telltale((5, [(2, 3)]), 92, {_BIAS_PER_CHANNEL: 100, "do all filters share one bias?": 91}),
+    Telltale(
+        (5, [(2, 3), (4, 1)]),
+        104,
+        {
+            "does every layer read the image? Think how many channels the one before makes": 116,
+            "this is the first layer alone: is each layer's count added?": 92,
+            "this is the last layer alone: is each layer's count added?": 12,
+        },
+    ),
+]
+_FIELDS = [
+    Telltale(([(5, 3)],), 5, {"does a layer's own stride widen its window?": 13}),
+    Telltale(
+        ([(2, 3), (4, 2)],),
+        11,
+        {
+            "are the strides left out?": 5,
+            "are the layers taken in the wrong order?": 6,
+            "is a stride added to the distance between neighbours, as if it were a length?": 14,
+        },
+    ),
+    Telltale(
+        ([(2, 3), (2, 2), (2, 1)],), 11, {"does only the stride just before a layer count?": 7}
+    ),
+]
 
 
 class Correlation(Example):
@@ -19,6 +84,8 @@ class Correlation(Example):
     def hint(self, got: np.ndarray) -> str:
         right = floats(self.expected)
         if got.ndim == 2 and got.shape != right.shape:
+            if hint := telltale_hint(self._shape_for, _SHAPES):
+                return hint
             if self.padding or self.stride > 1:
                 return "draw the padded image: at how many places does the whole window fit?"
             return "at how many places does the window fit, down and across? Count both ends"
@@ -33,6 +100,10 @@ class Correlation(Example):
                 return "only the border is wrong: is the image padded with zeros, on all sides?"
         return likely(got, mistakes)
 
+    def _shape_for(self, size: int, kernel: int, padding: int, stride: int) -> Any:
+        squares = np.ones((size, size)), np.ones((kernel, kernel))
+        return self._answer and self._answer(*squares, padding, stride).shape
+
 
 class OutputSize(NumberExample):
     def __init__(self, size: int, kernel: int, padding: int, stride: int, expected: int) -> None:
@@ -42,8 +113,12 @@ class OutputSize(NumberExample):
         size, kernel, padding, stride = self._before
         if got % 1:
             return "a window that does not fit completely gives no output: is this rounded?"
+        if hint := self.told_by(_SIZES):
+            return hint
+        if stride == padding == self.expected - got == 1:
+            return "it is one short: is the first place counted, and is there a zero at each end?"
         return (
-            f"draw {size} pixels with {padding} zeros at each end, and count the places "
+            f"draw {size} pixels with a padding of {padding} at each end, and count the places "
             f"of a window of {kernel} that moves by {stride}"
         )
 
@@ -74,6 +149,10 @@ class ParameterCount(NumberExample):
         filters = sum(count for count, _ in self._before[1])
         if got == self.expected - filters:
             return "it is short by one for each filter: are the biases counted?"
+        if len(self._before[1]) == 1 and got == self.expected + filters * (self._before[0] - 1):
+            return _BIAS_PER_CHANNEL
+        if hint := self.told_by(_COUNTS):
+            return hint
         if len(self._before[1]) > 1:
             return "print each layer's count: how many channels does each of them read?"
         return "how many numbers does one filter hold, over all the channels that it reads?"
@@ -85,8 +164,11 @@ class ReceptiveField(NumberExample):
 
     def hint(self, got: float) -> str:
         kernels, strides = zip(*self._before[0], strict=True)
+        if (1, 2) in self._before[0] and got == 1 + sum(kernels) - len(kernels):
+            return "a window of 1 widens nothing, but does its stride still count?"
         if max(strides) > 1:
-            return "draw the layers: how many pixels apart are the neighbours that each one reads?"
+            drawn = "draw the layers: how many pixels apart are the neighbours that each one reads?"
+            return self.told_by(_FIELDS) or drawn
         mistakes = {
             "are the kernels added whole? Neighbouring windows overlap": sum(kernels),
             "are the kernels multiplied? Neighbouring windows overlap": math.prod(kernels),

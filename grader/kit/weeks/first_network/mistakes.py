@@ -1,9 +1,11 @@
 """Each question's example, with what its usual mistakes would give. None works out the answer."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from grader.kit.checking.mismatches import gives
 from grader.kit.weeks.examples import (
     BY_HAND,
     Example,
@@ -60,12 +62,23 @@ class Accuracy(NumberExample):
     def __init__(self, scores: Any, labels: Any, expected: float) -> None:
         self.scores, self.labels = floats(scores), np.array(labels)
         super().__init__(self.scores, self.labels, expected=expected)
+        self._ties_decide = self._signs_decide = False
+
+    def check(self, answer: Callable[..., Any], untouched: bool = False, new: bool = False) -> None:
+        untied = self.scores - 1e-3 * np.arange(self.scores.shape[1])
+        self._ties_decide = gives(self.expected, answer, untied, self.labels.copy())
+        raised = self.scores + 1 - self.scores.min()
+        self._signs_decide = gives(self.expected, answer, raised, self.labels.copy())
+        super().check(answer, untouched, new)
 
     def hint(self, got: float) -> str:
         count, classes = self.scores.shape
         mistakes = {
             "is this a percentage instead of a fraction?": 100 * self.expected,
             "is this the number of right answers instead of their share?": count * self.expected,
+            "is the count divided by the number of classes instead of examples?": (
+                self.expected * count / classes
+            ),
             "is the count divided by the number of scores instead of examples?": (
                 self.expected / classes
             ),
@@ -73,7 +86,9 @@ class Accuracy(NumberExample):
         if got <= 1 and same(got * count, round(got * count)):
             mistakes = {}  # wrong guesses could give this share just as well
         scores = self._before[0]
-        if ((scores == scores.max(1, keepdims=True)).sum(1) > 1).any():
+        if self._signs_decide and (scores < 0).all(1).any():
+            return "it is right when all scores are positive: what if a row's are all negative?"
+        if self._ties_decide and ((scores == scores.max(1, keepdims=True)).sum(1) > 1).any():
             tie = "print your guesses. In a row with two equal highest scores, the first counts"
             return likely(got, mistakes, tie)
         return likely(
@@ -89,6 +104,11 @@ def _undivided(right: Any, shape: tuple[int, ...]) -> dict[str, Any]:
     if min(shape) > 1:
         factors["is it divided by the number of rows, not of all the entries?"] = columns
         factors["is it divided by the number of columns, not of all the entries?"] = rows
+    for count in {rows, columns} - {1} if rows != columns else ():
+        hint = (
+            f"is it multiplied by {count}, not divided? Python reads `a / b * c` as `(a / b) * c`"
+        )
+        factors[hint] = count * count
     return {hint: factor * right for hint, factor in factors.items()}
 
 
@@ -106,6 +126,9 @@ class Loss(NumberExample):
             "are the errors left unsquared?": errors.mean() / 2,
             "is it the errors' size instead of their square?": abs(errors).mean() / 2,
             "are the errors averaged before they are squared?": errors.mean() ** 2 / 2,
+            "is the errors' mean taken off first, as in a variance?": (
+                self.expected - errors.mean() ** 2 / 2
+            ),
         }
         return likely(got, mistakes)
 
@@ -146,11 +169,14 @@ class Move(ListExample):
             "does the learning rate scale the parameter too?": old * self.rate + move,
             "is only the gradient's sign used?": old + self.rate * np.sign(move),
         }
+        steep = abs(gradient) > 1000
+        if steep.any() and same(got[~steep], (old + move)[~steep]):
+            return likely(got, mistakes, "only the steep slopes step wrongly: are they cut off?")
         return likely(got, mistakes)
 
 
 def _gradient_mistakes(right: np.ndarray, examples: int) -> dict[str, Any]:
-    return {
+    mistakes = {
         "is it averaged over the examples? The slopes that arrive only need adding up": (
             right / examples
         ),
@@ -158,6 +184,10 @@ def _gradient_mistakes(right: np.ndarray, examples: int) -> dict[str, Any]:
         "rows and columns have changed places: has it the shape of what it belongs to?": right.T,
         "it has an axis too many: has it the shape of what it belongs to?": right[None],
     }
+    if right.shape != right.T.shape:
+        hint = "the right numbers are in the wrong places: is it reshaped instead of transposed?"
+        mistakes[hint] = right.T.reshape(right.shape)
+    return mistakes
 
 
 class LinearBackward(ListExample):
@@ -203,6 +233,8 @@ class Retrace(ListExample):
         hint = likely(got, _gradient_mistakes(right, len(hidden)))
         if hint != BY_HAND or place > 1 or got.shape != right.shape:
             return hint
+        if 0 < hidden.max() < 1e-6 and not got.any():
+            return "a hidden value is tiny, but above 0: is its gate open all the same?"
         if np.any(got[..., ~hidden.any(0)]):
             return "a hidden unit that is 0 for every example has a slope: what passes a shut ReLU?"
         return "print the slopes of the hidden values, before and after they pass the ReLU"
