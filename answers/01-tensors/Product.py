@@ -178,3 +178,16 @@ class Product(gluon.HybridBlock):
 
     def hybrid_forward(self, F, x):
         return F.np.prod(x, **self.options)
+
+
+# %% right: keeps the options in a dictionary, and casts before it multiplies
+class Product(gluon.HybridBlock):
+    def __init__(self, axis=None, keepdims=False, dtype=None, **kwargs):
+        gluon.HybridBlock.__init__(self, **kwargs)
+        self._options = {"axis": axis, "keepdims": keepdims}
+        self._work_type = dtype
+
+    def hybrid_forward(self, F, x):
+        if self._work_type is not None:
+            x = x.astype(self._work_type)
+        return F.np.prod(x, **self._options)

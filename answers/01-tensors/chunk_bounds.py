@@ -194,3 +194,19 @@ def chunk_bounds(shape, limit=2**31 - 2):
         raise ValueError("a row is too large")
     step = limit // row
     return [(start, min(start + step, shape[0])) for start in range(0, shape[0], step)]
+
+
+# %% right: divides the limit by each axis in turn, and zips starts with stops
+def chunk_bounds(shape, limit=2**31 - 2):
+    count, *rest = (int(size) for size in shape)
+    if count == 0:
+        return []
+    if 0 in rest:
+        return [(0, count)]
+    fit = int(limit)
+    for size in rest:
+        fit //= size
+    if fit == 0:
+        raise ValueError("one row exceeds the limit")
+    starts = list(range(0, count, fit))
+    return list(zip(starts, starts[1:] + [count]))

@@ -98,3 +98,16 @@ def half_squared_distance(predictions, targets):
 def half_squared_distance(predictions, targets):
     difference = predictions - targets.detach()
     return 0.5 * nd.square(difference).sum(axis=0, exclude=True)
+
+
+# %% right: a batched dot product of each flattened error with itself
+def half_squared_distance(predictions, targets):
+    error = (predictions - targets).reshape((predictions.shape[0], 1, -1))
+    return nd.batch_dot(error, error, transpose_b=True).reshape((-1,)) / 2
+
+
+# %% wrong: expands the square, which cancels badly for large values that lie close together
+# diagnosis: subtracted before they are squared
+def half_squared_distance(predictions, targets):
+    p, t = predictions.flatten(), targets.flatten()
+    return 0.5 * (p * p).sum(axis=1) - (p * t).sum(axis=1) + 0.5 * (t * t).sum(axis=1)

@@ -175,3 +175,15 @@ def min_and_max(array, axis=None):
         return array.min(axis=axis), array.max(axis=axis)
     values = array.asnumpy() if isinstance(array, nd.NDArray) else array
     return values.min(), values.max()
+
+
+# %% right: sorts a NumPy copy and takes both ends, then converts back
+def min_and_max(array, axis=None):
+    is_nd = isinstance(array, nd.NDArray)
+    ordered = np.sort(array.asnumpy() if is_nd else array, axis=axis)
+    if axis is None:
+        return ordered[0], ordered[-1]
+    ends = [np.take(ordered, i, axis=axis) for i in (0, -1)]
+    if is_nd:
+        ends = [nd.array(end, ctx=array.context, dtype=end.dtype) for end in ends]
+    return tuple(ends)

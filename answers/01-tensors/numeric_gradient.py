@@ -237,3 +237,15 @@ def numeric_gradient(f, x, h=1e-4):
         x[i] += h
         gradient[i] = (up - down) / (2 * h)
     return nd.array(gradient, dtype="float64")
+
+
+# %% right: adds the rows of a NumPy identity matrix to fresh copies of x
+def numeric_gradient(f, x, h=1e-4):
+    flat = x.asnumpy().ravel()
+
+    def at(values):
+        point = nd.array(values.reshape(x.shape), ctx=x.context, dtype="float64")
+        return f(point).asnumpy().item()
+
+    slopes = [(at(flat + h * e) - at(flat - h * e)) / (2 * h) for e in np.eye(flat.size)]
+    return nd.array(slopes, ctx=x.context, dtype="float64").reshape(x.shape)

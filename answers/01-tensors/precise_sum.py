@@ -117,3 +117,8 @@ def precise_sum(chunks):
     if not partial:
         return 0.0
     return float(nd.array(partial).astype("float64").sum().asscalar())
+
+
+# %% right: math.fsum over one lazy stream of Python floats
+def precise_sum(chunks):
+    return math.fsum(value for chunk in chunks for value in chunk.asnumpy().ravel().tolist())

@@ -159,3 +159,13 @@ def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
         total = mx.np.prod(x, dtype=dtype).sum()
     total.backward()
     return mx.np.prod(x, axis=axis, keepdims=keepdims, dtype=dtype), x.grad
+
+
+# %% right: works on a copy, cast first, with an explicit head gradient of ones
+def product_and_gradient(x, axis=None, keepdims=False, dtype=None):
+    leaf = x.astype(dtype or "float32")
+    leaf.attach_grad()
+    with autograd.record():
+        product = mx.np.prod(leaf, axis=axis, keepdims=keepdims)
+    product.backward(mx.np.ones_like(product))
+    return [product, leaf.grad]

@@ -168,3 +168,12 @@ def row_product_gradient(x):
         elif zero.sum() == 1:
             gradient[i, zero] = row[~zero].prod()
     return mx.np.array(gradient)
+
+
+# %% right: products from the left times products from the right, returned as a float64 NDArray
+def row_product_gradient(x):
+    values = x.asnumpy().astype(np.float64)
+    left, right = np.ones_like(values), np.ones_like(values)
+    left[:, 1:] = np.cumprod(values[:, :-1], axis=1)
+    right[:, :-1] = np.cumprod(values[:, :0:-1], axis=1)[:, ::-1]
+    return nd.array(left * right, dtype="float64")

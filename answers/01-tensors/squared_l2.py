@@ -123,3 +123,15 @@ def squared_l2(array, axis=None):
     for a in sorted(axis, reverse=True):
         result = result.sum(axis=a)
     return result
+
+
+# %% right: sums one axis at a time, from the last to the first
+def squared_l2(array, axis=None):
+    if axis is None:
+        axis = range(array.ndim)
+    elif isinstance(axis, (int, np.integer)):
+        axis = [axis]
+    result = array * array
+    for one in sorted((int(a) % array.ndim for a in axis), reverse=True):
+        result = nd.sum(result, axis=one)
+    return result

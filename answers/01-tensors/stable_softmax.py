@@ -105,3 +105,11 @@ def stable_softmax(scores):
     largest = scores.abs().max(axis=1, keepdims=True)
     weights = nd.exp(scores - largest)
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+# %% right: log-sum-exp in NumPy's float64
+def stable_softmax(scores):
+    values = scores.asnumpy().astype(np.float64)
+    values -= values.max(axis=1)[:, None]
+    logs = values - np.logaddexp.reduce(values, axis=1)[:, None]
+    return nd.array(np.exp(logs), ctx=scores.context)

@@ -224,3 +224,13 @@ def channel_stats(dataset):
 def channel_stats(dataset):
     pixels = np.stack([image.asnumpy() for image, _ in dataset]) / 255
     return pixels.mean(axis=(0, 1, 2)).mean(), pixels.std(axis=(0, 1, 2)).mean()
+
+
+# %% right: a histogram of the 256 levels, filled by index
+def channel_stats(dataset):
+    counts = np.zeros(256, dtype=np.int64)
+    for i in range(len(dataset)):
+        counts += np.bincount(dataset[i][0].asnumpy().ravel(), minlength=256)
+    levels = np.arange(256) / 255
+    mean = np.average(levels, weights=counts)
+    return [mean, np.sqrt(np.average((levels - mean) ** 2, weights=counts))]

@@ -400,3 +400,18 @@ def get_mnist_data(batch=128):
     return DataLoader(training, batch_size=batch, sampler=order), DataLoader(
         validation, batch_size=batch
     )
+
+
+# %% right: converts in a batchify function, with explicit samplers and float labels
+def get_mnist_data(batch=128):
+    def collate(examples):
+        pixels = np.stack([image.asnumpy() for image, _ in examples]).transpose(0, 3, 1, 2)
+        labels = [float(label) for _, label in examples]
+        return nd.array((pixels / 255 - 0.13) / 0.31), nd.array(labels)
+
+    loaders = []
+    for train in (True, False):
+        digits = MNIST(train=train)
+        order = gluon.data.BatchSampler(gluon.data.RandomSampler(len(digits)), batch, "keep")
+        loaders.append(DataLoader(digits, batch_sampler=order, batchify_fn=collate))
+    return loaders

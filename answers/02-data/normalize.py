@@ -149,3 +149,9 @@ def normalize(images, mean, std):
     if x.max().asscalar() > 1:
         x = x / 255
     return ((x - mean) / std).transpose((0, 3, 1, 2))
+
+
+# %% right: looks each pixel up in a table of the 256 results
+def normalize(images, mean, std):
+    table = (np.arange(256) / 255 - mean) / std
+    return nd.array(np.moveaxis(table[images.asnumpy()], -1, 1), ctx=images.context)

@@ -274,3 +274,59 @@ class Accumulator:
 
     def __getitem__(self, index):
         return float(self.sums[index])
+
+
+# %% right: keeps every row, and adds up a column when asked
+class Accumulator:
+    def __init__(self, size):
+        self.size = size
+        self.reset()
+
+    def add(self, *values):
+        self.rows.append([float(value) for value in values])
+
+    def reset(self):
+        self.rows = [[0.0] * self.size]
+
+    def __getitem__(self, index):
+        return sum(row[index] for row in self.rows)
+
+
+# %% wrong: Kahan summation turns inf into nan at the next add
+# diagnosis: infinite sum
+class Accumulator:
+    def __init__(self, size):
+        self.size = size
+        self.reset()
+
+    def add(self, *values):
+        for i, value in enumerate(values):
+            corrected = float(value) - self.lost[i]
+            total = self.sums[i] + corrected
+            self.lost[i] = (total - self.sums[i]) - corrected
+            self.sums[i] = total
+
+    def reset(self):
+        self.sums = [0.0] * self.size
+        self.lost = [0.0] * self.size
+
+    def __getitem__(self, index):
+        return self.sums[index]
+
+
+# %% wrong: keeps the values, and adds them in their own type
+# diagnosis: type of the values
+class Accumulator:
+    def __init__(self, size):
+        self.history = [[] for _ in range(size)]
+
+    def add(self, *values):
+        for column, value in zip(self.history, values):
+            column.append(value)
+
+    def reset(self):
+        for column in self.history:
+            column.clear()
+
+    def __getitem__(self, index):
+        return float(np.sum(self.history[index]))

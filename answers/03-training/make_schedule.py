@@ -152,3 +152,52 @@ def make_schedule(learning_rate, milestones, gamma):
             return self.base_lr
 
     return {"learning_rate": learning_rate, "lr_scheduler": Steps(learning_rate)}
+
+
+# %% right: a stateless scheduler of its own that counts the milestones passed
+def make_schedule(learning_rate, milestones, gamma):
+    marks = tuple(milestones)
+
+    class Milestones(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            return self.base_lr * gamma ** sum(num_update > mark for mark in marks)
+
+    return dict(learning_rate=learning_rate, lr_scheduler=Milestones(base_lr=learning_rate))
+
+
+# %% wrong: caches the stateful scheduler, so a second call does not start from the beginning
+# diagnosis: kept between calls
+_schedulers = {}
+
+
+def make_schedule(learning_rate, milestones, gamma):
+    key = (learning_rate, tuple(milestones), gamma)
+    if key not in _schedulers:
+        _schedulers[key] = mx.lr_scheduler.MultiFactorScheduler(list(milestones), gamma)
+    return {"learning_rate": learning_rate, "lr_scheduler": _schedulers[key]}
+
+
+# %% wrong: uses FactorScheduler for a single milestone, so the rate falls again and again
+# diagnosis: once at each milestone
+def make_schedule(learning_rate, milestones, gamma):
+    if len(milestones) == 1:
+        scheduler = mx.lr_scheduler.FactorScheduler(milestones[0], gamma)
+    else:
+        scheduler = mx.lr_scheduler.MultiFactorScheduler(list(milestones), gamma)
+    return {"learning_rate": learning_rate, "lr_scheduler": scheduler}
+
+
+# %% wrong: the factors do not compound
+# diagnosis: on top of those before it
+def make_schedule(learning_rate, milestones, gamma):
+    marks = list(milestones)
+
+    class Milestones(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            rate = self.base_lr
+            for mark in marks:
+                if num_update > mark:
+                    rate = self.base_lr * gamma
+            return rate
+
+    return {"learning_rate": learning_rate, "lr_scheduler": Milestones()}

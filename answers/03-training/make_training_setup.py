@@ -219,3 +219,13 @@ def make_training_setup(network):
         network.collect_params(".*weight|.*bias"), "adam", {"learning_rate": 0.002}
     )
     return gluon.loss.SoftmaxCrossEntropyLoss(), mx.metric.Accuracy(), trainer
+
+
+# %% right: a plain function as the loss, a metric by name, and an optimiser object
+def make_training_setup(network):
+    def loss_fn(logits, labels):
+        return -nd.pick(nd.log_softmax(logits, axis=1), labels, axis=1)
+
+    adam = mx.optimizer.Adam(learning_rate=2e-3)
+    trainer = gluon.Trainer(list(network.collect_params().values()), adam)
+    return loss_fn, mx.metric.create("acc"), trainer

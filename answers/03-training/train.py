@@ -795,3 +795,20 @@ def train(network, training_dataloader, batch_size, epochs):
             trainer.step(len(images))
             accuracy.update(labels, logits)
     return network, float(accuracy.get()[1])
+
+
+# %% right: a mean loss with step(1), and a NumPy list of hits for each epoch
+def train(network, training_dataloader, batch_size, epochs):
+    trainer = gluon.Trainer(network.collect_params(), mx.optimizer.Adam(learning_rate=0.002))
+    history = []
+    while len(history) < epochs:
+        hits = []
+        for images, labels in training_dataloader:
+            with autograd.record():
+                logits = network(images)
+                loss = nd.mean(-nd.pick(nd.log_softmax(logits), labels))
+            loss.backward()
+            trainer.step(1)
+            hits.extend(logits.asnumpy().argmax(axis=1) == labels.asnumpy())
+        history.append(np.mean(hits))
+    return network, history[-1]

@@ -259,3 +259,14 @@ def validate(network, validation_dataloader):
         accuracy.update(labels, network(images))
     network.collect_params().setattr("grad_req", "write")
     return float(accuracy.get()[1])
+
+
+# %% right: a weighted average of the batches' accuracies, under autograd.pause
+def validate(network, validation_dataloader):
+    shares, sizes = [], []
+    with autograd.pause(train_mode=False):
+        for images, labels in validation_dataloader:
+            guesses = network(images).asnumpy().argmax(axis=1)
+            shares.append(np.mean(guesses == labels.asnumpy()))
+            sizes.append(len(guesses))
+    return np.average(shares, weights=sizes)

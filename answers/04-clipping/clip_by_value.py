@@ -157,3 +157,13 @@ def clip_by_value(arrays, limit):
     for a in arrays:
         a -= nd.relu(a - limit)
         a += nd.relu(-a - limit)
+
+
+# %% right: NumPy masks, copied back with copyto, and returns the list
+def clip_by_value(arrays, limit):
+    for array in arrays:
+        values = array.asnumpy()
+        values[values > limit] = limit
+        values[values < -limit] = -limit
+        nd.array(values).copyto(array)
+    return arrays

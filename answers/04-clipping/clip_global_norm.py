@@ -445,3 +445,15 @@ def clip_global_norm(arrays, max_norm):
             values = a.data if a.stype == "row_sparse" else a
             values *= max_norm / norm
     return norm
+
+
+# %% right: works in NumPy's float64, and copies back in each array's storage type
+def clip_global_norm(arrays, max_norm):
+    values = [array.asnumpy().astype("float64") for array in arrays]
+    norm = np.sqrt(np.float64(sum(np.vdot(piece, piece) for piece in values)))
+    if not np.isfinite(norm):
+        warnings.warn(f"the gradient's norm is {norm}", RuntimeWarning, stacklevel=2)
+    elif norm > max_norm:
+        for array, piece in zip(arrays, values):
+            nd.array(piece * (max_norm / norm)).tostype(array.stype).copyto(array)
+    return norm

@@ -604,3 +604,36 @@ def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
         for g in copies:
             g *= scale
     return norm if check_isfinite else total
+
+
+# %% right: measures the last copy in NumPy, and reaches every copy through its context
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    squares, copies = 0.0, []
+    for parameter in parameters:
+        if parameter.grad_req in ("write", "add"):
+            copies += [parameter.grad(context) for context in parameter.list_ctx()]
+            values = copies[-1].asnumpy().astype("float64")
+            squares += np.vdot(values, values)
+    norm = np.sqrt(squares)
+    if not np.isfinite(norm):
+        if check_isfinite:
+            warnings.warn("the norm is not finite", RuntimeWarning)
+    elif norm > max_norm:
+        for gradient in copies:
+            (gradient * float(max_norm / norm)).copyto(gradient)
+    return norm if check_isfinite else nd.array([norm])
+
+
+# %% wrong: keys the gradients by name, so parameters of the same name hide each other
+# diagnosis: of one name
+def clip_grad_global_norm(parameters, max_norm, check_isfinite=True):
+    gradients = {p.name: p.list_grad() for p in parameters if p.grad_req != "null"}
+    firsts = [copies[0].asnumpy().astype("float64") for copies in gradients.values()]
+    norm = math.sqrt(sum((g**2).sum() for g in firsts))
+    if check_isfinite and not math.isfinite(norm):
+        warnings.warn("the norm is not finite")
+    if norm > max_norm:
+        for copies in gradients.values():
+            for gradient in copies:
+                gradient *= max_norm / norm
+    return norm if check_isfinite else nd.array([norm])

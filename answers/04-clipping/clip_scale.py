@@ -209,3 +209,11 @@ def clip_scale(arrays, clip_norm=None):
     if squares == 0:
         return 1.0
     return min(1.0, clip_norm / math.sqrt(squares + 1e-5))
+
+
+# %% right: branch-free division by the larger of norm and threshold, as a NumPy scalar
+def clip_scale(arrays, clip_norm=None):
+    if clip_norm is None:
+        return np.float64(1)
+    norm = np.sqrt(sum(np.square(array.asnumpy(), dtype="float64").sum() for array in arrays))
+    return clip_norm / np.maximum(norm, clip_norm)

@@ -230,3 +230,22 @@ def global_norm(arrays):
             matrix = a.asnumpy().astype("float64").reshape(a.shape[0], -1)
             total += np.linalg.norm(matrix, 2) ** 2
     return math.sqrt(total)
+
+
+# %% right: folds float64 NumPy norms together with hypot
+def global_norm(arrays):
+    length = np.float64(0)
+    for array in arrays:
+        if array is not None:
+            length = np.hypot(length, np.linalg.norm(array.asnumpy().astype("float64").ravel()))
+    return length
+
+
+# %% wrong: divides by the largest element against overflow, which gives nan for all zeros
+# diagnosis: divided by zero
+def global_norm(arrays):
+    pieces = [array.asnumpy() for array in arrays if array is not None]
+    if not pieces:
+        return 0.0
+    largest = max(np.abs(piece).max() for piece in pieces)
+    return float(largest) * math.sqrt(sum(((piece / largest) ** 2).sum() for piece in pieces))

@@ -35,9 +35,9 @@ _CRASHES: dict[tuple[type[Exception], str], str] = {
     (mx.MXNetError, "not in a computational graph"): (
         "backward found nothing recorded: are both the network and the loss run while recording?"
     ),
-    (mx.MXNetError, "Inplace operations"): (
-        "an array was changed in place while recording: is the step, or a running sum, inside "
-        "the recorded block?"
+    (mx.MXNetError, "already in a computational graph"): (
+        "an array was changed in place while recording: is there a `+=` or a `[...] =` in the "
+        "recorded block or in the network, or is the trainer's step in that block?"
     ),
     (mx.MXNetError, "axis 1 exceeds the input dimension of 1"): (
         "a flat array was searched for its best class: does the metric get the labels first, "

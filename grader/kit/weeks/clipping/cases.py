@@ -96,6 +96,8 @@ class Case:
             mistakes["is the threshold returned when nothing is clipped?"] = max_norm
             mistakes["is the factor returned instead of the norm?"] = 1
         hint = diagnose(got, mistakes, "is every element squared and counted exactly once?")
+        if np.isnan(got) and self.norm == 0:
+            hint = "every element is zero here: is anything divided by zero?"
         if abs(got - self.norm) < 0.01 * self.norm or abs(got - self.norm) <= 1e-3:
             hint = "is it rounded, or is an epsilon added to the norm that is returned?"
         return Diagnosis(f"the norm is {got:.6g}", f"{self.norm:.6g}", hint)

@@ -54,6 +54,11 @@ DISTANCES = [
         },
     ),
     Telltale(([[3e-7, 0]] * 2, [[0, 4e-7]] * 2), [125e-15] * 2, {}, "is a small number added?"),
+    Telltale(
+        ([[30001, 0]] * 2, [[30000, 0]] * 2),
+        [0.5] * 2,
+        otherwise="small values come out right: are large ones subtracted before they are squared?",
+    ),
 ]
 
 

@@ -162,7 +162,7 @@ def expect_rates(options: Any, expected: Sequence[float]) -> None:
     elif close(scaled[1:], expected[:-1], 1e-3, 0):
         hint = "does the change come one update late?"
     elif any(close(scaled, np.maximum(expected, floor), 1e-3, 0) for floor in expected):
-        hint = "is every milestone used, however many there are?"
+        hint = "is every milestone used, however many there are, each on top of those before it?"
     for update, (rate, fitted, wanted) in enumerate(zip(rates, scaled, expected, strict=True), 1):
         assert close(fitted, wanted, 1e-3, 0), Diagnosis(
             f"update {update} used the rate {rate:.3g}", f"{wanted:.3g}", hint
