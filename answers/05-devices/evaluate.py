@@ -345,3 +345,17 @@ def evaluate(network, loss_fn, batches, contexts):
             correct += (scores.argmax(axis=1) == y).sum().asscalar()
         count += len(inputs)
     return float(loss / count), float(correct / count)
+
+
+# %% right: deals rows round-robin, keeps every example's result, returns NumPy scalars
+def evaluate(network, loss_fn, batches, contexts):
+    losses, hits = [], []
+    for inputs, labels in batches:
+        inputs, labels = inputs.asnumpy(), labels.asnumpy()
+        for i, ctx in enumerate(contexts[: len(inputs)]):
+            x, y = inputs[i :: len(contexts)], labels[i :: len(contexts)]
+            with autograd.pause(train_mode=False):
+                scores = network(nd.array(x, ctx=ctx, dtype=x.dtype))
+                losses.extend(loss_fn(scores, nd.array(y, ctx=ctx)).asnumpy())
+            hits.extend(scores.asnumpy().argmax(axis=1) == y.ravel())
+    return np.mean(losses, dtype="float64"), np.mean(hits)

@@ -247,3 +247,18 @@ def load_table(path, contexts, sparse):
     trainer = gluon.Trainer(embedding.collect_params(), "sgd", {"learning_rate": 0.1})
     embedding.weight.set_data(table if sparse else table.tostype("default"))
     return embedding, trainer
+
+
+# %% right: set_data in place of load_parameters; the trainer gets a list
+import numpy as np
+
+
+def load_table(path, contexts, sparse):
+    (table,) = nd.load(str(path)).values()
+    layer = (SparseEmbedding if sparse else nn.Embedding)(*table.shape)
+    layer.initialize(ctx=contexts)
+    values = table.tostype("default")
+    if sparse:  # store every row, even one of zeros
+        values = nd.sparse.row_sparse_array((values, np.arange(len(values))), shape=table.shape)
+    layer.weight.set_data(values)
+    return layer, gluon.Trainer([layer.weight], mx.optimizer.SGD(learning_rate=0.5))

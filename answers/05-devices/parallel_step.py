@@ -567,3 +567,21 @@ def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm
     norm = gluon.utils.clip_global_norm([p.grad(contexts[0]) for p in params], max_norm)
     trainer.update(len(inputs))
     return float(norm)
+
+
+# %% right: norm in NumPy, clipping folded into the batch size given to step
+def parallel_step(network, loss_fn, trainer, inputs, targets, contexts, max_norm):
+    for ctx, rows in zip(contexts, np.array_split(np.arange(len(inputs)), len(contexts))):
+        share = slice(int(rows[0]), int(rows[-1]) + 1)
+        x, y = inputs[share].as_in_context(ctx), targets[share].as_in_context(ctx)
+        with autograd.record():
+            loss = loss_fn(network(x), y).sum()
+        loss.backward()
+    squares = 0.0
+    for parameter in network.collect_params().values():
+        if parameter.grad_req != "null":
+            whole = sum(g.asnumpy().astype("float64") for g in parameter.list_grad())
+            squares += (whole**2).sum()
+    norm = np.sqrt(squares)
+    trainer.step(len(inputs) * max(1.0, float(norm) / max_norm))
+    return norm

@@ -331,3 +331,31 @@ def resume(network, trainer, folder):
     network.load_parameters(os.path.join(folder, f"epoch-{epoch}.params"))
     trainer.load_states(os.path.join(folder, f"epoch-{epoch}.states"))
     return epoch
+
+
+# %% right: pathlib, counting each stem; no regular expression
+def resume(network, trainer, folder):
+    stems = [path.stem for path in Path(folder).iterdir()]
+    whole = {int(stem.split("-")[1]): stem for stem in stems if stems.count(stem) == 2}
+    if not whole:
+        return 0
+    base = str(Path(folder, whole[max(whole)]))
+    contexts = next(iter(network.collect_params().values())).list_ctx()
+    network.load_parameters(base + ".params", ctx=contexts)
+    trainer.load_states(base + ".states")
+    return max(whole)
+
+
+# %% wrong: the earlier of the two latest files
+# diagnosis: both of its files
+def resume(network, trainer, folder):
+    found = {".params": {}, ".states": {}}
+    for file in Path(folder).iterdir():
+        found[file.suffix][int(file.stem.rpartition("-")[2])] = str(file)
+    if not found[".params"] or not found[".states"]:
+        return 0
+    epoch = min(max(found[".params"]), max(found[".states"]))
+    contexts = next(iter(network.collect_params().values())).list_ctx()
+    network.load_parameters(found[".params"][epoch], ctx=contexts)
+    trainer.load_states(found[".states"][epoch])
+    return epoch

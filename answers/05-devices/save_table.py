@@ -128,3 +128,24 @@ def save_table(parameter, path):
     rows = nd.arange(parameter.shape[0], ctx=parameter.list_ctx()[0])
     table = parameter.row_sparse_data(rows)
     nd.save(str(path), {parameter.name: table})
+
+
+# %% right: pulls all rows to every context, and rebuilds the array from NumPy
+import os
+
+
+def save_table(parameter, path):
+    ids = nd.arange(parameter.shape[0], dtype="int64")
+    values = parameter.list_row_sparse_data(ids)[-1].asnumpy()
+    table = nd.array(values, dtype=values.dtype).tostype("row_sparse")
+    nd.save(os.fspath(path), dict(weight=table))
+
+
+# %% wrong: pulls only if the device lacks rows, so a full but stale copy is saved
+# diagnosis: out of date
+def save_table(parameter, path):
+    ids = nd.arange(parameter.shape[0], ctx=parameter.list_ctx()[0])
+    table = parameter._data[0]
+    if table.indices.size < parameter.shape[0]:
+        table = parameter.row_sparse_data(ids)
+    nd.save(str(path), {"weight": table})

@@ -207,3 +207,9 @@ def split_batch(data, contexts):
         parts.append(nd.array(data.asnumpy()[start:stop], ctx=contexts[i]))
         start = stop
     return parts
+
+
+# %% right: np.array_split, then fresh arrays of the same dtype
+def split_batch(data, contexts):
+    pieces = np.array_split(data.asnumpy(), len(contexts))
+    return [nd.array(p, ctx=c, dtype=p.dtype) for p, c in zip(pieces, contexts) if len(p)]

@@ -446,3 +446,21 @@ def train_embedding(table, batches, contexts, learning_rate, max_norm):
                 grad *= float(max_norm / norm)
         trainer.update(len(batches[0][0]))
     return embedding
+
+
+# %% right: norm from dense NumPy copies; clips through the divisor of step
+def train_embedding(table, batches, contexts, learning_rate, max_norm):
+    layer = nn.Embedding(*table.shape, sparse_grad=True)
+    layer.initialize(mx.init.Zero(), ctx=contexts)
+    layer.weight.set_data(table)
+    optimiser = mx.optimizer.SGD(learning_rate=learning_rate)
+    trainer = gluon.Trainer([layer.weight], optimiser, update_on_kvstore=False)
+    loss_fn = gluon.loss.L2Loss()
+    for batch in batches:
+        for x, y in zip(*[gluon.utils.split_and_load(a, contexts, 0, False) for a in batch]):
+            with autograd.record():
+                loss = loss_fn(layer(x), y)
+            loss.backward()
+        whole = sum(g.asnumpy().astype("float64") for g in layer.weight.list_grad())
+        trainer.step(len(batch[0]) * max(1.0, float(np.linalg.norm(whole)) / max_norm))
+    return layer

@@ -397,3 +397,17 @@ def train_epoch(network, loss_fn, trainer, batches, contexts):
         if number % interval == 0 and len(reports) < 5:
             reports.append(sum(loss.sum().asscalar() for loss in losses) / len(inputs))
     return reports
+
+
+# %% right: divides the loss by B and steps by 1; slices the reports at the end
+def train_epoch(network, loss_fn, trainer, batches, contexts):
+    means = []
+    for inputs, targets in batches:
+        xs, ys = (gluon.utils.split_and_load(a, contexts, 0, False) for a in (inputs, targets))
+        with autograd.record():
+            parts = [loss_fn(network(x), y).sum() / len(inputs) for x, y in zip(xs, ys)]
+        autograd.backward(parts)
+        trainer.step(1)
+        means.append(np.sum([part.asscalar() for part in parts]))
+    k = len(batches) // 5 or 1
+    return means[k - 1 :: k]

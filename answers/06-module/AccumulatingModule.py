@@ -653,3 +653,26 @@ class AccumulatingModule(mx.mod.Module):
         self.update()
         self.sums.clear()
         self.count = 0
+
+
+# %% right: keeps every batch's gradient in NumPy; spreads the mean over contexts
+class AccumulatingModule(mx.mod.Module):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.history = []
+
+    def trainable_shares(self):
+        return [shares for shares in self._exec_group.grad_arrays if shares[0] is not None]
+
+    def accumulate(self, batch):
+        self.forward_backward(batch)
+        sums = [sum(s.asnumpy() for s in shares) for shares in self.trainable_shares()]
+        self.history.append((len(batch.data[0]), sums))
+
+    def step(self):
+        sizes, gradients = zip(*self.history)
+        self.history = []
+        for shares, parts in zip(self.trainable_shares(), zip(*gradients)):
+            for share in shares:
+                share[:] = sum(parts) / (sum(sizes) * self._optimizer.rescale_grad * len(shares))
+        self.update()

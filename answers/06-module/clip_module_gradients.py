@@ -278,3 +278,16 @@ def clip_module_gradients(module, max_norm):
     if norm > max_norm:
         module._optimizer.rescale_grad *= max_norm / norm
     return norm
+
+
+# %% right: puts the clipped sum on the last context and zeroes the others
+def clip_module_gradients(module, max_norm):
+    trainable = [shares for shares in module._exec_group.grad_arrays if shares[0] is not None]
+    sums = [sum(share.asnumpy().astype("float64") for share in shares) for shares in trainable]
+    norm = abs(module._optimizer.rescale_grad) * math.sqrt(sum(np.vdot(s, s) for s in sums))
+    if norm > max_norm:
+        for shares, whole in zip(trainable, sums):
+            for share in shares[:-1]:
+                share[:] = 0
+            shares[-1][:] = (whole * max_norm / norm).astype(shares[-1].dtype)
+    return float(norm)

@@ -274,3 +274,23 @@ def global_grad_norm(module):
             total += copies[-1].as_in_context(total.context)
         squares += (total**2).sum().asscalar()
     return math.sqrt(squares) * module._optimizer.rescale_grad
+
+
+# %% right: one flat float64 vector for each context
+def global_grad_norm(module):
+    trainable = [shares for shares in module._exec_group.grad_arrays if shares[0] is not None]
+    flat = [np.concatenate([a.asnumpy().ravel() for a in arrays]) for arrays in zip(*trainable)]
+    whole = np.sum(flat, axis=0, dtype="float64")
+    return float(np.linalg.norm(module._optimizer.rescale_grad * whole))
+
+
+# %% wrong: reads the executors' gradients, which include the input's if inputs_need_grad
+# diagnosis: inputs_need_grad
+def global_grad_norm(module):
+    squares = 0.0
+    for shares in zip(*[executor.grad_arrays for executor in module._exec_group.execs]):
+        if shares[0] is None:
+            continue
+        whole = sum(share.asnumpy() for share in shares)
+        squares += float((whole**2).sum())
+    return math.sqrt(squares) * module._optimizer.rescale_grad

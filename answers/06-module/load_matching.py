@@ -315,3 +315,15 @@ def load_matching(module, prefix, epoch, initializer):
             missing.append(name)
     module.set_params(args, auxs)
     return sorted(missing), sorted(set(saved) - used)
+
+
+# %% right: reads the file with nd.load, and lets init_params fill the gaps
+def load_matching(module, prefix, epoch, initializer):
+    saved = {key[4:]: value for key, value in nd.load(f"{prefix}-{epoch:04d}.params").items()}
+    group = module._exec_group
+    own = dict(zip(group.param_names + group.aux_names, group.param_arrays + group.aux_arrays))
+    good = {n: a for n, a in saved.items() if n in own and own[n][0].shape == a.shape}
+    args = {n: a for n, a in good.items() if n in group.param_names}
+    auxs = {n: a for n, a in good.items() if n in group.aux_names}
+    module.init_params(initializer, args, auxs, allow_missing=True)
+    return sorted(own.keys() - good.keys()), sorted(saved.keys() - good.keys())

@@ -349,3 +349,16 @@ def module_summary(module, level):
             row = "total"
         rows.setdefault(row, [0, 0, 0])[column] += int(array.size)
     return {row: tuple(counts) for row, counts in rows.items()}
+
+
+# %% right: NumPy counters; a parameter is fixed if it has no gradient array
+def module_summary(module, level):
+    group = module._exec_group
+    column = {n: int(g[0] is None) for n, g in zip(group.param_names, group.grad_arrays)}
+    rows = {}
+    for arrays in module.get_params():
+        for name, array in arrays.items():
+            cut = 2 if name.endswith(("_moving_mean", "_moving_var")) else 1
+            row = {"array": name, "layer": name.rsplit("_", cut)[0], "network": "total"}[level]
+            rows.setdefault(row, np.zeros(3, dtype=int))[column.get(name, 2)] += array.size
+    return {row: tuple(counts.tolist()) for row, counts in rows.items()}

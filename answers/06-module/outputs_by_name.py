@@ -106,3 +106,25 @@ def outputs_by_name(module):
 def outputs_by_name(module):
     outputs = module.get_outputs(merge_multi_context=False)
     return {name: out[0].copy() for name, out in zip(module.output_names, outputs)}
+
+
+# %% right: joins the contexts' shares in NumPy
+def outputs_by_name(module):
+    result = {}
+    for name, shares in zip(module.output_names, module.get_outputs(merge_multi_context=False)):
+        whole = np.concatenate([share.asnumpy() for share in shares])
+        result[name] = nd.array(whole, dtype=whole.dtype)
+    return result
+
+
+# %% wrong: stacks the shares, which fails when the batch is shared unevenly
+# diagnosis: do the shapes agree
+import mxnet as mx
+
+
+def outputs_by_name(module):
+    outputs = []
+    for shares in module.get_outputs(merge_multi_context=False):
+        stacked = nd.stack(*[share.as_in_context(mx.cpu()) for share in shares])
+        outputs.append(stacked.reshape((-1,) + shares[0].shape[1:]))
+    return {name: out.copy() for name, out in zip(module.output_names, outputs)}

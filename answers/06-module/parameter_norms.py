@@ -269,3 +269,17 @@ def parameter_norms(module):
             gradient_norm = float(np.linalg.norm(total)) * module._optimizer.rescale_grad
         result[name] = (weight_norm, gradient_norm)
     return result
+
+
+# %% right: the last context's copy, and math.hypot over plain lists
+def parameter_norms(module):
+    def length(values):
+        return math.hypot(*values.ravel().tolist())
+
+    group, rescale = module._exec_group, module._optimizer.rescale_grad
+    norms = {}
+    for i, name in enumerate(group.param_names):
+        shares = [share.asnumpy() for share in group.grad_arrays[i] if share is not None]
+        gradient = length(rescale * np.sum(shares, axis=0)) if shares else None
+        norms[name] = length(group.param_arrays[i][-1].asnumpy()), gradient
+    return norms

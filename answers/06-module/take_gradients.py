@@ -243,3 +243,15 @@ def take_gradients(module):
         for share in shares:
             share[:] = 0
     return taken
+
+
+# %% right: sums in NumPy, and clears with zeros_like(out=)
+def take_gradients(module):
+    taken = {}
+    for name, shares in zip(module._exec_group.param_names, module._exec_group.grad_arrays):
+        if all(share is not None for share in shares):
+            whole = np.sum([share.asnumpy() for share in shares], axis=0)
+            taken[name] = nd.array(whole, dtype=whole.dtype)
+            for share in shares:
+                nd.zeros_like(share, out=share)
+    return taken

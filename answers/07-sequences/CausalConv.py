@@ -222,3 +222,15 @@ class CausalConv(nn.Block):
         if self.pad:
             inputs = nd.concat(nd.zeros_like(inputs[:, :, : self.pad]), inputs, dim=2)
         return self.conv(inputs)
+
+
+# %% right: reverses time, pads both ends, keeps the tail and reverses back
+class CausalConv(nn.Block):
+    def __init__(self, channels, kernel_size, dilation):
+        super().__init__()
+        self.reach = (kernel_size - 1) * dilation
+        self.conv = nn.Conv1D(channels, kernel_size, padding=self.reach, dilation=dilation)
+
+    def forward(self, inputs):
+        backwards = self.conv(nd.flip(inputs, axis=2))
+        return nd.flip(nd.slice_axis(backwards, axis=2, begin=self.reach, end=None), axis=2)

@@ -281,3 +281,48 @@ class Forecaster(nn.Block):
 
     def forward(self, inputs):
         return self.dense(self.recurrent(inputs)[:, -1:, :].squeeze())
+
+
+# %% right: time-major layer, an explicit zero state, and reads the returned state
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        self.layers = nn.Sequential()
+        reader = rnn.GRU(units) if kind == "gru" else rnn.RNN(units, activation="tanh")
+        self.layers.add(reader, nn.Dense(outputs, flatten=False, in_units=units))
+
+    def forward(self, inputs):
+        reader, head = self.layers[0], self.layers[1]
+        start = reader.begin_state(batch_size=len(inputs), ctx=inputs.context)
+        _, (state,) = reader(inputs.swapaxes(0, 1), start)
+        return head(state).reshape(len(inputs), -1)
+
+
+# %% wrong: detaches the last state
+# diagnosis: state detached
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        with self.name_scope():
+            self.head = nn.Dense(outputs, in_units=units)
+            self.core = rnn.GRU(units) if kind == "gru" else rnn.RNN(units, activation="tanh")
+
+    def forward(self, inputs):
+        start = self.core.begin_state(batch_size=inputs.shape[0])
+        steps = inputs.transpose((1, 0, 2))
+        _, states = self.core(steps, start)
+        return self.head(states[0].detach()[0])
+
+
+# %% right: hybridizes itself
+class Forecaster(nn.HybridBlock):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        with self.name_scope():
+            self.body = rnn.GRU(units) if kind == "gru" else rnn.RNN(units, activation="tanh")
+            self.head = nn.Dense(outputs)
+        self.hybridize()
+
+    def hybrid_forward(self, F, x):
+        states = self.body(F.swapaxes(x, 0, 1))
+        return self.head(F.squeeze(F.slice_axis(states, axis=0, begin=-1, end=None), axis=0))

@@ -129,3 +129,14 @@ def copy_to_target(online, target):
     copies = [p for _, p in sorted(target.collect_params().items())]
     for source, copy in zip(sources, copies):
         copy.set_data(source.data())
+
+
+# %% right: through a temporary parameter file
+import tempfile
+
+
+def copy_to_target(online, target):
+    with tempfile.TemporaryDirectory() as folder:
+        path = os.path.join(folder, "online.params")
+        online.save_parameters(path)
+        target.load_parameters(path)

@@ -200,3 +200,14 @@ def generate(model, source, length):
         previous = logits.argmax(axis=1)
         tokens.append(previous)
     return nd.stack(*tokens, axis=1).squeeze()
+
+
+# %% right: fills a NumPy table that starts with START, under predict_mode
+def generate(model, source, length):
+    table = np.zeros((len(source), length + 1), dtype="float32")  # column 0 is START
+    with autograd.predict_mode():
+        state = model.encode(source)
+        for t in range(length):
+            logits, state = model.step(nd.array(table[:, t], ctx=source.context), state)
+            table[:, t + 1] = logits.asnumpy().argmax(axis=-1)
+    return nd.array(table[:, 1:], ctx=source.context)

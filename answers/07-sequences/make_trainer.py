@@ -246,3 +246,36 @@ def make_trainer(network, method, learning_rate, limit, milestones):
     elif method == "rmsprop":
         options["centered"] = True
     return gluon.Trainer(network.collect_params(), method, options)
+
+
+# %% right: an optimiser object, with a stateless scheduler of its own
+import functools
+
+
+def make_trainer(network, method, learning_rate, limit, milestones):
+    marks = tuple(milestones)
+
+    class Halving(mx.lr_scheduler.LRScheduler):
+        def __call__(self, num_update):
+            return self.base_lr / 2 ** sum(num_update > mark for mark in marks)
+
+    make = {
+        "adam": mx.optimizer.Adam,
+        "momentum": functools.partial(mx.optimizer.SGD, momentum=0.9),
+        "rmsprop": mx.optimizer.RMSProp,
+    }[method]
+    schedule = Halving(base_lr=learning_rate)
+    optimiser = make(learning_rate=learning_rate, clip_gradient=limit, lr_scheduler=schedule)
+    return gluon.Trainer(network.collect_params(), optimiser)
+
+
+# %% wrong: gives RMSProp clip_weights too, so the weights themselves are clamped
+# diagnosis: clip_weights
+def make_trainer(network, method, learning_rate, limit, milestones):
+    schedule = mx.lr_scheduler.MultiFactorScheduler(list(milestones), 0.5, learning_rate)
+    options = {"learning_rate": learning_rate, "clip_gradient": limit, "lr_scheduler": schedule}
+    if method == "momentum":
+        method, options["momentum"] = "sgd", 0.9
+    elif method == "rmsprop":
+        options["clip_weights"] = limit
+    return gluon.Trainer(network.collect_params(), method, options)

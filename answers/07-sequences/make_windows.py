@@ -138,3 +138,9 @@ def make_windows(series, width, ahead=1):
     inputs = inputs.reshape((count, -1, width)).transpose((0, 2, 1))
     targets = nd.stack(*[series[i + width + ahead - 1] for i in range(count)])
     return inputs, targets
+
+
+# %% right: stacks shifted slices, one for each place in the window
+def make_windows(series, width, ahead=1):
+    targets = series[width + ahead - 1 :].copy()
+    return nd.stack(*[series[j : j + len(targets)] for j in range(width)], axis=1), targets

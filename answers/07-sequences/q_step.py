@@ -285,3 +285,18 @@ def q_step(online, target, trainer, transitions, discount):
     loss.backward()
     trainer.step(1)
     return float(loss.asscalar())
+
+
+# %% right: goals in NumPy, a one-hot mask, and a summed loss stepped by B
+def q_step(online, target, trainer, transitions, discount):
+    states, actions, rewards, next_states, done = transitions
+    with autograd.pause():
+        best = target(next_states).asnumpy().max(axis=1)
+    goals = rewards.asnumpy() + np.where(done.asnumpy() == 1, 0, discount * best)
+    goals = nd.array(goals, ctx=states.context)
+    with autograd.record():
+        values = online(states)
+        squares = nd.square((values * nd.one_hot(actions, values.shape[1])).sum(axis=1) - goals)
+    squares.backward()
+    trainer.step(len(actions))
+    return squares.asnumpy().mean().item()

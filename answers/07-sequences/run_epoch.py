@@ -259,3 +259,16 @@ def run_epoch(network, loader, trainer=None):
         total += errors.sum().asscalar()
         count += len(inputs)
     return total / count
+
+
+# %% right: one scope for both modes; steps by the number of elements
+def run_epoch(network, loader, trainer=None):
+    seen = []
+    for inputs, targets in loader:
+        with autograd.pause() if trainer is None else autograd.record():
+            squares = nd.square(network(inputs) - targets)
+        seen.append(squares.asnumpy().ravel())
+        if trainer is not None:
+            squares.backward()
+            trainer.step(squares.size)
+    return np.concatenate(seen).mean(dtype="float64").item()

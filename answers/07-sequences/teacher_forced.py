@@ -248,3 +248,17 @@ def teacher_forced(model, source, target):
         steps.append(logits)
         previous = target[:, t]
     return nd.stack(*steps, axis=1)
+
+
+# %% right: builds the fed tokens in NumPy, and stacks time-major before swapping
+import numpy as np
+
+
+def teacher_forced(model, source, target):
+    fed = np.roll(target.asnumpy().T, 1, axis=0)
+    fed[0] = 0  # START
+    state, steps = model.encode(source), []
+    for row in fed:
+        logits, state = model.step(nd.array(row, ctx=target.context), state)
+        steps.append(logits.expand_dims(0))
+    return nd.concat(*steps, dim=0).swapaxes(0, 1)

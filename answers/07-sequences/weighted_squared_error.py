@@ -113,3 +113,25 @@ def weighted_squared_error(predictions, targets, weights):
         weights = weights.reshape((-1, 1))
     full = weights * nd.ones_like(targets)
     return (full * (predictions - targets) ** 2).sum() / full.sum()
+
+
+# %% right: normalises the weights in float64 NumPy; returns shape (1, 1)
+def weighted_squared_error(predictions, targets, weights):
+    shares = np.broadcast_to(weights.asnumpy().astype("float64"), predictions.shape)
+    shares = nd.array(shares / shares.sum(), ctx=predictions.context)
+    return nd.dot(shares.reshape(1, -1), nd.square(predictions - targets).reshape(-1, 1))
+
+
+# %% wrong: clamps the divisor at 1e-12, so tiny weights shrink the loss
+# diagnosis: raised to a minimum
+def weighted_squared_error(predictions, targets, weights):
+    weights = weights * nd.ones_like(targets)
+    return (weights * (predictions - targets) ** 2).sum() / nd.maximum(weights.sum(), 1e-12)
+
+
+# %% wrong: scales the weights, and squares them too
+# diagnosis: largest of 1, squared too
+def weighted_squared_error(predictions, targets, weights):
+    full = nd.ones_like(targets) * weights
+    full = full / full.max()
+    return nd.square(full * (predictions - targets)).sum() / full.sum()

@@ -25,8 +25,13 @@ def scratch(name: str = "") -> Iterator[str]:
         yield str(Path(folder, name))
 
 
-def sparse_parameter(values: Any, contexts: Sequence[mx.Context], name: str) -> gluon.Parameter:
-    """A row_sparse parameter that has a trainer, and that one step has brought to these values."""
+def sparse_parameter(
+    values: Any, contexts: Sequence[mx.Context], name: str, held: int = 1
+) -> gluon.Parameter:
+    """A row_sparse parameter that has a trainer, and that one step has brought to these values.
+
+    Each device holds the first `held` rows, as they were before that step.
+    """
     values = np.asarray(values)
     parameter = gluon.Parameter(
         name, shape=values.shape, stype="row_sparse", grad_stype="row_sparse"
@@ -34,9 +39,9 @@ def sparse_parameter(values: Any, contexts: Sequence[mx.Context], name: str) -> 
     parameter.initialize(mx.init.One(), list(contexts))
     trainer = gluon.Trainer([parameter], "sgd", {"learning_rate": 1})
     for context in contexts:
-        first_row = parameter.row_sparse_data(nd.zeros((1,), context))
+        rows = parameter.row_sparse_data(nd.arange(held, ctx=context))
         with autograd.record():
-            loss = nd.Embedding(nd.zeros((1,), context), first_row, *values.shape, sparse_grad=True)
+            loss = nd.Embedding(nd.zeros((1,), context), rows, *values.shape, sparse_grad=True)
         loss.backward()
     # With a gradient of our choosing the new values are in the kvstore, and on no device yet.
     for gradient in parameter.list_grad():

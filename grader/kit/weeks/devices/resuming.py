@@ -1,6 +1,7 @@
 """Running an answer on the folder that an interrupted run has left."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -20,6 +21,11 @@ _READS_THE_PATH = Diagnosis(
     "it works in a folder called checkpoints, but not in one called run-3.1",
     "any folder to do",
     "is the epoch read from the whole path, instead of from the file's own name?",
+)
+_HALF_CHOSEN = Diagnosis(
+    "a file that is missing was looked up",
+    "half a checkpoint to be passed over",
+    "is the chosen epoch sure to have both of its files?",
 )
 
 
@@ -78,7 +84,12 @@ def _judge(
 
     trainer.load_states = noting_load
     with run.without(*lost):
-        epoch = answer(*run.arguments)
+        try:
+            epoch = answer(*run.arguments)
+        except KeyError as error:
+            if any(str(error).strip("'") in (name, *re.findall(r"\d+", name)) for name in lost):
+                raise AssertionError(_HALF_CHOSEN) from error
+            raise
     if expected and run.held() == 0 and not epoch:
         hint = "are the files' names recognised?"
         if lost:

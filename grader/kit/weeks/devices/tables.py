@@ -32,10 +32,14 @@ _WRONG_KIND = {
 
 
 def save_with(
-    answer: Answer, values: Any, contexts: Sequence[mx.Context], file: str = "table.params"
+    answer: Answer,
+    values: Any,
+    contexts: Sequence[mx.Context],
+    file: str = "table.params",
+    held: int = 1,
 ) -> nd.NDArray:
     """What the answer saves of a row_sparse parameter that has been trained to these values."""
-    parameter = checkpoints.sparse_parameter(values, contexts, "words_weight")
+    parameter = checkpoints.sparse_parameter(values, contexts, "words_weight", held)
     with checkpoints.scratch(file) as path:
         answer(parameter, path)
         return checkpoints.saved_table(path)

@@ -113,7 +113,7 @@ class Sweep:
     ) -> None:
         self._answer, self._trains, targets = answer, bool(rate), floats(targets)
         network = ConstantForecaster(targets.shape[1])
-        batches = loops.loader(np.ones((len(targets), 4, 2)), targets, batch_size, "float32")
+        batches = loops.loader(np.ones((len(targets), 11, 7)), targets, batch_size, "float32")
         options["learning_rate"] = rate
         trainers = [gluon.Trainer(network.collect_params(), "sgd", options)] if rate else []
         with loops.common_crashes():

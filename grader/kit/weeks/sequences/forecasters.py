@@ -5,7 +5,7 @@ from typing import Any
 
 import mxnet as mx
 import numpy as np
-from mxnet import nd
+from mxnet import autograd, nd
 
 from grader.kit.checking.checks import explain, rng
 from grader.kit.checking.faults import going_on
@@ -102,6 +102,25 @@ class Forecast:
                 "a state between -1 and 1",
                 "is the RNN left with its default, relu?" * (self._kind == "rnn"),
             )
+
+    def expect_trainable(self) -> None:
+        """Insist that the record of a forward pass reaches back to both layers.
+
+        It is read, not run backward: a right answer may use SequenceLast with no lengths,
+        whose backward pass in MXNet 1.9 gives zeros, hangs or crashes.
+        """
+        cut = Diagnosis(
+            "a parameter gets no gradient",
+            "both layers to learn",
+            "is the state detached, frozen, or taken out of MXNet on the way?",
+        )
+        with autograd.record():
+            predictions = self.block(nd.array(rng().normal(size=(3, 4, self._channels))))
+        with explain(cut, mx.MXNetError, matching="computation graph"):
+            recorded = autograd.get_symbol(predictions).list_inputs()
+        parameters = self.block.collect_params().values()
+        assert len(recorded) >= len(parameters), cut
+        assert all(parameter.grad_req != "null" for parameter in parameters), cut
 
     def count(self) -> int:
         return sum(each.data().size for each in self.block.collect_params().values())

@@ -32,6 +32,8 @@ LOSSES = [
             "is it divided by the number of weights above 0, instead of their sum?": 182 / 5,
             "is it divided by the number of elements as well as the weights' sum?": 182 / 90,
             "are the weights squared too?": 50,
+            "are the weights, scaled to a largest of 1, squared too?": 10,
+            "are the weights, scaled to a sum of 1, squared too?": 10 / 3,
             "are the weights squared too, in both sums?": 750 / 55,
             "is the absolute error taken, instead of the square?": 46 / 15,
             "is the square missing?": -16 / 15,
@@ -46,7 +48,7 @@ LOSSES = [
         },
     ),
     Telltale(
-        (_ERRORS, 1e-7 * _WEIGHTS),
+        (_ERRORS, 1e-20 * _WEIGHTS),
         182 / 15,
         otherwise="it is right for large weights, but not for small ones: "
         "is their sum raised to a minimum, or a small number added to it?",
