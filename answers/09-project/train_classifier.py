@@ -187,3 +187,22 @@ def train_classifier(images, labels):
 def train_classifier(images, labels):
     network = build(nn.Dense(10), nn.HybridLambda("log"))
     return fit(network, images, labels, epochs=1, size=500)
+
+
+# %% wrong: adds a shortcut in place
+# diagnosis: changed in place while recording
+class Shortcut(nn.Block):
+    def __init__(self):
+        super().__init__()
+        self.conv, self.scores = nn.Conv2D(1, 3, padding=1), nn.Dense(10)
+
+    def forward(self, x):
+        y = self.conv(x)
+        y += x
+        return self.scores(y)
+
+
+def train_classifier(images, labels):
+    network = Shortcut()
+    network.initialize()
+    return fit(network, images, labels, epochs=1, size=500)
