@@ -1,6 +1,6 @@
 """Time `grader grade` beside unconfigured `nbgrader autograde`, on the same sample class.
 
-    python benchmarks/speed.py [--students 100] [--large 1000] [--keep DIR]
+    python benchmarks/speed.py [--students 100] [--large 1000] [--headline] [--keep DIR]
 
 Each command is timed as an instructor runs it: start-up included, sandbox on, nothing cached.
 Run it on an idle machine. It exits 1 if any two ways of grading disagree on a mark.
@@ -46,6 +46,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--bare", type=int, default=100, help="students, without demonstrations")
     parser.add_argument("--large", type=int, default=1000, help="students in the large class")
+    parser.add_argument("--headline", action="store_true", help="only 04-clipping as released")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="make the courses here")
     options = parser.parse_args()
     say(f"{CORES} cores, {platform.platform()}, sandbox: {available_sandbox()}")
@@ -54,9 +55,10 @@ def main() -> None:
         ours, stock = compare(folder, "04-clipping", options.students, demos=True)
         agreed = same_marks(folder, "04-clipping", options.students)
         scale(folder, "04-clipping", options.students, options.large, ours, stock)
-        compare(folder, "03-training", options.students, demos=True)
-        for assignment in ("04-clipping", "03-training"):
-            compare(folder, assignment, options.bare, demos=False)
+        if not options.headline:
+            compare(folder, "03-training", options.students, demos=True)
+            for assignment in ("04-clipping", "03-training"):
+                compare(folder, assignment, options.bare, demos=False)
     sys.exit(not agreed)
 
 
