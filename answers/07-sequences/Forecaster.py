@@ -326,3 +326,26 @@ class Forecaster(nn.HybridBlock):
     def hybrid_forward(self, F, x):
         states = self.body(F.swapaxes(x, 0, 1))
         return self.head(F.squeeze(F.slice_axis(states, axis=0, begin=-1, end=None), axis=0))
+
+
+# %% wrong: stops the gradient at the last state
+# diagnosis: state detached
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        self.core = rnn.GRU(units) if kind == "gru" else rnn.RNN(units, activation="tanh")
+        self.head = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        return self.head(nd.stop_gradient(self.core(inputs.swapaxes(0, 1))[-1]))
+
+
+# %% right: stops the gradient at the data, which no layer needs
+class Forecaster(nn.Block):
+    def __init__(self, kind, units, outputs):
+        super().__init__()
+        self.core = rnn.GRU(units) if kind == "gru" else rnn.RNN(units, activation="tanh")
+        self.head = nn.Dense(outputs)
+
+    def forward(self, inputs):
+        return self.head(self.core(nd.stop_gradient(inputs).swapaxes(0, 1))[-1])

@@ -1,5 +1,6 @@
 """Question 3: what a forecaster's predictions depend on, and what it is made of."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -117,9 +118,9 @@ class Forecast:
         with autograd.record():
             predictions = self.block(nd.array(rng().normal(size=(3, 4, self._channels))))
         with explain(cut, mx.MXNetError, matching="computation graph"):
-            recorded = autograd.get_symbol(predictions).list_inputs()
+            recorded = autograd.get_symbol(predictions)
         parameters = self.block.collect_params().values()
-        assert len(recorded) >= len(parameters), cut
+        assert _inputs_with_a_gradient(recorded) >= len(parameters), cut
         assert all(parameter.grad_req != "null" for parameter in parameters), cut
 
     def count(self) -> int:
@@ -160,3 +161,13 @@ class Forecast:
         }
         got = f"the {self._kind} has {self.count()} parameters"
         return Diagnosis(got, f"{expected}", first_true(hints))
+
+
+def _inputs_with_a_gradient(recorded: mx.sym.Symbol) -> int:
+    graph = json.loads(recorded.tojson())
+    reached, count = {head[0] for head in graph["heads"]}, 0
+    for place, node in reversed(list(enumerate(graph["nodes"]))):  # each follows its inputs
+        if place in reached and node["op"] != "BlockGrad":
+            reached |= {source[0] for source in node["inputs"]}
+            count += node["op"] == "null"
+    return count
