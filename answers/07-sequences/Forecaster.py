@@ -1,3 +1,4 @@
+from mxnet import nd
 from mxnet.gluon import nn, rnn
 
 
