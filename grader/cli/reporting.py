@@ -125,7 +125,7 @@ def export(
         out.print("The course's export plug-in has run.")
     elif output and str(output) not in ("-", "/dev/stdout"):
         warnings = export_to_file(
-            course, assignment, format, _file(output), sheet, column, encoding
+            course, assignment, format, _file(output), sheet, column, encoding, rules
         )
         out.print(f"Wrote {output}")
     else:

@@ -1,11 +1,16 @@
 """Weights, the lowest marks, excused work, and who is behind."""
 
+import json
+
 import pytest
 
 from grader.errors import GraderError
 from grader.marks import CellMark, QuestionMark, StudentResult
 from grader.reporting.term.behind import signs_of_falling_behind
 from grader.reporting.term.weighting import Totals
+from tests.commands import grader
+from tests.courses import RIGHT, default_cells, submit, write_master
+from tests.helpers import grade
 from tests.intake.downloads import bare_course
 
 
@@ -72,3 +77,18 @@ def test_rules_in_doubt_are_refused(tmp_path, config, options, message):
 )
 def test_signs_of_falling_behind(results, signs):
     assert list(signs_of_falling_behind(dict(zip("abc", results, strict=False)), 50)) == signs
+
+
+@pytest.mark.parametrize(
+    ("options", "percent"),
+    [(["--weight", "tiny=90", "--weight", "next=10"], 90), (["--drop-lowest", 1], 100)],
+)
+def test_totals_in_a_file_follow_the_options(course, monkeypatch, options, percent):
+    monkeypatch.chdir(course.root)
+    for name, work in (("tiny", RIGHT), ("next", {})):
+        write_master(course.root, default_cells()[:-2], name)
+        submit(course, "ann", work, name)
+        grade(course, name)
+    grader("export", "-o", "totals.json", *options)
+    (row,) = json.loads((course.root / "totals.json").read_text())
+    assert row["percent"] == percent
