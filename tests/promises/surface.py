@@ -138,7 +138,7 @@ def commands():
 
 
 def questions():
-    from grader.grading.blueprint import load_blueprint
+    from grader.assignment.blueprint import load_blueprint
 
     from grader.course import Course
     from grader.installed import installed_course
