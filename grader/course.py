@@ -14,15 +14,17 @@ from traitlets import TraitError
 from traitlets.config import Config
 
 from grader.configuration.loading import CONFIG_FILE, load_config
-from grader.configuration.sharing import group_may_write, share, share_tree
 from grader.errors import GraderError, suggestion
+from grader.files import write_atomically
 from grader.gradebook.backups import guarded
-from grader.gradebook.database import anchor, escape_root, open_gradebook
+from grader.gradebook.database import anchor, escape_root, open_gradebook, sqlite_file
+from grader.privacy import close_course
 from grader.settings import Grader
+from grader.sharing import close, share, share_tree, staff_only
 
 
 class Course:
-    is_guarded = True  # backed up, and checked for lost state
+    is_guarded = True  # closed to others, backed up, and checked for lost state
 
     def __init__(self, config: Config, directory: CourseDirectory | None = None) -> None:
         self.config = config
@@ -95,6 +97,10 @@ class Course:
     def feedback_dir(self, student: str, assignment: str) -> Path:
         return self._path(self.directory.feedback_directory, student, assignment)
 
+    def shown(self, path: Path) -> str:
+        """A path as messages give it: from the course's folder, if it lies there."""
+        return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()
+
     @contextmanager
     def gradebook(self) -> Iterator[Gradebook]:
         """nbgrader's gradebook, made if need be. A locked or broken one raises GraderError."""
@@ -104,6 +110,18 @@ class Course:
         ) as gb:
             yield gb
 
+    def close_to_others(self) -> None:
+        """Leave solutions, marks and students' work to their owner, or to the staff's group."""
+        if self.is_guarded:
+            close_course(self.directory, sqlite_file(self.directory.db_url))
+
+    def write_private(self, path: Path, content: str | bytes) -> None:
+        """For whatever holds marks, students' work or solutions, wherever it is to go."""
+        with staff_only(self.directory.groupshared):
+            write_atomically(path, content)
+            close(path, self.directory.groupshared)
+            self.close_to_others()
+
     @contextmanager
     def lock(self, guard: bool = True) -> Iterator[None]:
         """Keep other writing commands out. Re-entrant, and freed if the process dies.
@@ -111,7 +129,7 @@ class Course:
         With `guard`, lost state is refused before the work, and a backup is made after it.
         """
         shared = self.directory.groupshared
-        self.state_dir.mkdir(exist_ok=True)
+        self.state_dir.mkdir(mode=0o770 if shared else 0o700, exist_ok=True)
         try:
             self._lock.acquire()
         except Timeout:
@@ -121,8 +139,10 @@ class Course:
             if shared:
                 share(self.state_dir)
                 share(Path(self._lock.lock_file))
+            if self._lock.lock_counter == 1:
+                self.close_to_others()
             guard = guard and self.is_guarded and self._lock.lock_counter == 1
-            with group_may_write(shared), guarded(self) if guard else nullcontext():
+            with staff_only(shared), guarded(self) if guard else nullcontext():
                 yield
         finally:
             if shared and self._lock.lock_counter == 1:
@@ -138,7 +158,7 @@ class Course:
     @contextmanager
     def _after_brief_holders(self) -> Iterator[None]:
         try:
-            with group_may_write(self.directory.groupshared), self._brief:
+            with staff_only(self.directory.groupshared), self._brief:
                 yield
         except Timeout:
             raise GraderError(

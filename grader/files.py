@@ -30,6 +30,18 @@ def list_files(folder: Path, ignore: list[str]) -> dict[str, Path]:
     return {name: path for name, path in sorted(files.items()) if name not in RECEIPTS}
 
 
+def every_file(folder: Path, ignore: list[str], enter_links: bool = False) -> dict[str, Path]:
+    """The instructor's files, linked ones too. nbgrader's own listing takes brackets in the
+    course's path for a pattern, and then ignores nothing."""
+    files = {}
+    for parent, folders, names in os.walk(folder, followlinks=enter_links):
+        folders[:] = [name for name in folders if not _matches(name, ignore)]
+        for path in (Path(parent, name) for name in names if not _matches(name, ignore)):
+            if path.is_file():
+                files[path.relative_to(folder).as_posix()] = path
+    return dict(sorted(files.items()))
+
+
 def _raise_if_closed(error: OSError) -> None:
     if isinstance(error, PermissionError):  # or the work in it would pass for missing
         raise error
@@ -50,7 +62,7 @@ def _matches(name: str, patterns: list[str]) -> bool:
     return any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes, mode: int | None = None) -> None:
     """A file that has this content already is left as it is."""
     data = content.encode() if isinstance(content, str) else content
     if path.is_file() and not path.is_symlink() and path.read_bytes() == data:
@@ -59,6 +71,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
     draft = path.with_name(f".{path.name}.new")
     try:
         draft.write_bytes(data)
+        if mode is not None:
+            draft.chmod(mode)
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)

@@ -27,6 +27,9 @@ class Grader(Configurable):
     ).tag(config=True)
     lock_seconds = Float(60, min=0, help="Wait for a locked gradebook.").tag(config=True)
     strict = Bool(False, help="Refuse to release a master that draws any warning.").tag(config=True)
+    hand_out = List(
+        Unicode(), help="Files that students get as they are, whatever they hold: ['last_week.py']."
+    ).tag(config=True)
     reveal_in_feedback = Bool(
         False, help="Give the course's own feedback template the hidden tests, as nbgrader does."
     ).tag(config=True)

@@ -4,23 +4,40 @@ import hashlib
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
-
-from nbgrader import utils
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 
 from grader.assignment.conversion import Conversion, convert_master, masters
 from grader.assignment.form import Form
+from grader.assignment.given_files import GivenFiles, pass_gate
 from grader.assignment.keys import keys_dir, load_keys
 from grader.course import Course
+from grader.errors import GraderError
+from grader.files import CLUTTER, every_file
 
 
 @dataclass
 class Blueprint:
     name: str
     notebooks: dict[str, Form]
-    files: dict[str, bytes]
+    originals: dict[str, bytes]  # the other files, as the staff have them
+    given: Callable[[], GivenFiles]  # those through the gate, which is left until they are needed
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """The other files, as students and their code may have them."""
+        self._refuse(self.given().fresh_faults)
+        return self.given().files
+
+    def require_fit_to_hand_out(self) -> None:
+        self._refuse(self.given().faults)
+
+    def without_hidden_tests(self) -> "Blueprint":
+        """The release stands in for the tests, so no hidden one is there to be given away."""
+        forms = {n: Form(n, f.master, f.release, f.release) for n, f in self.notebooks.items()}
+        _key_questions(forms)
+        return replace(self, notebooks=forms)
 
     @property
     def max_score(self) -> float:
@@ -35,7 +52,7 @@ class Blueprint:
             for slot in form.slots
             if not slot.is_skipped and (slot.is_code or slot.kind in ("answer", "task"))
         ]
-        files = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        files = {name: hashlib.sha256(data).hexdigest() for name, data in self.originals.items()}
         for form in self.notebooks.values():
             files |= {f"/{name}": hashlib.sha256(c).hexdigest() for name, c in form.keys.items()}
         return hashlib.sha256(json.dumps([slots, files], sort_keys=True).encode()).hexdigest()
@@ -46,6 +63,10 @@ class Blueprint:
         pattern = re.compile(r"^\s*(?:from|import)\s+(\w+)", re.MULTILINE)
         slots = (slot for form in self.notebooks.values() for slot in form.slots if slot.is_code)
         return tuple(sorted({name for slot in slots for name in pattern.findall(slot.cell.source)}))
+
+    def _refuse(self, faults: list[str]) -> None:
+        if faults:
+            raise GraderError("\n".join([f"Stopped, since {self.name} would leak:", *faults]))
 
 
 def load_blueprint(course: Course, assignment: str) -> Blueprint:
@@ -58,13 +79,19 @@ def assemble_blueprint(course: Course, name: str, made: dict[str, Conversion]) -
     folder = course.source_dir(name)
     forms = {stem: Form(stem, c.master, c.graded, c.release) for stem, c in made.items()}
     load_keys(forms.values(), keys_dir(course.root, name))
+    _key_questions(forms)
+    others = every_file(folder, [*course.directory.ignore, *CLUTTER, "__pycache__", "*.ipynb"])
+    files = {file: path.read_bytes() for file, path in others.items()}
+    for conversion in made.values():
+        files |= conversion.files
+    return Blueprint(
+        name, forms, files, cache(partial(pass_gate, course, name, forms.values(), files))
+    )
+
+
+def _key_questions(forms: dict[str, Form]) -> None:
     uses = Counter(question.name for form in forms.values() for question in form.questions)
     for form in forms.values():
         for question in form.questions:
             if uses[question.name] > 1:
                 question.key = f"{form.name}/{question.name}"
-    others = map(Path, utils.find_all_files(str(folder), [*course.directory.ignore, "*.ipynb"]))
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in sorted(others)}
-    for conversion in made.values():
-        files |= conversion.files
-    return Blueprint(name, forms, files)

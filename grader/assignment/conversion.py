@@ -24,7 +24,7 @@ from nbgrader.preprocessors import (
     SaveCells,
 )
 
-from grader.assignment.withholding import drop_unused_attachments, withhold
+from grader.assignment.withholding import drop_unused_attachments, withhold, withhold_metadata
 from grader.configuration.loading import described
 from grader.configuration.parts import name_of, stock_converter, stock_exporter
 from grader.course import Course
@@ -106,6 +106,7 @@ def convert_master(course: Course, assignment: str, path: Path) -> Conversion:
             raise _refusal(path, step, error, originals) from error
     withheld = withhold(master, notebook)
     graded = _aligned(graded or notebook, notebook)
+    withhold_metadata(master, notebook, graded)
     made = {**resources.get("outputs", {}), **resources.get("attachments", {})}
     files = {name: data.encode() if isinstance(data, str) else data for name, data in made.items()}
     return Conversion(master, graded, notebook, files, withheld)

@@ -47,3 +47,6 @@ class CourseMarkers:
     @property
     def kinds(self) -> tuple[Markers, ...]:
         return (self.solution, self.hidden, self.scheme)
+
+    def occur_in(self, source: str) -> bool:
+        return any(kind.occur_in(source) for kind in self.kinds)

@@ -30,7 +30,7 @@ def read_scheme(source: str, markers: CourseMarkers, is_code: bool = False) -> S
     items: list[tuple[float, str]] = []
     answer, advice, depth = [], [], None
     for number, line in enumerate(source.split("\n"), 1):
-        if any(kind.occur_in(line) for kind in markers.kinds):
+        if markers.occur_in(line):
             continue
         if number not in inside:
             answer.append(line)

@@ -20,13 +20,7 @@ def withhold(master: NotebookNode, release: NotebookNode) -> list[tuple[str, str
     """Take solutions out of the release's attachments, outputs and metadata. Returns, by cell,
     what the instructor may have meant to hand out."""
     sources = {cell.source for cell in master.cells}
-    shown = "\n".join(cell.source for cell in release.cells)
-    cleared = {
-        cell.name: {line for line in map(str.strip, cell.source.splitlines()) if line not in shown}
-        for cell in map(Cell, master.cells)
-        if cell.kind != "plain"
-    }
-    secrets = {line for lines in cleared.values() for line in lines if len(line) >= SHORTEST_SECRET}
+    cleared, secrets = _cleared_lines(master, release)
     withheld = []
     for cell in map(Cell, release.cells):
         own = cleared.get(cell.name, set())
@@ -41,6 +35,15 @@ def withhold(master: NotebookNode, release: NotebookNode) -> list[tuple[str, str
     if not any(_WIDGET in output.get("data", {}) for output in outputs):
         release.metadata.pop("widgets", None)  # what the master's widgets held and showed
     return withheld + [("", what) for what in _drop_metadata(release, secrets, set())]
+
+
+def withhold_metadata(master: NotebookNode, release: NotebookNode, graded: NotebookNode) -> None:
+    """The graded notebook's metadata goes into the sandbox, and into a course's own feedback."""
+    cleared, secrets = _cleared_lines(master, release)
+    for cell in map(Cell, graded.cells):
+        _drop_metadata(cell.node, secrets, cleared.get(cell.name, set()))
+    _drop_metadata(graded, secrets, set())
+    graded.metadata.pop("widgets", None)
 
 
 def drop_unused_attachments(cell: NotebookNode) -> None:
@@ -60,11 +63,26 @@ def drop_unused_attachments(cell: NotebookNode) -> None:
         del cell["attachments"]
 
 
-def _drop_metadata(node: NotebookNode, secrets: set[str], own: set[str]) -> Iterator[str]:
+def _cleared_lines(
+    master: NotebookNode, release: NotebookNode
+) -> tuple[dict[str, set[str]], set[str]]:
+    """By cell, the lines that the release lacks; and all that are long enough to be known by."""
+    shown = "\n".join(cell.source for cell in release.cells)
+    cleared = {
+        cell.name: {line for line in map(str.strip, cell.source.splitlines()) if line not in shown}
+        for cell in map(Cell, master.cells)
+        if cell.kind != "plain"
+    }
+    return cleared, {s for lines in cleared.values() for s in lines if len(s) >= SHORTEST_SECRET}
+
+
+def _drop_metadata(node: NotebookNode, secrets: set[str], own: set[str]) -> list[str]:
+    dropped = []
     for key, value in list(node.metadata.items()):
         if key not in _NEEDED and (_quotes(value, secrets) or own & set(_texts(value))):
             del node.metadata[key]
-            yield f"its metadata {key!r}"
+            dropped.append(f"its metadata {key!r}")
+    return dropped
 
 
 def _quotes(value: Any, secrets: set[str]) -> bool:

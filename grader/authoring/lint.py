@@ -3,20 +3,18 @@
 import ast
 import json
 import math
-import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from fnmatch import fnmatch
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
-from urllib.parse import unquote
 
 from nbgrader.nbgraderformat import SCHEMA_VERSION
 
 from grader.assignment.conversion import Conversion, MasterError, convert_master, masters
+from grader.assignment.gate import Gate, cell_label, likeness
+from grader.assignment.gate.misspellings import misspelt_markers
 from grader.assignment.regions import CourseMarkers
-from grader.authoring import likeness
 from grader.authoring.syntax import Definition, is_docstring, solution_lines
 from grader.course import Course
 from grader.kit.cells import Cell
@@ -24,9 +22,7 @@ from grader.kit.syntax import parse_cell
 
 STARTER_TAG = "starter-code"
 _IF_MEANT = f"or tag the cell `{STARTER_TAG}` if students are meant to have it"
-_PICTURE = re.compile(r"!\[[^\]]*\]\(([^)\s]+)|<img[^>]*src=[\"']([^\"']+)")
 _BARE_RAISE = "raise AssertionError"
-_LIKE_A_MARKER = re.compile(r"\s*#+\s*(begin|end)[\s_-]*(solu|hid)\w*([\s_-]*tests?)?\W*$", re.I)
 
 
 @dataclass(frozen=True)
@@ -40,20 +36,20 @@ class Problem:
         return f"{', '.join(filter(None, [self.notebook, self.cell]))}: {self.text}"
 
 
-# What is wrong, and how gravely: nbgrader may refuse it, it hands out a solution, or it is advice.
-_Grade = Literal["unsound", "leak", "advice"]
+# What is wrong, and how gravely: nbgrader may refuse it, or it is advice.
+_Grade = Literal["unsound", "advice"]
 _Fault = tuple[str, _Grade]
 
 
 def lint_master(course: Course, assignment: str) -> list[Problem]:
-    """Every problem of the assignment's notebooks. What stock nbgrader releases is fatal only in
-    a strict course."""
+    """Every problem of the assignment's notebooks. What stock nbgrader releases and the gate
+    lets pass is fatal only in a strict course."""
     return [p for path in masters(course, assignment) for p in examine(course, assignment, path)[0]]
 
 
 def examine(course: Course, assignment: str, path: Path) -> tuple[list[Problem], Conversion | None]:
     """One master's problems, and its release unless nbgrader's preprocessors refuse it."""
-    name = str(path.relative_to(course.root) if path.is_relative_to(course.root) else path)
+    name = course.shown(path)
     conversion, refusal = None, None
     try:
         conversion = convert_master(course, assignment, path)
@@ -72,12 +68,23 @@ def examine(course: Course, assignment: str, path: Path) -> tuple[list[Problem],
         if conversion and _was_removed(cell, conversion):
             continue
         fatal = course.settings.strict or (grade == "unsound" and refusal is not None)
-        problems.append(Problem(name, _label(cell), text, fatal))
+        problems.append(Problem(name, cell_label(cell), text, fatal))
+    if refusal:  # a misspelt marker may well be why
+        for cell in cells:
+            faults_here = misspelt_markers(cell.source, markers)
+            problems += [Problem(name, cell_label(cell), text) for text in faults_here]
     if refusal and not any(c.number == refusal.number and g == "unsound" for c, _, g in faults):
         problems.append(Problem(name, refusal.place, f"{refusal.cause.rstrip('.')}."))
     if conversion:
-        labels = {cell.name: _label(cell) for cell in cells if cell.name}
-        for grade_id, text in _surprises(conversion, path.parent, course.directory.ignore):
+        leaks = [
+            Problem(name, cell_label(cell) if cell else "", text)
+            for cell, text in Gate(course).faults_of_master(
+                name, conversion.master, conversion.release
+            )
+        ]
+        problems = [*(p for p in problems if replace(p, fatal=True) not in leaks), *leaks]
+        labels = {cell.name: cell_label(cell) for cell in cells if cell.name}
+        for grade_id, text in _surprises(conversion):
             problems.append(Problem(name, labels.get(grade_id, grade_id), text, fatal=False))
     return problems, conversion
 
@@ -88,7 +95,7 @@ def _was_removed(cell: Cell, conversion: Conversion) -> bool:
     return bool(own_id) and all(each.get("id") != own_id for each in conversion.graded.cells)
 
 
-def _surprises(made: Conversion, folder: Path, ignore: list[str]) -> Iterator[tuple[str, str]]:
+def _surprises(made: Conversion) -> Iterator[tuple[str, str]]:
     """By a cell's name, what its release holds or lacks that the instructor may not expect."""
     for name, what in made.withheld:
         yield name, f"{what} could give away a solution, so is not released."
@@ -96,15 +103,6 @@ def _surprises(made: Conversion, folder: Path, ignore: list[str]) -> Iterator[tu
     for cell in map(Cell, made.graded.cells):
         if cell.name not in released:
             yield cell.name, "a preprocessor takes it out of the release, but it is still graded."
-    shown = unquote("\n".join(cell.source for cell in made.release.cells))
-    for cell in map(Cell, made.master.cells):
-        for link in _PICTURE.findall(cell.source) if cell.kind in ("answer", "task") else []:
-            file = unquote("".join(link))
-            copied = os.path.isfile(folder / file) and not Path(file).is_absolute()
-            ignored = any(fnmatch(part, glob) for part in Path(file).parts for glob in ignore)
-            if copied and not ignored and ".." not in file and Path(file).name not in shown:
-                text = f"only its solution shows {file}, but students get every file of the folder"
-                yield cell.name, f"{text}: attach it, or add it to c.CourseDirectory.ignore."
 
 
 def _read(path: Path) -> tuple[list[Cell], bool]:
@@ -157,7 +155,10 @@ def _identity(cell: Cell, earlier: list[Cell]) -> Iterator[_Fault]:
     elif cell.kind != "plain" and namesake:
         yield f"duplicate id, which cell {namesake.number} has too: rename one of them.", "unsound"
     elif own_id and (twin := next((c for c in earlier if c.node.get("id") == own_id), None)):
-        yield f"duplicate cell id {own_id!r}, which {_label(twin)} has too: change one.", "advice"
+        yield (
+            f"duplicate cell id {own_id!r}, which {cell_label(twin)} has too: change one.",
+            "advice",
+        )
 
 
 def _schema(cell: Cell) -> Iterator[_Fault]:
@@ -202,14 +203,6 @@ def _marker_places(cell: Cell, markers: CourseMarkers) -> Iterator[_Fault]:
     if markers.scheme.occur_in(_less_solution(cell, markers)) and not cell.is_("task"):
         remedy = "move them into the solution" if cell.is_("solution") else "make it one"
         yield f"mark-scheme markers outside a task cell: {remedy}, or remove them.", "unsound"
-    for number, line in enumerate(cell.source.split("\n"), 1):
-        if _LIKE_A_MARKER.match(line) and not any(kind.occur_in(line) for kind in markers.kinds):
-            meant = markers.hidden if "hid" in line.lower() else markers.solution
-            marker = meant.begin if "begin" in line.lower() else meant.end
-            yield (
-                f"line {number} is a misspelt marker, which hides nothing: write {marker}.",
-                "advice",
-            )
 
 
 def _less_solution(cell: Cell, markers: CourseMarkers) -> str:
@@ -269,8 +262,7 @@ def _outside_markers(cell: Cell, tree: ast.Module, markers: CourseMarkers) -> It
     outside = [node.lineno for node in _working_statements(tree.body) if node.lineno not in inside]
     if outside and STARTER_TAG not in cell.tags:
         text = f"code outside the solution markers on {_lines(outside)} would be released"
-        nothing_hidden = not _squashed_solution(cell, markers)
-        yield f"{text}: move it between them, {_IF_MEANT}.", "leak" if nothing_hidden else "advice"
+        yield f"{text}: move it between them, {_IF_MEANT}.", "advice"
 
 
 def _working_statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -297,12 +289,8 @@ def _copies(cell: Cell, cells: list[Cell], markers: CourseMarkers) -> Iterator[_
         solution = _squashed_solution(answer, markers)
         found = likeness.found_together(solution, released)
         if likeness.gives_away(found, solution) and STARTER_TAG not in cell.tags:
-            whole = found == solution
-            text = f"{'a copy' if whole else 'much'} of the solution of {answer.name}"
-            yield (
-                f"{text} is here, outside its markers: remove it, {_IF_MEANT}.",
-                "leak" if whole else "advice",
-            )
+            text = f"{'a copy' if found == solution else 'much'} of the solution of {answer.name}"
+            yield f"{text} is here, outside its markers: remove it, {_IF_MEANT}.", "advice"
 
 
 def _squashed_solution(cell: Cell, markers: CourseMarkers) -> list[str]:
@@ -311,10 +299,6 @@ def _squashed_solution(cell: Cell, markers: CourseMarkers) -> list[str]:
     lines = cell.source.split("\n")
     lines = [lines[number - 1] for number in sorted(solution_lines(cell.source, markers.solution))]
     return likeness.squashed_lines(lines, code=cell.type == "code")
-
-
-def _label(cell: Cell) -> str:
-    return f"cell {cell.number}" + (f" ({cell.name})" if cell.name else "")
 
 
 def _lines(numbers: list[int]) -> str:

@@ -17,6 +17,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import list_files, replacing_folder
 from grader.gradebook.schema import sync_assignment
+from grader.sharing import users_umask
 
 
 def release_assignment(course: Course, assignment: str) -> list[str]:
@@ -40,13 +41,15 @@ def release_assignments(course: Course, assignments: list[str]) -> list[str]:
         made = {stem: conversion for stem, (_, conversion) in found.items() if conversion}
         if not any(problem.fatal for problem in problems):
             blueprints.append(assemble_blueprint(course, name, made))
-    if fatal := [str(problem) for problem in problems if problem.fatal]:
+    fatal = [str(problem) for problem in problems if problem.fatal]
+    if fatal := fatal + [fault for blueprint in blueprints for fault in blueprint.given().faults]:
         raise GraderError("\n".join([*fatal, "Nothing was released: mend that and release again."]))
     warnings += map(str, problems)
+    warnings += [note for blueprint in blueprints for note in blueprint.given().notes]
     with course.lock():
         for blueprint in blueprints:
             folder = course.release_dir(blueprint.name)
-            with replacing_folder(folder) as draft:
+            with users_umask(), replacing_folder(folder) as draft:
                 warnings += _write(course, blueprint, draft)
                 warnings += _save(course, blueprint) if saves else []
             step.set_permissions(folder)
@@ -110,9 +113,11 @@ def _write(course: Course, blueprint: Blueprint, draft: Path) -> list[str]:
     if course.directory.notebook_id == "*":
         gone = ", ".join(others)
         return (
-            [f"Removed from {folder}, since the source has no such file: {gone}."] if gone else []
+            [f"Removed from {folder}, since the source gives no such file: {gone}."] if gone else []
         )
     for name, path in others.items():
+        if name in blueprint.originals:  # the gate has left it out
+            continue
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(path, draft / name)
     return []

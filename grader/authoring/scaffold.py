@@ -3,24 +3,11 @@
 import shutil
 from pathlib import Path
 
+from grader.authoring.upkeep.gitignore import extend_gitignore
 from grader.authoring.upkeep.manifest import FOLDERS, file_digest, shipped_files, write_manifest
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.installed import installed_course
-
-GITIGNORE = """\
-# Students' work and marks do not belong in a repository.
-/.grader/
-/gradebook.db*
-/submitted/
-/autograded/
-/feedback/
-/reports/
-/solutions/
-/*-feedback.zip
-/*-gradescope.zip
-.ipynb_checkpoints/
-"""
 
 
 def init_course(folder: Path) -> Course:
@@ -37,8 +24,7 @@ def init_course(folder: Path) -> Course:
             original / name, folder / name, ignore=clutter, copy_function=shutil.copyfile
         )
     shutil.copyfile(original / CONFIG_FILE, folder / CONFIG_FILE)
-    if not (folder / ".gitignore").exists():
-        (folder / ".gitignore").write_text(GITIGNORE)
+    extend_gitignore(folder)
     for name in ("source", "answers"):  # on a shared machine, students must not read these
         (folder / name).chmod(0o700)
     write_manifest(folder, {n: file_digest(n, data) for n, data in shipped_files(original).items()})

@@ -5,8 +5,6 @@ It starts from the release, and so holds nothing else that the release keeps bac
 
 import copy
 import re
-from collections.abc import Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 
 import nbformat
@@ -14,14 +12,17 @@ from nbformat import NotebookNode
 
 from grader.assignment.blueprint import load_blueprint
 from grader.assignment.form import Form
+from grader.assignment.given_files import pictures_in
 from grader.assignment.regions import CourseMarkers
 from grader.assignment.withholding import drop_unused_attachments
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import list_files, write_atomically
-from grader.gradebook.deadlines import Schedule
+from grader.files import list_files
+from grader.gradebook.term.due_dates import DueDates
 from grader.kit.cells import Cell
+from grader.kit.mending.sources import MANIFEST
 from grader.reporting.notebook_page import notebook_page
+from grader.reporting.returning.exchange import exchange_folder
 
 # Advice to the marker from before there were rubrics: a paragraph, or a comment's lines.
 _ADVICE = r"(?:marking|rubric|mark(?:ing)? scheme|grading)[*_]*:"
@@ -37,22 +38,29 @@ def write_solutions(course: Course, assignment: str, folder: Path) -> tuple[list
     """A notebook and a page for each master. Returns those, and warnings."""
     blueprint, markers = load_blueprint(course, assignment), CourseMarkers.of(course)
     _refuse_own_folders(course, blueprint.name, folder.resolve())
+    blueprint.require_fit_to_hand_out()
+    warnings = [*filter(None, [DueDates(course, blueprint.name).who_has_time()])]
+    for waiting in warnings:
+        _refuse_students_folders(course, folder.resolve(), waiting)
     # To run, a notebook needs the files that came with it. Students have those already.
     released = list_files(course.release_dir(blueprint.name), course.directory.ignore)
-    given = {name: released[name].read_bytes() for name in blueprint.files if name in released}
+    given = {name: content for name, content in blueprint.files.items() if name in released}
+    given |= blueprint.given().solved
     made = {}
     for name, form in blueprint.notebooks.items():
         notebook = worked_notebook(form, markers)
+        # The release leaves out a picture that only a solution shows.
+        pictures = {each for cell in notebook.cells for each in pictures_in(cell.source)}
+        given |= {n: blueprint.originals[n] for n in pictures & blueprint.given().pictures}
         made[f"{name}-solutions.ipynb"] = (nbformat.writes(notebook) + "\n").encode()
         made[f"{name}-solutions.html"] = notebook_page(name, notebook, given)
-    warnings = list(_still_open(course, blueprint.name))
     for name, content in given.items():
         if not (folder / name).exists():
-            write_atomically(folder / name, content)
+            course.write_private(folder / name, content)
         elif (folder / name).read_bytes() != content:
             warnings.append(f"{folder / name} differs from the release's, and is left as it is.")
     for name, content in made.items():
-        write_atomically(folder / name, content)
+        course.write_private(folder / name, content)
     return [folder / name for name in made], warnings
 
 
@@ -88,7 +96,7 @@ def _for_students(source: str, markers: CourseMarkers) -> str:
     return "\n".join(
         line
         for number, line in enumerate(source.split("\n"), 1)
-        if number not in secret and not any(kind.occur_in(line) for kind in markers.kinds)
+        if number not in secret and not markers.occur_in(line)
     )
 
 
@@ -113,16 +121,8 @@ def _refuse_own_folders(course: Course, assignment: str, folder: Path) -> None:
         )
 
 
-def _still_open(course: Course, assignment: str) -> Iterator[str]:
-    with course.gradebook() as gradebook:
-        schedule = Schedule(course, gradebook, assignment)
-        if not (due := schedule.due):
-            return
-        grants = {each.who: each.grant for each in schedule.extensions if each.problem}
-        grants |= schedule.grants
-    now = datetime.now(UTC).replace(tzinfo=None)
-    ends = {who: g if isinstance(g, datetime) else due + g for who, g in grants.items()}
-    if due > now:
-        yield f"{assignment} is not due until {schedule.settings.show(due)}."
-    elif waiting := sorted(who for who, end in ends.items() if end > now):
-        yield f"These still have time to hand in {assignment}: {', '.join(waiting)}."
+def _refuse_students_folders(course: Course, folder: Path, waiting: str) -> None:
+    exchange = exchange_folder(course)
+    is_in_bundle = any((each / MANIFEST).is_file() for each in (folder, *folder.parents))
+    if is_in_bundle or (exchange and folder.is_relative_to(exchange.resolve())):
+        raise GraderError(f"{waiting} Students get {folder}: write the solutions there later.")

@@ -53,7 +53,10 @@ def grade(
     ] = False,
     student: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Only this student: an id, login, address or name."),
+        typer.Option(
+            metavar="ID",
+            help="Only this student (id, login, address or name), also if their work is waiting.",
+        ),
     ] = None,
 ) -> None:
     """Grade submitted/STUDENT/ASSIGNMENT/ into the gradebook."""
@@ -66,7 +69,16 @@ def grade(
     course, name = open_assignment(assignment, "grade")
     with course.lock() if student else nullcontext(), progress_bar("Grading") as advance:
         chosen = find_hand_ins(course, name, student) if student else None
-        summary = grade_assignment(course, name, jobs, force, scheduler, chosen, advance)
+        summary = grade_assignment(
+            course,
+            name,
+            jobs,
+            force,
+            scheduler,
+            chosen,
+            advance,
+            replacing="always" if chosen else "while-open",
+        )
     if summary.statuses:
         results = [r for r in load_results(course, name) if not chosen or r.holder in chosen]
         out.print(results_table(results))

@@ -84,7 +84,7 @@ def feedback(
     pages = write_feedback(course, assignment, warn=warn)
     out.print(f"Wrote {counted(len(pages), 'feedback page')}, such as {pages[0]}")
     if pack:
-        from grader.reporting.lms_return import pack_feedback
+        from grader.reporting.returning.lms import pack_feedback
 
         archive = file or Path(f"{assignment}-feedback.zip")
         warn(*pack_feedback(course, assignment, _file(archive)))

@@ -35,6 +35,7 @@ def bundle(
     from grader.authoring.bundle import write_bundle
 
     changes = write_bundle(open_course("bundle"), destination, _names(only), _names(without))
+    warn(*changes.warnings)
     for path in changes.kept:
         warn(f"{destination / path} was edited after it was bundled, and is left as it is.")
     if changes.written or changes.removed:
@@ -60,7 +61,7 @@ def hosted(
     """Make notebooks that set themselves up, for Colab and other hosted services."""
     from grader.authoring.bundle.hosted import write_hosted
 
-    for path in write_hosted(open_course("bundle"), destination, _names(only), url):
+    for path in write_hosted(open_course("bundle"), destination, _names(only), url, warn):
         out.print(f"Wrote {path}")
     if url:
         out.print(f"Put the zip files where {url} serves them, and leave earlier ones there.")

@@ -18,14 +18,15 @@ app = typer.Typer()
 def watch(
     assignment: Assignment,
     full: Annotated[
-        bool, typer.Option("--full", help="Give marks and hidden checks before the due date too.")
+        bool,
+        typer.Option("--full", help="Give marks and hidden checks without waiting for return."),
     ] = False,
     attempts: Annotated[
         int | None,
         typer.Option(min=1, help="Hand-ins that get the visible checks; with --full, get all (3)."),
     ] = None,
     hold: Annotated[
-        bool, typer.Option("--hold", help="Give no full feedback when the due date has passed.")
+        bool, typer.Option("--hold", help="Do not return the assignment at its closing time.")
     ] = False,
     jobs: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
 ) -> None:

@@ -22,7 +22,16 @@ def preview_grading(
     """What grading would do, and the results that it would leave."""
     with trial_of(course, [assignment], needs_marks=False) as trial:
         students = find_hand_ins(trial, assignment, who) if who else None
-        summary = grade_assignment(trial, assignment, jobs, force, scheduler, students, progress)
+        summary = grade_assignment(
+            trial,
+            assignment,
+            jobs,
+            force,
+            scheduler,
+            students,
+            progress,
+            replacing="always" if students else "while-open",
+        )
         results = load_results(trial, assignment)
     if trial.left_out:
         summary.warnings.append(

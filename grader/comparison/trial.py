@@ -45,9 +45,6 @@ class TrialCourse(Course):
     def source_dir(self, assignment: str) -> Path:
         return self.state_dir / "trial" / "source" / assignment
 
-    def release_dir(self, assignment: str) -> Path:
-        return self.state_dir / "trial" / "release" / assignment
-
     def autograded_dir(self, student: str, assignment: str) -> Path:
         return self.state_dir / "trial" / "autograded" / student / assignment
 
@@ -122,10 +119,10 @@ def _copy_assignment(trial: TrialCourse, name: str) -> None:
         ignore_dangling_symlinks=True,
         dirs_exist_ok=True,
     )
-    # An unreadable resubmission is graded by the attempt that autograded/ holds.
+    # A resubmission that is unreadable, or must wait, is graded by what autograded/ holds.
     for student in real.submitters(name):
         earlier, target = real.autograded_dir(student, name), trial.autograded_dir(student, name)
-        for path in [*earlier.glob("*.ipynb"), *earlier.glob(TIMESTAMP)]:
+        for path in [*earlier.glob("*.ipynb"), *earlier.glob("*.py"), *earlier.glob(TIMESTAMP)]:
             if path.is_file():
                 target.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, target / path.name)

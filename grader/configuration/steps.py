@@ -9,9 +9,9 @@ from typing import Any
 
 from grader.configuration.loading import CONFIG_FILE, described
 from grader.configuration.parts import stock_converter, written
-from grader.configuration.sharing import share, share_tree
 from grader.course import Course
 from grader.errors import GraderError
+from grader.sharing import share, share_tree, users_umask
 
 
 class CourseStep:
@@ -60,7 +60,7 @@ class CourseStep:
             return
         paths = sorted(map(str, notebooks))
         try:
-            with contextlib.chdir(self._course.working_dir):
+            with contextlib.chdir(self._course.working_dir), users_umask():
                 hook(assignment=assignment, student=student, notebooks=paths)
         except Exception as error:  # nbgrader goes on too
             where = Path(paths[0]).parent if paths else assignment

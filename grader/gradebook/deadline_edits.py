@@ -12,6 +12,7 @@ from grader.gradebook.backups.signs import lost_rule
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import parse_due, parse_extension
 from grader.gradebook.term.history import keeping_history
+from grader.gradebook.term.returns import load_returns
 
 
 def set_deadline(course: Course, assignment: str, due: str | None, **policy: float | None) -> None:
@@ -75,6 +76,11 @@ def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[
             )
         if policy.grace_minutes:
             lines.append(f"Up to {policy.grace_minutes:g} minutes late counts as on time.")
+        returns = load_returns(course, assignment)
+        if returns.returned:
+            lines.append(f"It was returned on {show(datetime.fromisoformat(returns.returned))}.")
+        elif returns.closes:
+            lines.append(f"Its closing time is {show(datetime.fromisoformat(returns.closes))}.")
         grants = {s.student_id: schedule.extension(s) for s in schedule.submissions}
         extended = {
             **{student: period for student, period in grants.items() if period},

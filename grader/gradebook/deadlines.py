@@ -19,6 +19,7 @@ from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_ext
 from grader.gradebook.names import id_key, index, name_key
 from grader.gradebook.receipts import load_receipts
 from grader.gradebook.stored import FileFormat
+from grader.gradebook.term.returns import load_returns
 from grader.gradebook.term.rulings import load_rulings
 from grader.gradebook.term.waivers import counted, earned, waived_cells
 from grader.marks import Flag, WaiverKind
@@ -287,6 +288,11 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str]]:
             yield student, "The time of handing in is not known: no penalty applied."
         elif timed and receipt and receipt.timezone not in ("", str(schedule.settings.zone)):
             yield student, f"The LMS's time was read as {receipt.timezone}: collect again."
+    if returned := load_returns(course, assignment).returned:
+        for each in schedule.submissions:
+            is_late = not schedule.due or not schedule.policy.forgives(schedule.lateness(each))
+            if is_late and each.timestamp and each.timestamp.isoformat() > returned:
+                yield each.student_id, "This work came after the class had its full feedback."
     for student, cost in schedule.unexplained_penalties().items():
         yield student, f"No rule gives the gradebook's late penalty of {cost:g}: was .grader/ lost?"
     problems = [extension.problem for extension in schedule.extensions if extension.problem]

@@ -27,6 +27,7 @@ from grader.gradebook.records import Record, save_record
 from grader.gradebook.schema import sync_assignment
 from grader.gradebook.secret import ensure_secret
 from grader.gradebook.term.history import History, Revision
+from grader.gradebook.term.returns import Replacing, binding, load_returns
 from grader.grading.environment.kernels import choose_kernels
 from grader.grading.environment.passing_on import StockMarker
 from grader.grading.environment.trial import try_master
@@ -143,6 +144,7 @@ def grade_assignment(
     students: Collection[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
     warm: Batch | None = None,  # to use, and to leave open
+    replacing: Replacing = "while-open",  # whether work that follows full feedback is graded
 ) -> Summary:
     blueprint = load_blueprint(course, assignment)
     name = blueprint.name
@@ -187,9 +189,12 @@ def grade_assignment(
                 if progress:
                     progress(summary.statuses.total(), len(chosen))
 
-            pending = []
+            def submission_of(student: str) -> Submission:
+                return Submission(course, blueprint, student, binding(returns, student, replacing))
+
+            pending, returns = [], load_returns(course, name)
             for student in chosen:
-                submission = Submission(course, blueprint, student)
+                submission = submission_of(student)
                 if not force and (record := submission.reusable_record(marker)):
                     finish(submission, record, None)
                 else:
@@ -197,7 +202,7 @@ def grade_assignment(
             if pending:
                 marker.warm_up()
             for together in hooks.rounds(pending):
-                submissions = (Submission(course, blueprint, student) for student in together)
+                submissions = map(submission_of, together)
                 for graded in marker.in_parallel(lambda each: _grade(each, marker), submissions):
                     finish(*graded)
         apply_deadlines(course, name)

@@ -52,7 +52,9 @@ class Pipeline:
         names = (each.name for each in dataclasses.fields(Limits))
         self._limits = Limits(**{name: getattr(course.settings, name) for name in names})
         editable = course.config.Autograde.get("exclude_overwriting", {})
-        self._students_may_edit = sorted(editable.get(blueprint.name, []))
+        self._students_may_edit = sorted(
+            {*editable.get(blueprint.name, []), *blueprint.given().solved}
+        )
         is_sealed = any(form.is_sealed for form in blueprint.notebooks.values())
         self._secret = read_secret(course) if is_sealed else ""
         self.masters = MastersTests(blueprint, self._limits, run, self._secret)

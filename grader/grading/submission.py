@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,6 +23,7 @@ from grader.files import (
     write_atomically,
 )
 from grader.gradebook.records import Record, load_record
+from grader.gradebook.term.returns import WAITS, Told, counting, follows
 from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.grading.earlier_attempts import fill_gaps, readable_attempts
 from grader.marks import Flag, Marks
@@ -34,6 +36,7 @@ class Submission:
     course: Course
     blueprint: Blueprint
     student: str
+    told: Told | None = None  # the feedback after which new work must wait
 
     @property
     def folder(self) -> Path:
@@ -50,6 +53,12 @@ class Submission:
     def digest(self) -> str:
         return content_digest(self._files(self.folder))
 
+    @cached_property
+    def must_wait(self) -> bool:
+        if self.told is None:
+            return False
+        return follows(self.course, self.blueprint.name, self.student, self.told, self.digest())
+
     def reusable_record(self, marker: Any) -> Record | None:
         """The earlier record, if grading again could only give the same."""
         record = self.earlier
@@ -62,6 +71,11 @@ class Submission:
             if record.autograded != self._autograded_digest():
                 return None
         try:
+            if self.must_wait:
+                is_same = record.status == "graded" and self._before_feedback()[1] == record.attempt
+                return self._waiting(record) if is_same else None
+            if WAITS in record.marks.notes:
+                return None
             is_same = record.submitted == self.digest() and self._has_same_stand_in(record)
             return self._stamped(record) if is_same else None
         except OSError:
@@ -77,6 +91,12 @@ class Submission:
         record = dataclasses.replace(
             earlier, submitted=content_digest(files), tests=self.blueprint.digest, marker=marker
         )
+        if self.must_wait:
+            found, record.attempt, record.timestamp = self._before_feedback()
+            if not found.notebooks:  # the feedback was on a group's work, which stands
+                record.status, record.marks = "missing", Marks()
+                record = self._waiting(record)
+            return found, record
         found = find_notebooks(self.blueprint, self.folder, files)
         found.flags += [Flag("repaired", note) for note in found.notes if found.notebooks]
         if found.notebooks:
@@ -95,7 +115,8 @@ class Submission:
         gravest = {flag.text: flag for flag in reversed(found.flags)}  # of a text, the first kind
         marks.flags[:0] = reversed(gravest.values())
         marks.notes[:0] = found.notes
-        return self._stamped(dataclasses.replace(record, status="graded", marks=marks))
+        record = dataclasses.replace(record, status="graded", marks=marks)
+        return self._waiting(record) if self.must_wait else self._stamped(record)
 
     def failed(self, cause: str) -> Record:
         note = "this submission could not be graded, through no fault of the student"
@@ -111,6 +132,32 @@ class Submission:
             record.autograded = self._autograded_digest()
         if record.status == "graded":
             self._write_receipts(record)
+
+    def _before_feedback(self) -> tuple[Found, str, str | None]:
+        """The work that counts while the latest waits, with its digest and time."""
+        earlier = self.earlier or Record("missing")
+        allowed = counting(self.told, earlier) if self.told else []
+        for folder, found in self._shelved():
+            digest = content_digest(self._files(folder))
+            if digest in allowed and found.notebooks.keys() == self.blueprint.notebooks.keys():
+                is_graded = digest == earlier.attempt
+                return found, digest, earlier.timestamp if is_graded else read_stamp(folder)[0]
+        found = find_notebooks(self.blueprint, self.autograded, self._files(self.autograded))
+        if earlier.attempt and not found.notebooks:
+            raise OSError(f"the earlier attempt is gone, and {self._why_it_waits()}")
+        return found, earlier.attempt, earlier.timestamp
+
+    def _waiting(self, record: Record) -> Record:
+        flag, marks = Flag("ambiguous", self._why_it_waits()), record.marks
+        if WAITS not in marks.notes:
+            marks = dataclasses.replace(
+                marks, notes=[WAITS, *marks.notes], flags=[flag, *marks.flags]
+            )
+        return dataclasses.replace(record, marks=marks, submitted=self.digest())
+
+    def _why_it_waits(self) -> str:
+        command = shlex.join(["grader", "grade", self.blueprint.name, "--student", self.student])
+        return f"the latest hand-in came after full feedback, and waits: `{command}` accepts it"
 
     def _earlier_attempt(self, unreadable: Found) -> tuple[Found, str, str | None] | None:
         """The last that can be read, with its digest and time."""

@@ -26,6 +26,7 @@ from grader.intake.lms_rulings import NOT_SET, canvas_columns, later_dates
 from grader.intake.sheets import Sheet, kept_roster, read_sheet
 from grader.intake.tables import in_utf8
 from grader.intake.uploads import Context
+from grader.sharing import close
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ def collect(
         course.gradebook() as gradebook,
         _scratch(course) as scratch,
     ):
+        for given in (Path(each).resolve() for each in (path, roster, groups) if each):
+            if course.root.resolve() in given.parents:  # it has the class's work, or their marks
+                close(given, course.directory.groupshared)
         everyone = {name: load_receipts(course, name) for name in course.assignments()}
         download = Download((sheet and sheet.system) or "folder", {}, {}, [], 0)
         if path:

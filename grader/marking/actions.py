@@ -112,7 +112,7 @@ class DeskActions:
     ) -> Reply:
         forms = self.desk.blueprint.notebooks.values()
         cells = (cell for form in forms for cell in self.desk.work.notebook(student, form))
-        return {"html": show_cells(cells, self.desk.blueprint.files)}
+        return {"html": show_cells(cells, self.desk.blueprint.originals)}
 
     @_action
     def review(self, seat: Seat, case: str = "", move: Move = "stay", fresh: bool = False) -> Reply:

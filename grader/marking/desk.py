@@ -12,7 +12,6 @@ from sqlalchemy import Connection
 from grader.assignment.blueprint import load_blueprint
 from grader.assignment.conversion import masters
 from grader.assignment.regions import CourseMarkers
-from grader.configuration.sharing import group_may_write, share
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.backups import LostState, check_and_back_up
@@ -23,6 +22,7 @@ from grader.marking.claims import Claims, Seat
 from grader.marking.marks import CellMarks
 from grader.marking.topics import Topic, topics_of
 from grader.marking.work import ClassWork, file_version
+from grader.sharing import share, staff_only
 
 BACKUP_SECONDS = 20  # after a mark, so that a run of them costs one backup
 
@@ -90,7 +90,7 @@ class Desk:
     @contextmanager
     def _locked(self) -> Iterator[None]:
         shared = self.course.directory.groupshared
-        with group_may_write(shared):
+        with staff_only(shared):
             for folder in (self.course.state_dir, self.folder):
                 folder.mkdir(exist_ok=True)
                 if shared:

@@ -34,7 +34,7 @@ class WrittenQueue:
         self.marks = turn.marks(topic)
 
     def question(self) -> dict[str, Any]:
-        topic, files = self.topic, self._desk.blueprint.files
+        topic, files = self.topic, self._desk.blueprint.originals
         return {
             "prompt": show_cells(topic.prompt, files),
             "model": show_cells([topic.model_cell], files),

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from nbgrader.converters import GenerateFeedback
 
-from grader.assignment.blueprint import load_blueprint
+from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.configuration.parts import stock_converter
 from grader.configuration.steps import CourseStep, student_for_hooks
 from grader.configuration.unheeded import unheeded_in_feedback
 from grader.course import Course
@@ -64,11 +65,7 @@ def write_feedback(
             for notebooks in graded.values():
                 step.before(assignment, asked_for, notebooks)
             results = _results(course, assignment, students)  # a hook may enter marks or comments
-        own = None
-        if has_own_feedback(step.converter):
-            apply_deadlines(course, assignment)  # templates read penalties from the gradebook
-            db_url = stack.enter_context(settled_gradebook(course, [assignment]))
-            own = OwnFeedback(course, blueprint, step.converter, warn, db_url)
+        maker = stack.enter_context(FeedbackPages(course, assignment, warn, blueprint))
         history = History(course, blueprint)  # what students are told is on record
         history.catch_up(students)
         history.save()
@@ -77,20 +74,9 @@ def write_feedback(
                 f"The latest work of {', '.join(waiting)} is not graded, so their feedback has no "
                 f"marks: run `grader grade {assignment}`, and write it again."
             )
-        titles = {
-            name: {slot.name: check_title(slot) for slot in form.slots if slot.kind == "test"}
-            for name, form in blueprint.notebooks.items()
-        }
-        written, zone = [], Deadlines.of(course).zone
+        written = []
         for result in results:
-            if own and result.student in graded:
-                pages, linked = own.files(result)
-            else:
-                linked = {}
-                pages = {
-                    f"{name}.html": feedback_page(assignment, name, result, titles[name], zone)
-                    for name in blueprint.notebooks
-                }
+            pages, linked = maker.of(result)
             folder = _write(course, assignment, result.student, linked | pages)
             # The exchange hands the page on with this mode, whatever the instructor's umask.
             step.set_permissions(folder, 0o664 if course.directory.groupshared else 0o644)
@@ -98,6 +84,43 @@ def write_feedback(
             if result.student in graded:
                 step.after(assignment, asked_for, graded[result.student])
         return written
+
+
+class FeedbackPages(ExitStack):
+    """Makes a student's pages: ours, or those of the course's own template."""
+
+    def __init__(
+        self,
+        course: Course,
+        assignment: str,
+        warn: Callable[[str], None],
+        blueprint: Blueprint | None = None,
+    ) -> None:
+        super().__init__()
+        blueprint = blueprint or load_blueprint(course, assignment)
+        self._assignment, self._zone = assignment, Deadlines.of(course).zone
+        self._titles = {
+            name: {slot.name: check_title(slot) for slot in form.slots if slot.kind == "test"}
+            for name, form in blueprint.notebooks.items()
+        }
+        self._own, converter = None, stock_converter(course, GenerateFeedback)
+        if has_own_feedback(converter):
+            apply_deadlines(course, assignment)  # templates read penalties from the gradebook
+            db_url = self.enter_context(settled_gradebook(course, [assignment]))
+            self._own = OwnFeedback(course, blueprint, converter, warn, db_url)
+
+    def of(
+        self, result: StudentResult, for_group: bool = False
+    ) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        """The pages, and the files that they link to. A group gets ours, since a template of the
+        course's is about one student, and may say anything of them."""
+        if self._own and result.status == "graded" and not for_group:
+            return self._own.files(result)
+        pages = {
+            f"{name}.html": feedback_page(self._assignment, name, result, titles, self._zone)
+            for name, titles in self._titles.items()
+        }
+        return pages, {}
 
 
 def feedback_page(
@@ -130,7 +153,7 @@ def feedback_page(
     )
 
 
-def _or_waiting(course: Course, assignment: str, result: StudentResult) -> StudentResult:
+def or_waiting(course: Course, assignment: str, result: StudentResult) -> StudentResult:
     """The page goes out as that of what is in submitted/, so must not bear an older one's marks."""
     is_in_doubt = any(flag.kind == "error" for flag in result.flags)
     record = load_record(course, assignment, result.holder) if is_in_doubt else None
@@ -152,7 +175,7 @@ def _results(
         raise GraderError(
             f"There is no graded work to give feedback on: run `grader grade {assignment}`."
         )
-    return [_or_waiting(course, assignment, result) for result in results]
+    return [or_waiting(course, assignment, result) for result in results]
 
 
 def _write(course: Course, assignment: str, student: str, files: dict[str, bytes]) -> Path:

@@ -21,6 +21,7 @@ class Acknowledgement:
     notes: list[str] = field(default_factory=list)
     marks: Marks | None = None  # by the release's tests
     why_unchecked: str = ""
+    waits: bool = False  # it came after full feedback
 
 
 def receipt_pages(released: Blueprint, receipt: Acknowledgement) -> dict[str, bytes]:

@@ -15,13 +15,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from nbgrader.exchange import ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect
 
 from grader.course import Course
 from grader.files import RECEIPTS, content_digest, list_files, replacing_folder
 from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.repair.reading import Unreadable, check_size, read_notebook
+from grader.reporting.returning.exchange import collector_of, exchange_folder, inbound
 from grader.text import short_text
 
 # How long a folder must stay the same: one in submitted/, and one that looks half written.
@@ -55,14 +55,11 @@ class Inbox:
         self._course, self._assignment, self._warn = course, assignment, warn
         self._seen: dict[Path, tuple[Signature, float]] = {}
         self._taken: dict[Path, Signature] = {}
-        collector = ExchangeFactory(config=course.config).Collect(coursedir=course.directory)
-        self.exchange: Path | None = None
+        collector, self.exchange = collector_of(course), exchange_folder(course)
         self.prefers_punctual = bool(collector.before_duedate)
         self._checks_owner = bool(collector.check_owner)
         if not isinstance(collector, ExchangeCollect):
             warn("This course's exchange is not a folder, so only submitted/ is watched.")
-        elif course.directory.course_id:
-            self.exchange = course.root / collector.root / course.directory.course_id
 
     def new(self) -> list[HandIn]:
         """What has become whole since the last call, oldest first."""
@@ -90,21 +87,19 @@ class Inbox:
     def _inbound(self) -> Iterator[tuple[str, Path]]:
         if self.exchange is None:
             return
-        inbound, names = self.exchange / "inbound", []
         try:
-            names = os.listdir(inbound)
-        except PermissionError:
-            self._warn(f"You may not list {inbound}: watch as the one who released the assignment.")
+            found = inbound(self.exchange, self._assignment)
+        except PermissionError as error:
+            remedy = "watch as the one who released the assignment"
+            return self._warn(f"You may not list {error.filename}: {remedy}.")
         except OSError:
             return
         excluded = self._course.directory.student_id_exclude.replace(" ", "").split(",")
-        for name in names:
-            student, _, rest = name.partition("+")
-            is_ours = rest.startswith(f"{self._assignment}+") and inbound / name not in self._taken
-            if is_ours and student[:1] not in ("", ".") and student not in excluded:
+        for student, folder in found:
+            if folder not in self._taken and student not in excluded:
                 with suppress(OSError):
-                    if self._is_from(student, inbound / name):
-                        yield student, inbound / name
+                    if self._is_from(student, folder):
+                        yield student, folder
 
     def _is_from(self, student: str, folder: Path) -> bool:
         """Anyone can hand in under any name, and would use up that student's attempts."""

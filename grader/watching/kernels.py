@@ -5,7 +5,6 @@ import hashlib
 import json
 
 from grader.assignment.blueprint import Blueprint
-from grader.assignment.form import Form
 from grader.course import Course
 from grader.files import list_files
 from grader.grading.batch import Batch
@@ -24,9 +23,7 @@ class WarmBatch(Batch):
     def __init__(self, course: Course, blueprint: Blueprint, jobs: int | None) -> None:
         super().__init__(course, blueprint, jobs)
         self.width, self._course, self._is_warm = self._pool.width, course, False
-        # The release stands in for the tests, so no hidden one is there to be given away.
-        forms = {n: Form(n, f.master, f.release, f.release) for n, f in blueprint.notebooks.items()}
-        self.released = Blueprint(blueprint.name, forms, blueprint.files)
+        self.released = blueprint.without_hidden_tests()
         self._visible = Pipeline(course, self.released, self._environment, self._run)
         self._ready: dict[str, tuple[str, Outcome]] = {}  # by student
 

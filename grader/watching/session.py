@@ -7,16 +7,20 @@ from datetime import UTC, datetime
 
 from grader.course import Course
 from grader.gradebook.records import Record, load_record
+from grader.gradebook.term.due_dates import DueDates, now
+from grader.gradebook.term.returns import binding, follows, load_returns
 from grader.gradebook.timestamps import read_stamp
 from grader.grading.batch import grade_assignment
 from grader.repair.rebuilding import rebuild
 from grader.reporting.feedback import write_feedback
 from grader.reporting.receipt import Acknowledgement, receipt_pages
-from grader.watching import returning
+from grader.reporting.returning import mark_returned, note_delivery, pages_among
+from grader.reporting.returning.exchange import Pages, to_exchange
 from grader.watching.arrivals import HandIn, Inbox, file_away
-from grader.watching.disclosure import Disclosure, DueDates, now
+from grader.watching.disclosure import Disclosure
 from grader.watching.journal import Journal, Reply, Shown
 from grader.watching.kernels import WarmBatch
+from grader.watching.replies import to_folder
 
 _WORDS = {"receipt": "a receipt", "visible": "the visible checks", "full": "the full feedback"}
 
@@ -33,7 +37,7 @@ class WatchSession:
         self.course, self.batch, self.name = course, batch, batch.released.name
         self._disclosure, self._say, self.warn = disclosure, say, warn
         self.inbox = Inbox(course, self.name, warn)
-        self.dates = DueDates(course, self.name, course.submitters(self.name))
+        self._look_at_dates()
         self._journals: dict[str, Journal] = {}
         self._inbound: dict[str, list[HandIn]] = {}
         self._filed: dict[str, tuple[HandIn, Reply]] = {}
@@ -51,16 +55,19 @@ class WatchSession:
                 self._inbound.setdefault(student, []).append(hand_in)
             return reply
 
-    def is_owed_full(self, student: str, reply: Reply) -> bool:
+    def is_owed_full(self, hand_in: HandIn, reply: Reply) -> bool:
+        if reply.shown == "full":
+            return False
         with self._lock:
-            number = self._journals[student].number(reply)
-        is_allowed = self._disclosure.gives_full(number, self.dates.has_passed(student))
-        return is_allowed and reply.shown != "full"
+            number = self._journals[hand_in.student].number(reply)
+        is_allowed = self._disclosure.gives_full_early(number) or self._is_returned_to(
+            hand_in.student
+        )
+        return is_allowed and not self._must_wait(hand_in)
 
     def owed_full(self) -> list[str]:
         """Those whose work in submitted/ may now have its full feedback."""
-        filed = list(self._filed.items())
-        return [student for student, (_, reply) in filed if self.is_owed_full(student, reply)]
+        return [student for student, work in list(self._filed.items()) if self.is_owed_full(*work)]
 
     def to_grade(self, student: str) -> HandIn | None:
         """The work that counts, unless it has its marks. Regrading is the instructor's to start."""
@@ -77,12 +84,14 @@ class WatchSession:
     def answer(self, hand_in: HandIn, reply: Reply) -> None:
         """Return the receipt, with the visible checks if this attempt is to have them."""
         student, limit = hand_in.student, self._disclosure.checked_attempts
+        self.returns = load_returns(self.course, self.name)  # it may have been returned just now
         moment = datetime.fromisoformat(hand_in.time) if hand_in.time else now()
-        local = moment.replace(tzinfo=UTC).astimezone(self.dates.zone)
+        local = moment.replace(tzinfo=UTC).astimezone(self.dates.settings.zone)
         with self._lock:
             number = self._journals[student].number(reply)
         receipt = Acknowledgement(student, f"{local:%Y-%m-%d %H:%M:%S %Z}", hand_in.digest, number)
         receipt.limit, found = limit, self.batch.read(hand_in)
+        receipt.waits = self._must_wait(hand_in)
         receipt.is_readable = counts = bool(found.notebooks)
         if limit and number > limit:
             receipt.why_unchecked = (
@@ -111,7 +120,7 @@ class WatchSession:
         with self._lock:
             if reply.shown == "nothing":
                 if self.inbox.is_filed(hand_in):
-                    returning.to_folder(self.course, self.name, hand_in, pages)
+                    to_folder(self.course, self.name, hand_in, pages)
                 reply.counts = counts
                 self._return(hand_in, reply, pages, "visible" if receipt.marks else "receipt")
 
@@ -120,13 +129,39 @@ class WatchSession:
         if students:
             with self.course.lock_briefly():
                 self._grade([student for student in students if self._file(student)])
-                self.dates = DueDates(self.course, self.name, self.course.submitters(self.name))
+                self._look_at_dates()
                 owed = set(self.owed_full()).intersection(students)
                 self._give_full([student for student in sorted(owed) if self._is_graded(student)])
         else:
-            self.dates = DueDates(self.course, self.name, self.course.submitters(self.name))
-        for doubt in self.dates.doubts:
-            self.warn(f"{doubt} Until that is mended, the due date brings no full feedback.")
+            self._look_at_dates()
+        self._close_if_due()
+
+    def _look_at_dates(self) -> None:
+        self.dates = DueDates(self.course, self.name)
+        self.returns = load_returns(self.course, self.name)
+
+    def _close_if_due(self) -> None:
+        """Nobody is there to weigh an extension against the wait, so the last one is waited for."""
+        if not self._has_reached_closing():
+            return
+        if waiting := self.dates.who_has_time():
+            return self.warn(f"{waiting} It is returned when nobody has time left.")
+        with self.course.lock_briefly():
+            self._look_at_dates()
+            if self._has_reached_closing() and not self.dates.who_has_time():
+                mark_returned(self.course, self.name)
+                self._look_at_dates()
+                self._say(f"{self.name} is returned: it has closed, and nobody has time left.")
+
+    def _has_reached_closing(self) -> bool:
+        return not self._disclosure.hold and "" < self.returns.closes <= now().isoformat()
+
+    def _is_returned_to(self, student: str) -> bool:
+        return bool(self.returns.returned) and not self.dates.has_time(student)
+
+    def _must_wait(self, hand_in: HandIn) -> bool:
+        told = binding(self.returns, hand_in.student, self._disclosure.replacing)
+        return follows(self.course, self.name, hand_in.student, told, hand_in.digest)
 
     def _file(self, student: str) -> bool:
         """Returns whether the student has work to be graded."""
@@ -144,7 +179,7 @@ class WatchSession:
         """In order, what `nbgrader collect --update` would have put into submitted/ by now."""
         with self._lock:
             inbound = sorted(self._inbound.get(student, []), key=lambda hand_in: hand_in.time)
-        due = self.dates.of.get(student, self.dates.due)
+        due = self.dates.of(student)
         if self.inbox.prefers_punctual and due:
             inbound = [each for each in inbound if each.time <= due.isoformat()] or inbound[-1:]
         folder = self.course.submitted_dir(student, self.name)
@@ -155,7 +190,13 @@ class WatchSession:
     def _grade(self, students: list[str]) -> None:
         if not students:
             return
-        summary = grade_assignment(self.course, self.name, students=students, warm=self.batch)
+        summary = grade_assignment(
+            self.course,
+            self.name,
+            students=students,
+            warm=self.batch,
+            replacing=self._disclosure.replacing,
+        )
         for warning in summary.warnings:
             self.warn(warning)
         for student in students:
@@ -171,18 +212,20 @@ class WatchSession:
     def _give_full(self, students: list[str]) -> None:
         filed = [self._filed[student] for student in students]
         written = write_feedback(self.course, self.name, students, self.warn) if students else []
+        if returned := [student for student in students if self._is_returned_to(student)]:
+            note_delivery(self.course, self.name, returned)
+            self.returns = load_returns(self.course, self.name)
         for hand_in, reply in filed:
-            folder = self.course.feedback_dir(hand_in.student, self.name)
-            if pages := {path.stem: path.read_bytes() for path in written if path.parent == folder}:
+            if pages := pages_among(written, self.course.feedback_dir(hand_in.student, self.name)):
                 record = self._record(hand_in.student)
                 with self._lock:
                     reply.counts = bool(record and record.attempt == hand_in.digest)
                     self._return(hand_in, reply, pages, "full")
 
-    def _return(self, hand_in: HandIn, reply: Reply, pages: returning.Pages, shown: Shown) -> None:
+    def _return(self, hand_in: HandIn, reply: Reply, pages: Pages, shown: Shown) -> None:
         """The journal comes last: a page may be written twice, but is never left out."""
-        if hand_in.secret and self.inbox.exchange and self.inbox.exchange.is_dir():
-            returning.to_exchange(self.course, self.inbox.exchange, hand_in, pages)
+        if self.inbox.exchange:
+            to_exchange(self.course, self.inbox.exchange, hand_in.folder, pages)
         reply.shown = shown
         self._journals[hand_in.student].save()
         self._say(f"{hand_in.student}: returned {_WORDS[shown]}")

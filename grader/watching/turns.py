@@ -60,7 +60,7 @@ class Turns:
             reply = self._session.receive(hand_in)
         except GraderError as error:
             return self._session.warn(str(error))
-        is_full = self._session.is_owed_full(student, reply)
+        is_full = self._session.is_owed_full(hand_in, reply)
         if reply.shown == "nothing" and id(reply) not in self._queued:
             self._queued.add(id(reply))
             earliest = time.monotonic() + FULL_SECONDS * is_full

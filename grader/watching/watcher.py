@@ -5,16 +5,17 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from grader.assignment.blueprint import load_blueprint
-from grader.configuration.sharing import group_may_write
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.gradebook.secret import ensure_secret
 from grader.grading.batch import NO_SANDBOX
+from grader.sharing import staff_only
 from grader.watching.arrivals import signature_of
 from grader.watching.disclosure import FULL_ATTEMPTS, Disclosure
 from grader.watching.kernels import WarmBatch
@@ -43,7 +44,7 @@ def watch(
             warned.add(text)
             warn(text)
 
-    with group_may_write(course.directory.groupshared):
+    with staff_only(course.directory.groupshared):
         lock = FileLock(course.state_dir / f"watching-{name}.lock", timeout=0)
         try:
             lock.acquire()
@@ -102,13 +103,18 @@ def _state(course: Course, name: str) -> object:
 
 
 def _opening(session: WatchSession, disclosure: Disclosure) -> str:
-    exchange, due = session.inbox.exchange, session.dates.due
+    exchange = session.inbox.exchange
     places = f"{exchange} and submitted/" if exchange and exchange.is_dir() else "submitted/"
     early = "a receipt and the visible checks"
     if disclosure.full:
         early = f"full feedback on {disclosure.attempts or FULL_ATTEMPTS} attempts, then {early}"
     elif disclosure.attempts:
         early = f"{early} on {disclosure.attempts} attempts, then a receipt"
-    later = f"After {due:%Y-%m-%d %H:%M} UTC they get full feedback." if due else ""
-    later = "Full feedback is held." if disclosure.hold else later or "No due date is set."
+    returns = session.returns
+    later = f"Full feedback waits for `grader return {session.name}`."
+    if returns.returned:
+        later = "It is returned, so those whose time is up get full feedback."
+    elif returns.closes and not disclosure.hold:
+        closes = session.dates.settings.show(datetime.fromisoformat(returns.closes))
+        later = f"It is returned at {closes}, or later if anyone still has time."
     return f"Watching {places} for {session.name}. Students get {early}. {later}"

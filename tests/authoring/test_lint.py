@@ -35,7 +35,7 @@ def lint(tmp_path, *extra, config=STRICT, edit=None):
     return lint_master(course, "tiny")
 
 
-# The cell, words of its problem, and whether it is fatal when not strict: as it is in nbgrader.
+# The cell, words of its problem, and whether it is fatal when not strict.
 FAULTS = [
     (test_cell("double-two", CHECK), "duplicate id, which cell 5", True),
     (test_cell("", CHECK), "no usable id", True),
@@ -43,11 +43,11 @@ FAULTS = [
     (spread(*STEPS, END), "unbalanced markers: END SOLUTION on line 5", False),
     (spread(BEGIN, BEGIN, *STEPS, END, END), "nested markers", True),
     (test_cell("t", f"{HIDE}\n{CHECK}"), "needs an END HIDDEN TESTS", True),
-    (test_cell("t", f"{CHECK}\n{SHOW}"), "needs a BEGIN HIDDEN TESTS", False),
+    (test_cell("t", f"{CHECK}\n{SHOW}"), "needs a BEGIN HIDDEN TESTS", True),
     (given("g", f"{BEGIN}\nx = 1\n{END}"), "solution markers outside an answer cell", True),
     (new_markdown_cell(f"{BEGIN}\n42\n{END}"), "solution markers outside an answer cell", True),
     (given("g", f"{HIDE}\n{CHECK}\n{SHOW}"), "hidden-test markers outside a test cell", True),
-    (test_cell("t", f"# begin hidden test\n{CHECK}"), "misspelt marker", False),
+    (test_cell("t", f"# begin hidden test\n{CHECK}"), "misspelt marker", True),
     (test_cell("t", CHECK, points=None), "this test has no points", True),
     (test_cell("t", CHECK, points=-1), "this test has no points", True),
     (test_cell("t", CHECK, points=0), "this test has no points", False),

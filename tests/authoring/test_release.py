@@ -46,7 +46,7 @@ RELEASED = [
     answer("typed", f"{BEGIN}\n{WORK}\n{END}"),
     answer("stray-end", f"x = 1\n{END}"),
     answer("two-kinds", f"{BEGIN}\n{HIDE}\nx = 1\n{SHOW}\n{END}"),
-    test_cell("stray-show", f"assert x\n{SHOW}"),
+    test_cell("stray-show", f"{HIDE}\nassert x\n{SHOW}\n{SHOW}"),
     test_cell("free", "assert (x, 'no')", points=0),
     test_cell("broken", "assert x = \0"),
     test_cell("shell", "%%bash\ntest -f out.txt"),
@@ -141,7 +141,8 @@ def test_only_the_questions_pictures_are_released(tmp_path):
     (warning,) = release_assignment(course, "tiny")
     kept = [list(each.get("attachments", [])) for each in released(course).cells]
     assert kept == [["q.png"], [], ["my axes.png"], ["a.png2"]]
-    assert "cell 4 (drawing): only its solution shows b.png" in warning
+    assert "b.png holds a picture that only a solution or a rubric shows" in warning
+    assert not (course.release_dir("tiny") / "b.png").exists()
     for_markers = load_blueprint(course, "tiny").notebooks["tiny"].graded
     assert "a.png" in cell(for_markers, "drawing").attachments
 

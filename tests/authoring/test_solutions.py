@@ -5,8 +5,8 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from grader.assignment.blueprint import load_blueprint
+from grader.assignment.gate import Gate
 from grader.assignment.regions import CourseMarkers
-from grader.authoring.leaks import find_leaks
 from grader.authoring.solutions import worked_notebook
 from grader.course import Course
 from grader.installed import installed_course
@@ -74,7 +74,7 @@ def test_our_own_weeks_give_away_no_hidden_test_or_rubric(week):
     blueprint, markers = load_blueprint(course, week), CourseMarkers.of(course)
     for form in blueprint.notebooks.values():
         notebook = worked_notebook(form, markers)
-        leaks = find_leaks(blueprint, nbformat.writes(notebook))
+        leaks = Gate(course).resemblances(nbformat.writes(notebook), week)
         assert leaks and all(leak.startswith("the solution") for leak in leaks), leaks
         shown = {line for cell in notebook.cells for line in cell.source.split("\n")}
         for cell in form.master.cells:

@@ -124,7 +124,7 @@ def shared(tmp_path_factory):
     return course, summary
 
 
-def test_the_group_may_write_all_that_we_make(shared):
+def test_the_staff_only_all_that_we_make(shared):
     course, _ = shared
     tops = [course.root / top for top in ("release", "marked", "feedback", ".grader")]
     paths = [course.root / "gradebook.db", *tops, *(p for top in tops for p in top.rglob("*"))]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from grader.configuration.sharing import share_tree
 from grader.course import Course
+from grader.sharing import share_tree
 from tests import needs
 from tests.marking.sample import WHY, Marker, manual_scores
 

@@ -139,7 +139,6 @@ def commands():
 
 def questions():
     from grader.assignment.blueprint import load_blueprint
-
     from grader.course import Course
     from grader.installed import installed_course
 

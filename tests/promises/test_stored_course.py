@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 from grader.authoring.bundle import write_bundle
 from grader.cli import app
 from grader.course import Course
-from grader.installed import installed_course
+from grader.installed import PACKAGE, installed_course
 from grader.kit.hand_in import outline
 from tests.helpers import grade, gradebook_rows
 from tests.promises.store import EXPORTS, WEEK
@@ -130,7 +130,7 @@ def test_the_bundle_is_brought_up_to_date_and_keeps_its_owners_files(stored):
 
 def test_a_gradescope_zip_runs_on_todays_code(stored):
     folder = stored / "gradescope"
-    shutil.copy(folder / "source/run_autograder", folder)
+    shutil.copy(PACKAGE / "authoring/gradescope/scripts/run_autograder", folder)
     (folder / "environment").mkdir()
     (folder / "environment/venv").symlink_to(sys.prefix)
     subprocess.run(["bash", folder / "run_autograder"], check=True)

@@ -49,6 +49,9 @@ class Scene:
         command = [sys.executable, "-m", "grader", *arguments]
         return subprocess.run(command, cwd=self.course.root, capture_output=True, text=True)
 
+    def said(self, student):
+        return "".join(line for line in self.log.open() if f" {student}: " in line)
+
     def score(self, student):
         record = load_record(self.course, "tiny", student)
         return record and sum(question.score for question in record.marks.questions.values())
@@ -121,17 +124,42 @@ def test_the_limit_on_attempts_outlasts_a_kill_and_nothing_is_answered_twice(tmp
 
 
 @SLOW
-def test_the_due_date_brings_full_feedback_but_not_to_one_with_an_extension(tmp_path):
-    scene = Scene(tmp_path, "c.Deadlines.extensions = {'tiny': {'bob': '2999-01-01 12:00'}}")
+def test_hints_wait_for_the_return_and_later_work_for_the_instructor(tmp_path):
+    config = "c.Deadlines.due = {'tiny': '2020-01-01 12:00'}\n"
+    scene = Scene(tmp_path, config + "c.Deadlines.extensions = {'tiny': {'bob': '2999-01-01'}}")
     ann, bob = (scene.hand_in(student, PASSES_IN_SIGHT) for student in ("ann", "bob"))
     with scene.watched("--attempts", "1"):
         assert "Checked attempts left: 0" in wait_until(ann.page)
         again = scene.hand_in("bob", courses.WRONG)
         assert "only the first 1" in wait_until(again.page) and "root of 9" not in again.page()
-        done = scene.grader("deadline", "tiny", "2020-01-01 12:00")
-        assert done.returncode == 0, done.stderr
-        wait_until(lambda: HIDDEN_HINT in ann.page())
+        wait_until(lambda: scene.score("ann") == 3 and scene.score("bob") == 1)
+        assert HIDDEN_HINT not in ann.page() and "full" not in scene.said("ann")
+        assert "bob (until 2999" in scene.grader("return", "tiny").stdout
+        assert HIDDEN_HINT in ann.page()
+
+        better = scene.hand_in("ann", courses.RIGHT)
+        assert "your earlier mark stands" in wait_until(better.page)
+        wait_until(lambda: "came after full feedback" in scene.said("ann"))
+        assert scene.score("ann") == 3
+        scene.grader("grade", "tiny", "--student", "ann")
+        wait_until(lambda: "5</strong>" in better.page())
     assert HIDDEN_HINT not in bob.page() + again.page()
+
+
+@SLOW
+def test_the_closing_time_waits_for_the_last_extension(tmp_path):
+    scene = Scene(tmp_path, "c.Deadlines.due = {'tiny': '2020-01-01 12:00'}")
+    ann = scene.hand_in("ann", PASSES_IN_SIGHT)
+    scene.grader("extend", "tiny", "bob", "2999-01-01")
+    scene.grader("return", "tiny", "--at", "2020-01-02 12:00")
+    with scene.watched():
+        wait_until(lambda: "bob (until 2999" in scene.log.read_text() and scene.score("ann"))
+        assert HIDDEN_HINT not in ann.page()
+        scene.grader("extend", "tiny", "bob", "none")
+        wait_until(lambda: HIDDEN_HINT in ann.page())
+        scene.hand_in("ann", courses.RIGHT)
+        wait_until(lambda: "came after full feedback" in scene.said("ann"))
+    assert scene.score("ann") == 3
 
 
 @SLOW

@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.assignment.gate import Gate
 from grader.authoring.answers import load_answers
 from grader.authoring.audit.giveaways import find_giveaways
 from grader.authoring.audit.known import audit_answers, right_faults
 from grader.authoring.audit.trials import Bench, Findings, Progress, marked_questions
-from grader.authoring.leaks import find_leaks
 from grader.authoring.lint import lint_master
 from grader.authoring.release import stale_files
 from grader.course import Course
 from grader.errors import GraderError
 from grader.grading.batch import Batch
+from grader.text import to_text
 
 Check = Callable[[Course, Bench, Findings], None]
 
@@ -71,9 +72,13 @@ def audit_release(course: Course, blueprint: Blueprint, findings: Findings) -> N
         files = ", ".join(stale)
         findings.gaps.append(f"The release is stale ({files}): run `grader release {name}`.")
     findings.gaps += find_giveaways(blueprint, load_answers(course, name))
+    gate = Gate(course)
     for path in _student_files(course):
-        place = path.relative_to(course.root) if path.is_relative_to(course.root) else path
-        for leak in find_leaks(blueprint, path.read_text(encoding="utf-8-sig", errors="replace")):
+        place = course.shown(path)
+        leaks = (
+            [] if gate.is_exempt(place) else gate.resemblances(to_text(path.read_bytes())[0], name)
+        )
+        for leak in leaks:
             findings.gaps.append(f"{place} holds {leak}: take that out before students get it.")
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from grader.assignment import code
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
+from grader.assignment.gate.likeness import squash
 from grader.authoring.answers import Answer
-from grader.authoring.likeness import squash
 from grader.grading.trust.templates import all_templates, message_templates
 from grader.installed import PACKAGE
 

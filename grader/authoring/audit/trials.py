@@ -40,7 +40,7 @@ class Bench:
         self.blueprint = blueprint
         self.targets = {target.key: target for target in marked_questions(blueprint)}
         self.chosen = [t for t in self.targets.values() if question in (None, t.key, t.name)]
-        self._marker = marker
+        self._marker, self._modules = marker, blueprint.given().solved
         self.masters = marker.masters.of
         self._progress = progress
         self._done = self._total = 0
@@ -56,10 +56,12 @@ class Bench:
     def alone(self, key: str, source: str, seconds: float | None = None) -> Attempt:
         """An attempt that runs only this question's tests."""
         only = {self.targets[key].name}
-        return Attempt(self.notebooks({key: source}), only=only, cell_seconds=seconds)
+        return Attempt(
+            self.notebooks({key: source}), self._modules, only=only, cell_seconds=seconds
+        )
 
     def together(self, answers: Sequence[Answer], seed: int = 0) -> Attempt:
-        return Attempt(self.notebooks({a.question: a.source for a in answers}), seed=seed)
+        return Attempt(self.notebooks({a.question: a.source for a in answers}), self._modules, seed)
 
     def only(self, answers: Sequence[Answer], seed: int) -> Attempt:
         """As `together`, but the other questions' tests are not run."""

@@ -1,12 +1,11 @@
 """The students' copy of a course: nothing is written unless all of it is fit for their eyes."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from grader.assignment.blueprint import Blueprint, load_blueprint
+from grader.assignment.blueprint import load_blueprint
+from grader.assignment.gate import IF_MEANT, Gate, Refused
 from grader.authoring.bundle import contents
-from grader.authoring.bundle.packing import Unsearchable, unpacked
 from grader.authoring.bundle.writing import (
     Changes,
     bundled_weeks,
@@ -14,16 +13,11 @@ from grader.authoring.bundle.writing import (
     write_folder,
     write_zip,
 )
-from grader.authoring.leaks import find_leaks
 from grader.authoring.release import stale_files
 from grader.course import Course
 from grader.errors import GraderError
 from grader.installed import PACKAGE
 from grader.kit.mending.originals import ORIGINALS
-from grader.text import to_text
-
-_MARKER = re.compile(r"#+ *(BEGIN|END) (SOLUTION|HIDDEN TESTS)")
-_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".db")
 
 
 def write_bundle(
@@ -48,29 +42,28 @@ def write_bundle(
         )
     usual = earlier if earlier and unwanted else set(course.assignments())
     chosen = sorted(((asked or usual) | earlier) - unwanted)
-    files = checked_files(course, chosen, {} if as_zip else edited_files(destination), destination)
+    edited = {} if as_zip else edited_files(destination)
+    files, warnings = checked_files(course, chosen, edited, destination)
     changes = write_zip(destination, files) if as_zip else write_folder(destination, files)
-    changes.weeks = chosen
+    changes.weeks, changes.warnings = chosen, warnings
     return changes
 
 
 def checked_files(
     course: Course, chosen: list[str], edited: dict[str, bytes], destination: Path
-) -> dict[str, bytes]:
-    """The bundle of these weeks. It is refused if it, or what was `edited` in it, has a secret."""
-    # Weeks that are left out keep their secrets too.
-    blueprints = {name: load_blueprint(course, name) for name in course.assignments()}
+) -> tuple[dict[str, bytes], list[str]]:
+    """The bundle of these weeks, and warnings. It, and what was `edited` in it, pass the gate."""
     for name in chosen:
-        if stale_files(course, blueprints[name]):
+        blueprint = load_blueprint(course, name)
+        blueprint.require_fit_to_hand_out()
+        if stale_files(course, blueprint):  # else it is what the gate has let pass
             raise GraderError(
                 f"The release of {name} is missing or differs from its master: "
                 f"run `grader release {name}`, or leave it out with --without {name}."
             )
-    files = contents.gather(course, chosen)
-    leaving = files | {str(destination / path): content for path, content in edited.items()}
-    _refuse_leaks(course, list(blueprints.values()), leaving)
+    files, warnings = _through_gate(course, contents.gather(course, chosen), edited, destination)
     notebooks = (path for path in files if path.endswith(".ipynb"))
-    return files | {f"{ORIGINALS}/{path}": files[path] for path in notebooks}
+    return files | {f"{ORIGINALS}/{path}": files[path] for path in notebooks}, warnings
 
 
 def refuse_overlap(course: Course, destination: Path) -> None:
@@ -84,34 +77,20 @@ def refuse_overlap(course: Course, destination: Path) -> None:
         )
 
 
-def _refuse_leaks(course: Course, blueprints: list[Blueprint], files: dict[str, bytes]) -> None:
-    answers = {path.read_bytes() for path in (course.root / "answers").rglob("*") if path.is_file()}
-    for path, content in files.items():
-        if leak := next(_leaks(blueprints, answers, path, content), None):
-            raise GraderError(
-                f"Nothing was written, because {path} holds {leak}: "
-                "take that out, and bundle again."
-            )
-
-
-def _leaks(
-    blueprints: list[Blueprint], answers: set[bytes], path: str, content: bytes
-) -> Iterator[str]:
-    is_kit = path.startswith("grader/")
-    if is_kit and path.endswith(".gz"):
-        return  # the digits
+def _through_gate(
+    course: Course, files: dict[str, bytes], edited: dict[str, bytes], destination: Path
+) -> tuple[dict[str, bytes], list[str]]:
+    """The kit and the rest of the package's own files hold nothing of the course's."""
+    gate, advice, passed = Gate(course), [], dict(files)
     try:
-        if path.startswith("notebooks/") and path.lower().endswith(_ARCHIVES):
-            raise Unsearchable
-        parts = list(unpacked(content))
-    except Unsearchable:
-        yield "packed files, which cannot be checked for solutions"
-        return
-    for part in parts:
-        if part.strip() and part in answers:
-            yield "a file of answers/"
-        text = to_text(part)[0]
-        yield from (leak for blueprint in blueprints for leak in find_leaks(blueprint, text))
-        is_notebook = path.endswith(".ipynb") or '"nbformat"' in text
-        if is_notebook and not is_kit and (marker := _MARKER.search(text)):
-            yield f"a master's `{marker[0]}`"
+        for path in (path for path in files if path.startswith("notebooks/")):
+            admitted = gate.admit(path, files[path])
+            passed[path] = admitted.content
+            advice += admitted.advice
+        for path, content in edited.items():
+            advice += gate.admit_unchanged(str(destination / path), content, is_release=True)
+    except Refused as refusal:
+        raise GraderError(f"Nothing was written, because {refusal}") from None
+    if advice and course.settings.strict:
+        raise GraderError(f"Nothing was written, because {advice[0]}: take that out. {IF_MEANT}")
+    return passed, [f"{each}: take that out, unless it is meant." for each in advice]

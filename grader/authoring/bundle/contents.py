@@ -13,6 +13,7 @@ from grader.assignment import weeks
 from grader.authoring import dependencies
 from grader.course import Course
 from grader.errors import GraderError
+from grader.files import list_files
 from grader.installed import PACKAGE, installed_course
 
 # What the kit and the lessons import.
@@ -45,7 +46,9 @@ def gather(course: Course, assignments: list[str]) -> dict[str, bytes]:
     """Each file's path in the bundle, and its content."""
     files: dict[str, bytes] = {}
     for name in assignments:
-        files.update(_read_folder(course.release_dir(name), f"release/{name}"))
+        released = list_files(course.release_dir(name), course.directory.ignore)
+        shown = {file: path for file, path in released.items() if not _is_hidden(Path(file))}
+        files |= {f"release/{name}/{file}": path.read_bytes() for file, path in shown.items()}
     files.update(_lessons(course, set(course.assignments()) - set(assignments)))
     code = [content for path, content in files.items() if path.endswith((".ipynb", ".py"))]
     files.update(weeks.needed(dict(_read_folder(PACKAGE / "kit", "grader/kit")), code))
@@ -61,9 +64,12 @@ def gather(course: Course, assignments: list[str]) -> dict[str, bytes]:
 def _read_folder(folder: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
     for path in folder.rglob("*"):
         relative = path.relative_to(folder)
-        hidden = any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
-        if path.is_file() and not hidden:
+        if path.is_file() and not _is_hidden(relative):
             yield f"{prefix}/{relative.as_posix()}", path.read_bytes()
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith(".") or part == "__pycache__" for part in path.parts)
 
 
 def _lessons(course: Course, later: set[str]) -> Iterator[tuple[str, bytes]]:

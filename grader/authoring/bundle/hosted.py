@@ -2,7 +2,8 @@
 
 import base64
 import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote, urlsplit
 
@@ -16,6 +17,7 @@ from grader.kit.mending.originals import ORIGINALS
 from grader.kit.mending.restoring import assembled, new_cell
 from grader.kit.mending.sources import digest
 
+_LOG = logging.getLogger("grader")
 _CELL = """\
 {first_line}
 def _set_up():
@@ -40,7 +42,11 @@ def _set_up():
 
 
 def write_hosted(
-    course: Course, destination: Path, only: Sequence[str] = (), url: str = ""
+    course: Course,
+    destination: Path,
+    only: Sequence[str] = (),
+    url: str = "",
+    warn: Callable[[str], None] = _LOG.warning,
 ) -> list[Path]:
     """Write each week's assignment and lesson; with `url`, also the zip that they fetch there."""
     destination = destination.resolve()
@@ -50,8 +56,10 @@ def write_hosted(
     if url and (urlsplit(url).scheme not in ("http", "https") or urlsplit(url).query):
         raise GraderError(f"{url} is not a folder's web address, such as https://HOST/course/.")
     written: dict[str, bytes] = {}
+    warnings: list[str] = []
     for week in sorted({course.require(name) for name in only}) or course.assignments():
-        files = checked_files(course, [week], {}, destination)
+        files, advice = checked_files(course, [week], {}, destination)
+        warnings += advice
         parts = ("grader/", "release/", "notebooks/", f"{ORIGINALS}/release/")
         needed = (p for p in files if p.startswith(parts))
         kit = zipped({p: files[p] for p in needed if ORIGINALS in p or not p.endswith(".ipynb")})
@@ -72,6 +80,8 @@ def write_hosted(
         _refuse_to_lose(destination / name, content)
     for name, content in written.items():
         write_atomically(destination / name, content)
+    for warning in dict.fromkeys(warnings):
+        warn(warning)
     return [destination / name for name in written]
 
 

@@ -31,6 +31,7 @@ class Changes:
     removed: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)  # edited in the bundle, and left so
     weeks: list[str] = field(default_factory=list)  # all that it has now
+    warnings: list[str] = field(default_factory=list)
 
 
 def write_folder(folder: Path, files: dict[str, bytes]) -> Changes:

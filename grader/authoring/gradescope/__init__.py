@@ -8,7 +8,7 @@ from grader.authoring import dependencies
 from grader.authoring.gradescope.assignment import FOLDER, assignment_files
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically, zipped
+from grader.files import zipped
 from grader.gradebook.secret import ensure_secret
 from grader.installed import PACKAGE
 
@@ -42,7 +42,7 @@ def pack_autograder(
         files[f"lib/{file.relative_to(PACKAGE.parent).as_posix()}"] = file.read_bytes()
     for name, data in assignment_files(course, blueprint, visibility).items():
         files[f"{FOLDER}/{name}"] = data
-    write_atomically(path, zipped(files, scripts))
+    course.write_private(path, zipped(files, scripts))
     return blueprint.max_score - sum(by_hand.values()), by_hand
 
 

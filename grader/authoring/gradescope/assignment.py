@@ -5,7 +5,7 @@ only on the instructor's machine.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
@@ -13,6 +13,7 @@ from traitlets.config import Config
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
+from grader.assignment.given_files import GivenFiles
 from grader.assignment.keys import KEYS, load_keys, require_keys
 from grader.course import Course
 from grader.errors import GraderError
@@ -30,6 +31,7 @@ class _Manifest:
     keys: dict[str, list[str]]  # of each notebook's questions
     files: list[str]
     config: dict[str, dict]
+    solved: list[str] = field(default_factory=list)
 
 
 _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
@@ -46,8 +48,10 @@ def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> d
         "CourseDirectory": {"ignore": course.directory.ignore},
         "Autograde": {"exclude_overwriting": {blueprint.name: list(editable)}},
     }
-    manifest = _Manifest(blueprint.name, visibility, keys, list(blueprint.files), config)
+    solved = blueprint.given().solved
+    manifest = _Manifest(blueprint.name, visibility, keys, [*blueprint.files], config, [*solved])
     files = {f"files/{name}": content for name, content in blueprint.files.items()}
+    files |= {f"solved/{name}": content for name, content in solved.items()}
     for name, form in blueprint.notebooks.items():
         files |= {f"{KEYS}/{file}": content for file, content in form.keys.items()}
         for version in _VERSIONS:
@@ -71,6 +75,11 @@ def load_assignment(folder: Path) -> tuple[Course, Blueprint, str]:
             question.key = key
     load_keys(forms.values(), folder / KEYS)
     files = {name: (folder / "files" / name).read_bytes() for name in manifest.files}
+    given = GivenFiles(files, {n: (folder / "solved" / n).read_bytes() for n in manifest.solved})
     config = Config(manifest.config)
     config.CourseDirectory.root = str(folder)
-    return Course(config), Blueprint(manifest.name, forms, files), manifest.visibility
+    return (
+        Course(config),
+        Blueprint(manifest.name, forms, files, lambda: given),
+        manifest.visibility,
+    )

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TextIO
 
 from grader.assignment.blueprint import Blueprint
-from grader.assignment.form import Form
 from grader.authoring.gradescope.assignment import FOLDER, load_assignment
 from grader.authoring.gradescope.results import Entry, with_marks, without_marks
 from grader.errors import GraderError
@@ -60,7 +59,7 @@ def _grade(root: Path) -> Entry:
     if visibility == "visible" or not any(f.hidden_lines for f in blueprint.notebooks.values()):
         preview = marks = mark(blueprint)
     else:
-        preview, marks = mark(_without_hidden_tests(blueprint)), mark(blueprint)
+        preview, marks = mark(blueprint.without_hidden_tests()), mark(blueprint)
     return with_marks(blueprint, marks, preview, visibility)
 
 
@@ -80,14 +79,6 @@ def give_up_root(secrets: list[Path]) -> None:
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
     tempfile.tempdir = None
     os.environ["HOME"] = tempfile.mkdtemp()
-
-
-def _without_hidden_tests(blueprint: Blueprint) -> Blueprint:
-    forms = {}
-    for name, form in blueprint.notebooks.items():
-        forms[name] = Form(name, form.master, form.release, form.release)
-        forms[name].questions = form.questions
-    return Blueprint(blueprint.name, forms, blueprint.files)
 
 
 def _write(file: TextIO, results: Entry) -> None:

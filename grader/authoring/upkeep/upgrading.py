@@ -17,10 +17,12 @@ from typing import Literal
 from packaging.version import Version
 
 from grader.authoring.upkeep import manifest
+from grader.authoring.upkeep.gitignore import extend_gitignore
 from grader.authoring.upkeep.manifest import file_digest
 from grader.course import Course
 from grader.errors import GraderError, suggestion
 from grader.installed import installed_course
+from grader.sharing import users_umask
 
 NEW_VERSION = "new-version"
 Action = Literal["add", "replace", "remove", "offer", "keep"]
@@ -59,8 +61,10 @@ def upgrade_course(
                 )
         upgrade = planner.plan(planner.weeks if force else include)
         if not dry_run:
-            _carry_out(course, upgrade, planner.shipped)
-            manifest.write_manifest(course.root, planner.offered)
+            with nullcontext() if course.directory.groupshared else users_umask():
+                _carry_out(course, upgrade, planner.shipped)
+                manifest.write_manifest(course.root, planner.offered)
+                extend_gitignore(course.root)
     return upgrade
 
 

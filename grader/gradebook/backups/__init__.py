@@ -11,12 +11,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.configuration.sharing import group_may_write
 from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.backups.image import Age, Contents, read_contents, take_image
 from grader.gradebook.backups.vault import REMADE, Vault, dated_name
 from grader.gradebook.database import explained, gradebook_name, sqlite_file
+from grader.sharing import staff_only
 
 if TYPE_CHECKING:
     from grader.course import Course
@@ -33,7 +33,8 @@ def vault_of(course: "Course") -> Vault:
 def check_and_back_up(course: "Course") -> None:
     """Raise LostState if something that was backed up has gone, and else back up afresh."""
     if course.is_guarded:
-        with group_may_write(course.directory.groupshared):
+        with staff_only(course.directory.groupshared):
+            course.close_to_others()
             _check_and_back_up(course, is_ours=False)
 
 

@@ -13,12 +13,13 @@ from filelock import FileLock
 from grader.files import write_atomically
 from grader.gradebook.backups.image import Age
 from grader.gradebook.stored import DamagedFile, FileFormat
+from grader.sharing import keep_out_of_git
 
 FOLDER = ".grader-backups"
 LATEST_KEPT, DAYS_KEPT = 5, 14
 
 # The parts of .grader/ that are backed up.
-COPIED = ("deadlines", "collected", "rosters", "rulings")
+COPIED = ("deadlines", "collected", "rosters", "rulings", "returns")
 # By grading and watching, so that their loss stops no command.
 REMADE = ("records", "secret.json", "history", "watched")
 LINKED = ("attempts", "marking", *REMADE)  # never changed in place
@@ -52,7 +53,7 @@ class Vault:
             self.folder.mkdir(mode=0o700, exist_ok=True)  # it holds hidden tests and all marks
             if self.shared:
                 self.folder.chmod(0o2770)
-            write_atomically(self.folder / ".gitignore", "*\n")
+            keep_out_of_git(self.folder)
 
     def turn(self) -> contextlib.AbstractContextManager:
         """Not the course's lock, which a command that only reads must neither need nor take."""

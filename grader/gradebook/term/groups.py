@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from grader.gradebook.receipts import Receipt
+from grader.gradebook.term.returns import WAITS
 from grader.gradebook.term.rulings import Group
 from grader.marks import Flag, StudentResult
 
@@ -41,9 +42,10 @@ def share_results(
                 results[member].status != "unreadable" or results[latest].status != "graded"
             )
             work = results[member if is_own else latest or member]
+            is_waiting = work.student != member and WAITS in results[member].notes
             shared[member] = replace(
                 for_person(work, results[member]),
-                flags=[*work.flags, *doubts],
+                flags=[*work.flags, *doubts, *(results[member].flags if is_waiting else [])],
                 group=group.name,
                 filed_under="" if work.student == member else work.student,
             )

@@ -37,7 +37,7 @@ def try_master(
     solved = {name: form.answered(form.solutions()) for name, form in blueprint.notebooks.items()}
     try:
         pipeline = Pipeline(course, blueprint, where, run_and_note)
-        marks, _ = pipeline.mark_and_keep(Attempt(solved), keep=False)
+        marks, _ = pipeline.mark_and_keep(Attempt(solved, blueprint.given().solved), keep=False)
         cells = (cell for question in marks.questions.values() for cell in question.cells)
         short = [c for c in cells if c.message and c.score is not None and c.score < c.max_score]
         fault = f"loses the points of {', '.join(cell.name for cell in short)}" if short else ""

@@ -28,7 +28,8 @@ class MastersTests:
     def _run_all(self, seed: int) -> dict[str, dict[str, StepResult]]:
         forms = self._blueprint.notebooks
         solved = {name: form.answered(form.solutions()) for name, form in forms.items()}
-        attempt = Attempt(solved, self._blueprint.files, seed, secret=self._secret)
+        files = self._blueprint.files | self._blueprint.given().solved
+        attempt = Attempt(solved, files, seed, secret=self._secret)
         folder = SharedFolder(self._run, self._blueprint, attempt)
         results = {}
         for name, form in forms.items():

@@ -6,7 +6,6 @@ from pathlib import Path
 from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
 from grader.gradebook.results import load_results
 from grader.reporting.exports import as_json, as_table, export_warnings
 from grader.reporting.exports.lms_sheets import fill_sheet
@@ -39,14 +38,14 @@ def export_to_file(
         return fill_sheet(course, assignment, format, sheet, output, column, encoding)
     results = load_results(course, assignment)
     if format == "json":
-        write_atomically(output, as_json(results))
+        course.write_private(output, as_json(results))
     else:
         forms = load_blueprint(course, assignment).notebooks.values()
         questions = [question.key for form in forms for question in form.questions]
         # A question since removed from the master is in the scores until the next grading.
         questions += [key for result in results for key in result.questions]
         table = as_table(results, list(dict.fromkeys(questions)))
-        write_atomically(output, table.encode(errors="replace"))
+        course.write_private(output, table.encode(errors="replace"))
     if not results:
         return [f"Nobody has handed in {assignment}, and the gradebook has no students."]
     return export_warnings(results)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
 from grader.gradebook.receipts import Receipt, load_receipts
 from grader.gradebook.results import load_results
 from grader.gradebook.term.rulings import load_rulings
@@ -62,12 +61,14 @@ def fill_sheet(
         if not table.rows:
             raise GraderError(f"There is no mark to upload: run `grader grade {assignment}`.")
     if target.rows is not None:  # a sheet of our making
-        write_atomically(output, as_csv(row.cells for row in (table.header, *table.rows)))
+        course.write_private(output, as_csv(row.cells for row in (table.header, *table.rows)))
     else:
         for row in table.rows:
             for index in target.free_text:
                 row.cells[index] = row.spelling.get(row.cells[index], row.cells[index])
-        write_atomically(output, unguarded_csv(row.cells for row in (table.header, *table.rows)))
+        course.write_private(
+            output, unguarded_csv(row.cells for row in (table.header, *table.rows))
+        )
     return [*table.notes, *warnings, *export_warnings(results)]
 
 

@@ -15,6 +15,7 @@ from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.results import load_results
 from grader.gradebook.term.settled import settled_gradebook
 from grader.reporting.exports import export_warnings
+from grader.sharing import staff_only
 
 
 def export_with_plugin(course: Course, assignment: str | None, output: Path | None) -> list[str]:
@@ -46,5 +47,6 @@ def gradebook_to_export(course: Course, assignments: list[str]) -> Iterator[Grad
     with (
         settled_gradebook(course, assignments) as url,
         open_gradebook(url, directory.course_id, seconds, directory.groupshared) as gradebook,
+        staff_only(directory.groupshared),
     ):
         yield gradebook

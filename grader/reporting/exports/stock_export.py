@@ -8,7 +8,6 @@ from nbgrader.plugins import ExportPlugin
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
 from grader.gradebook.records import load_record
 from grader.gradebook.results import fill_in_name, load_results
 from grader.gradebook.term.rulings import load_rulings
@@ -37,7 +36,7 @@ class HonestCsvExport(ExportPlugin):
             raise SystemExit(str(error)) from None
         destination = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", destination)
-        write_atomically(destination, as_csv(rows).encode(errors="replace"))
+        course.write_private(destination, as_csv(rows).encode(errors="replace"))
 
     def _rows(
         self, course: Course, gradebook: Gradebook, assignment: Assignment

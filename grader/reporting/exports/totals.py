@@ -6,7 +6,6 @@ from typing import Any
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
 from grader.reporting.exports import export_warnings
 from grader.reporting.exports.spreadsheet import as_csv
 from grader.reporting.term.people import Term, load_cohort, who_is
@@ -30,7 +29,7 @@ def export_totals(
     totals = list(map(rules.total, terms))
     records = list(map(_record, terms, totals))
     as_json = json.dumps(records, indent=2) + "\n"
-    write_atomically(output, as_json if format == "json" else _table(records, names))
+    course.write_private(output, as_json if format == "json" else _table(records, names))
 
     warnings = [
         f"{name}: {warning}"

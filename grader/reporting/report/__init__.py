@@ -7,10 +7,8 @@ from statistics import fmean, median
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.assignment.form import Form
-from grader.configuration.sharing import group_may_write
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
 from grader.gradebook.hand.reviews import Reviews, load_reviews
 from grader.gradebook.hand.rows import read_flags, transaction
 from grader.gradebook.results import load_results
@@ -30,8 +28,7 @@ def write_report(course: Course, assignment: str, path: Path | None = None) -> P
     assignment = course.require(assignment)
     page = class_report(course, assignment, desk_address(course))
     path = Path(path or course.root / "reports" / f"{assignment}.html")
-    with group_may_write(course.directory.groupshared):
-        write_atomically(path, page)
+    course.write_private(path, page)
     return path
 
 

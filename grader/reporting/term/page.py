@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from grader.configuration.sharing import group_may_write
 from grader.course import Course
-from grader.files import write_atomically
 from grader.marks import StudentResult
 from grader.reporting.pages import render
 from grader.reporting.term.behind import owed_work, share_so_far, signs_of_falling_behind
@@ -63,8 +61,7 @@ def write_term_page(course: Course, path: Path | None = None, rules: Totals | No
         is_unfinished=_is_unfinished,
     )
     path = Path(path or course.root / "reports" / "whole-term.html")
-    with group_may_write(course.directory.groupshared):
-        write_atomically(path, page)
+    course.write_private(path, page)
     return path
 
 

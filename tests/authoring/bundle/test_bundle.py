@@ -231,7 +231,7 @@ def test_an_edited_file_is_kept_and_never_overwritten(course, bundle):
         ("out/.bundle.json", '{"format": 1, "files": {"../x": ""}}', "out", "is damaged"),
         (f"course/release/{EARLIER}/{EARLIER}.ipynb", "{}", "out", f"grader release {EARLIER}"),
         ("course/notebooks/bad.ipynb", "{", "out", "not a readable notebook"),
-        ("course/notebooks/masters.zip", "PK", "out", "packed files"),
+        ("course/notebooks/masters.zip", "PK\x03\x04", "out", "packed files"),
         ("unrelated", "", "course", "overlaps"),
         ("unrelated", "", "course/notebooks/out", "overlaps"),
     ],

@@ -3,7 +3,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from grader.assignment.blueprint import load_blueprint
-from grader.authoring.leaks import find_leaks
+from grader.assignment.gate import Gate
 from tests.courses import answer, default_cells, make_course, written
 
 STEPS = """\
@@ -24,15 +24,15 @@ TRAIN = f"def train(network, loader, epochs):\n    ### BEGIN SOLUTION\n{STEPS}  
 
 
 @pytest.fixture(scope="module")
-def blueprint(tmp_path_factory):
+def course(tmp_path_factory):
     cells = [*default_cells()[:-1], written("written_why", WHY), answer("train", TRAIN)]
-    return load_blueprint(make_course(tmp_path_factory.mktemp("leaks"), cells), "tiny")
+    return make_course(tmp_path_factory.mktemp("leaks"), cells)
 
 
-def test_the_master_leaks_everything_and_the_release_nothing(blueprint):
-    form = blueprint.notebooks["tiny"]
-    assert find_leaks(blueprint, nbformat.writes(form.release)) == []
-    assert find_leaks(blueprint, nbformat.writes(form.master)) == [
+def test_the_master_leaks_everything_and_the_release_nothing(course):
+    form = load_blueprint(course, "tiny").notebooks["tiny"]
+    assert Gate(course).resemblances(nbformat.writes(form.release)) == []
+    assert Gate(course).resemblances(nbformat.writes(form.master)) == [
         "the solution of double",
         "the hidden tests of double-more",
         "the solution of root",
@@ -55,8 +55,8 @@ def test_the_master_leaks_everything_and_the_release_nothing(blueprint):
     ],
     ids=["as it is", "reformatted", "commented out", "one line changed", "in an output"],
 )
-def test_a_solution_is_found_in_any_layout(blueprint, text):
-    assert find_leaks(blueprint, text) == ["the solution of train"]
+def test_a_solution_is_found_in_any_layout(course, text):
+    assert Gate(course).resemblances(text) == ["the solution of train"]
 
 
 @pytest.mark.parametrize(
@@ -71,5 +71,5 @@ def test_a_solution_is_found_in_any_layout(blueprint, text):
     ],
     ids=["short", "a signature", "a training step", "scattered", "a visible test", "empty"],
 )
-def test_commonplace_lines_are_no_leak(blueprint, text):
-    assert find_leaks(blueprint, text) == []
+def test_commonplace_lines_are_no_leak(course, text):
+    assert Gate(course).resemblances(text) == []

@@ -15,7 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert import HTMLExporter
-from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback, NbGraderException
+from nbgrader.converters import (
+    Autograde,
+    GenerateAssignment,
+    GenerateFeedback,
+    GenerateSolution,
+    NbGraderException,
+)
+from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import Execute
 from traitlets import TraitError
@@ -26,7 +33,9 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.backups.formgrader import back_up_as_marks_are_saved
 from grader.gradebook.database import mend_default_url
+from grader.plugin import exchange
 from grader.settings import Grader
+from grader.sharing import staff_only
 
 # What Formgrader and other programs set on a converter itself, past its config.
 _OPTIONS = ("force", "create_student", "create_assignment", "no_database")
@@ -51,6 +60,15 @@ def configure(config: Config) -> None:
     if exporting := sys.modules.get("nbgrader.apps.exportapp"):
         _take_over(exporting.ExportApp, "init_plugin", _prepare_exporter)
     _take_over(HTMLExporter, "from_notebook_node", _render)
+    _take_over(GenerateSolution, "start", _privately)
+    if zip_collecting := sys.modules.get("nbgrader.apps.zipcollectapp"):
+        _take_over(zip_collecting.ZipCollectApp, "start", _privately)
+    for name, ours in (
+        ("ReleaseAssignment", exchange.release_assignment),
+        ("ReleaseFeedback", exchange.release_feedback),
+        ("Collect", exchange.collect),
+    ):
+        _take_over(ExchangeFactory, name, functools.partial(_exchange_part, ours))
     _take_over_formgrader()
 
 
@@ -91,7 +109,7 @@ def _take_over(owner: Any, name: str, ours: Callable[..., Any]) -> None:
 
 def _start(action: Callable[[Any, Course, str], None], stock: Any, converter: Any) -> None:
     if isinstance(converter, Autograde) and not Execute(parent=converter).enabled:
-        return stock(converter)
+        return _privately(stock, converter)
     try:
         course = Course(_config_of(converter), converter.coursedir)
         pattern = course.directory.assignment_id
@@ -100,6 +118,34 @@ def _start(action: Callable[[Any, Course, str], None], stock: Any, converter: An
     except (GraderError, OSError, TraitError) as error:
         converter.log.error("%s", error)
         raise NbGraderException(str(error)) from error
+
+
+def _exchange_part(
+    ours: Callable[..., Any], stock: Any, factory: Any, *arguments: Any, **options: Any
+) -> Any:
+    """Through the factory, so that it holds for an exchange of the course's own too."""
+    part = stock(factory, *arguments, **options)
+    start = part.start
+
+    def start_ours() -> Any:
+        try:
+            return ours(start, part, Course(factory.config, part.coursedir))
+        except GraderError as error:
+            part.log.error("%s", error)
+            raise ExchangeError(str(error)) from error
+
+    part.start = start_ours
+    return part
+
+
+def _privately(stock: Any, part: Any) -> Any:
+    """For a command of nbgrader's that writes solutions or students' work."""
+    course = Course(part.config, part.coursedir)
+    try:
+        with staff_only(course.directory.groupshared):
+            return stock(part)
+    finally:
+        course.close_to_others()
 
 
 def _config_of(converter: Any) -> Config:
@@ -125,7 +171,8 @@ def _export(stock: Any, plugin: CsvExportPlugin, gradebook: Any) -> None:
 
     by_default = hasattr(plugin.parent, "plugin_class") and type(plugin) is CsvExportPlugin
     if not by_default or "ExportApp.plugin_class" in plugin.config:
-        return stock(plugin, gradebook)
+        with staff_only(plugin.config.CourseDirectory.get("groupshared", False)):
+            return stock(plugin, gradebook)
     choices = plugin.trait_values(config=True)
     honest = HonestCsvExport(parent=plugin.parent, config=plugin.config, log=plugin.log, **choices)
     honest.export(gradebook)

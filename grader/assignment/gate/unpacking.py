@@ -1,13 +1,17 @@
-"""Looking inside packed files, which are known by their first bytes, whatever they are called."""
+"""Getting at what a file says. Its kind is known by its first bytes, whatever it is called."""
 
 import bz2
 import gzip
+import html
 import io
+import json
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import Any
 
 _LARGEST, _DEEPEST = 256 << 20, 4
@@ -17,11 +21,16 @@ _STREAMS: dict[bytes, Callable[[Any], Any]] = {
     b"\x5d\x00\x00\x80": lzma.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
 }
-# 7-Zip, RAR, Zstandard, LZ4, lzip, compress, SQLite and a git bundle.
+# 7-Zip, RAR, Zstandard, LZ4, lzip, compress, and git's bundles and packs.
 _CLOSED = (
     b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd", b"\x04\x22\x4d\x18", b"LZIP\x01",
-    b"\x1f\x9d", b"SQLite format 3", b"# v2 git bundle",
+    b"\x1f\x9d", b"# v2 git bundle", b"# v3 git bundle", b"PACK\0\0\0",
 )  # fmt: skip
+_MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|div)", re.IGNORECASE)
+_LINE_BREAK, _TAG = (
+    re.compile(r"<(?:br|/p|/div|/li|/h\d|/w:p|/a:p)\b[^<>]*>"),
+    re.compile("<[^<>]*>"),
+)
 
 
 class Unsearchable(Exception):
@@ -45,6 +54,24 @@ def unpacked(content: bytes, depth: int = 0) -> Iterator[bytes]:
         yield from unpacked(part, depth + 1)
 
 
+def words_of(text: str) -> str:
+    """As a reader would see it: without a notebook's JSON, or a page's tags."""
+    if _MARKUP.match(text):
+        return html.unescape(_TAG.sub("", _LINE_BREAK.sub("\n", text)))
+    try:
+        return "\n".join(_strings(json.loads(text)))
+    except (ValueError, RecursionError):
+        return text
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value.removesuffix("\n")
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
+
+
 def _parts(content: bytes) -> list[bytes] | None:
     file = io.BytesIO(content)
     for signature, opener in _STREAMS.items():
@@ -57,4 +84,15 @@ def _parts(content: bytes) -> list[bytes] | None:
         with tarfile.open(fileobj=file) as tar:
             members = (tar.extractfile(member) for member in tar if member.isfile())
             return [member.read() for member in members if member]
-    return None
+    return _text_of_pdf(content) if content.startswith(b"%PDF-") else None
+
+
+def _text_of_pdf(content: bytes) -> list[bytes] | None:
+    import pypdfium2  # few courses need it
+
+    try:
+        with closing(pypdfium2.PdfDocument(content)) as document:
+            text = "\n".join(page.get_textpage().get_text_bounded() for page in document)
+    except pypdfium2.PdfiumError:
+        return None  # damaged or locked, for a student too
+    return [b"\n" + text.encode(errors="replace")]

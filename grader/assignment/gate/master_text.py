@@ -1,0 +1,94 @@
+"""Knowing a master, or one of its secrets, again in any other text.
+
+A master is read as it stands, with none of the course's preprocessors, since they can be slow.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from grader.assignment.gate import likeness
+from grader.assignment.regions import CourseMarkers
+from grader.kit.cells import Cell
+
+_SMALLEST_FRAME = 20  # characters
+_KINDS = {"answer": "the solution", "task": "the rubric"}
+
+
+@dataclass(frozen=True)
+class _Secret:
+    title: str
+    is_test: bool
+    lines: list[str]  # squashed, and only those that students do not get anyway
+    signature: list[str]
+
+    def is_in(self, text: str) -> bool:
+        found = likeness.found_together(self.lines, text)
+        if not found:
+            return False
+        if self.is_test:
+            # Tests are set up much as lessons are: only what they assert tells them apart.
+            asserts = [line for line in found if line.startswith("assert")]
+            nearly_all = likeness.weight(found) >= 0.9 * likeness.weight(self.lines)
+            if asserts:
+                return nearly_all or likeness.weight(asserts) >= likeness.DISTINCTIVE
+            return nearly_all and likeness.weight(found) >= likeness.DISTINCTIVE
+        if likeness.gives_away(found, self.lines):
+            return True
+        # A solution too short to be told from other code is known by its signature.
+        signed = self.signature + self.lines
+        return bool(self.signature) and likeness.found_together(signed, text) == signed
+
+
+class MasterText:
+    """Its methods take text that `likeness.squash` has been over."""
+
+    def __init__(self, cells: Iterable[Cell], markers: CourseMarkers) -> None:
+        parts = [(cell, *_split(cell, markers)) for cell in cells]
+        shown = likeness.squash("".join(line for _, lines, _ in parts for line in lines))
+        self._secrets: list[_Secret] = []
+        self._frame: list[str] = []
+        self._visible_tests: list[str] = []
+        for cell, public, hidden in parts:
+            own, lines = (likeness.squashed_lines(p, cell.type == "code") for p in (public, hidden))
+            if cell.kind != "answer":
+                self._frame += own
+            if cell.kind == "test":
+                self._visible_tests += own
+            if lines := [line for line in lines if line not in shown]:
+                what = _KINDS.get(cell.kind, "the hidden tests")
+                title = f"{what} of {cell.name or f'cell {cell.number}'}"
+                signature = [line for line in own if line.startswith(("def", "class"))][:1]
+                self._secrets.append(_Secret(title, cell.kind not in _KINDS, lines, signature))
+
+    def resembled_by(self, text: str) -> Iterator[str]:
+        """Such as "the solution of NAME" and "the hidden tests of NAME"."""
+        return (secret.title for secret in self._secrets if secret.is_in(text))
+
+    def secret_in_copy(self, text: str, has_markers: bool) -> str:
+        """What the text gives away if it is this master in another form, and else "".
+
+        A copy has the questions or their visible tests too, which a lesson that shows an answer
+        on purpose has not.
+        """
+        is_framed = _has_half(text, self._frame)
+        if not self._secrets or not (is_framed or _has_half(text, self._visible_tests)):
+            return ""
+        titles = list(self.resembled_by(text))
+        if is_framed:
+            titles += [s.title for s in self._secrets if all(line in text for line in s.lines)]
+            titles += ["marked regions"] if has_markers else []
+        return next(iter(titles), "")
+
+
+def _split(cell: Cell, markers: CourseMarkers) -> tuple[list[str], list[str]]:
+    """The lines that students get, and those that they do not."""
+    lines = [(n, s) for n, s in enumerate(cell.source.split("\n"), 1) if not markers.occur_in(s)]
+    if cell.kind == "answer" and not markers.solution.occur_in(cell.source):
+        return [], [line for _, line in lines]
+    inside = set().union(*(kind.inside(cell.source) for kind in markers.kinds))
+    return [s for n, s in lines if n not in inside], [s for n, s in lines if n in inside]
+
+
+def _has_half(text: str, lines: list[str]) -> bool:
+    found = likeness.weight([line for line in lines if line in text])
+    return found >= max(_SMALLEST_FRAME, likeness.weight(lines) / 2)

@@ -1,0 +1,69 @@
+"""Command: return."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from grader.cli.console import Assignment, open_assignment, out, warn
+from grader.cli.grading import printable
+from grader.errors import GraderError
+
+app = typer.Typer()
+
+
+@app.command("return")
+def return_(
+    assignment: Assignment,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Leave it to `grader watch`, from this time; or none."),
+    ] = None,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask, although somebody still has time.")
+    ] = False,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Send no more pages, and take new hand-ins again.")
+    ] = False,
+) -> None:
+    """Let full feedback and marks go to students, after naming those who still have time."""
+    from grader.gradebook.term.due_dates import DueDates
+    from grader.reporting import returning
+    from grader.reporting.wording import counted
+
+    if at and undo:
+        raise GraderError("Give one of --at and --undo.")
+    course, name = open_assignment(assignment, "feedback")
+    if undo:
+        returning.reopen(course, name)
+        out.print(f"{name} is open again. Pages that were sent stay with their students.")
+        return
+    dates = DueDates(course, name)
+    waiting = dates.who_has_time()
+    if at and not (closes := returning.set_closing(course, name, at)):
+        out.print(f"{name} has no closing time.")
+        return
+    out.print(printable(waiting) or f"Nobody has time left to hand in {name}.")
+    if at and closes:
+        time = dates.settings.show(closes)
+        out.print(f"`grader watch {name}` returns it at {time}, or later if anyone still has time.")
+        return
+    if waiting and not (yes or dates.is_open) and sys.stdin.isatty():
+        typer.confirm("The others could pass the hints on to them. Return it now?", abort=True)
+    done = returning.return_assignment(course, name, lambda text: warn(printable(text)))
+    if done is None:
+        out.print(
+            f"Nothing was sent. `grader watch {name}` returns it when nobody has time left; or "
+            "run this again after the due date."
+        )
+        return
+    out.print(f"Returned {name}, with feedback for {counted(len(done.students), 'student')}.")
+    if done.held_back:
+        out.print(printable(f"Held back until their time is up: {', '.join(done.held_back)}."))
+    if done.in_exchange:
+        out.print(f"{len(done.in_exchange)} of them can now fetch it from the exchange.")
+    if len(done.in_exchange) < len(done.students):
+        out.print(
+            f"The pages are in {course.directory.feedback_directory}/. "
+            f"`grader feedback {name} --zip` packs them for an LMS."
+        )

@@ -1,0 +1,64 @@
+"""nbgrader's exchange, where it is a folder: finding hand-ins, and putting pages back."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from nbgrader.exchange import ExchangeFactory
+from nbgrader.exchange.default import ExchangeCollect
+from nbgrader.utils import notebook_hash
+
+from grader.course import Course
+from grader.files import RECEIPTS, write_atomically
+from grader.reporting.receipt import is_receipt
+from grader.text import short_text
+
+Pages = dict[str, bytes]  # by notebook
+
+
+def collector_of(course: Course) -> ExchangeCollect:
+    """It is never started: its traits say how the course collects."""
+    return ExchangeFactory(config=course.config).Collect(coursedir=course.directory)
+
+
+def exchange_folder(course: Course) -> Path | None:
+    """The course's own part of it. None if it has no id, or if the exchange is a plug-in's."""
+    collector = collector_of(course)
+    if isinstance(collector, ExchangeCollect) and course.directory.course_id:
+        return course.root / collector.root / course.directory.course_id
+    return None
+
+
+def inbound(exchange: Path, assignment: str) -> list[tuple[str, Path]]:
+    """Each hand-in, with the name under which it was made."""
+    split = ((name, *name.partition("+")) for name in os.listdir(exchange / "inbound"))
+    return [
+        (student, exchange / "inbound" / name)
+        for name, student, _, rest in split
+        if rest.startswith(f"{assignment}+") and student[:1] not in ("", ".")
+    ]
+
+
+def to_exchange(course: Course, exchange: Path, work: Path, pages: Pages) -> bool:
+    """As `nbgrader release_feedback` does, but also for a file that the student has renamed.
+
+    Returns False for work that did not come through the exchange."""
+    secret = short_text(work / RECEIPTS[1])
+    if not (secret and exchange.is_dir()):
+        return False
+    folder = exchange / "feedback"
+    with suppress(FileExistsError):
+        folder.mkdir()
+        folder.chmod(0o2771 if course.directory.groupshared else 0o711)  # none may list it
+    for name in {*pages, *(path.stem for path in work.glob("*.ipynb"))}:
+        page = pages.get(name) or next((p for n, p in pages.items() if n in name), None)
+        page = page or next(iter(pages.values()))
+        path = folder / f"{notebook_hash(secret=secret, notebook_id=name)}.html"
+        if not would_take_back(page, path):
+            write_atomically(path, page, 0o644)
+    return True
+
+
+def would_take_back(page: bytes, path: Path) -> bool:
+    """Whether the instructor has already given the full feedback there."""
+    return is_receipt(page) and path.is_file() and not is_receipt(path.read_bytes())
