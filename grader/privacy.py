@@ -11,7 +11,8 @@ from grader.sharing import close, keep_out_of_git
 # Folders of our own making. A course may have others of these names, so each is known by a file.
 _OURS = {".grader": "*", "reports": "*.html", "solutions": "**/*-solutions.ipynb"}
 _SECRET = ("answers", ".git", ".grader-backups", "downloaded")  # git's history has the masters
-_STEPS = ("source", "submitted", "autograded", "feedback", "solution")
+_OF_MASTERS = ("source", "source_with_tests", "solution")
+_STEPS = (*_OF_MASTERS, "submitted", "autograded", "feedback")
 
 
 def close_course(directory: CourseDirectory, gradebook: Path | None) -> None:
@@ -27,7 +28,7 @@ def close_course(directory: CourseDirectory, gradebook: Path | None) -> None:
 
 def _folders_of(directory: CourseDirectory, step: str) -> Iterator[Path]:
     """The topmost that hold this step alone, whatever the course's `directory_structure`."""
-    student = "." if step in ("source", "solution") else "\0"
+    student = "." if step in _OF_MASTERS else "\0"
     name = getattr(directory, f"{step}_directory")
     whole = Path(directory.format_path(name, student, "\0"))
     release = Path(directory.format_path(directory.release_directory, ".", "\0"))

@@ -144,6 +144,8 @@ def _a_whole_week(top, shared):
     form = load_blueprint(course, "tiny").notebooks["tiny"]
     work = nbformat.writes(form.answered({**WRONG, "written_why": "Sample's essay."})).encode()
     parcel = exchange.begin(top / "exchange/c/inbound", "samplea", "tiny", work).seal()
+    forged = exchange.begin(parcel.folder.parent, "samplea", "tiny", b"{").seal()
+    os.chown(forged.folder, STRANGER, STRANGER)
     write_zip(course.root / "all.zip", {"sampleb_4101_90001_tiny.ipynb": work})
     for command in (
         "nbgrader collect tiny",
@@ -175,5 +177,5 @@ def _a_whole_week(top, shared):
     if shared:
         assert "samplea" in read_by(STAFF, "cat", course.root / "reports/tiny.html")
     pages = (top / "exchange/c/feedback").glob("*.html")
-    assert "is not doubled" in parcel.page()
+    assert "is not doubled" in parcel.page() and not forged.page()
     assert all("Feedback" in read_by(STRANGER, "cat", page) for page in pages)

@@ -71,6 +71,7 @@ def release_feedback(start: Start, part: Any, course: Course) -> Any:
 
 def collect(start: Start, part: Any, course: Course) -> Any:
     if isinstance(part, ExchangeCollect):
+        _pass_over_impostors(part)
         copy = part.do_copy
         part.do_copy = lambda source, target: _copy_own_files(copy, Path(source), target, part.log)
     try:
@@ -80,12 +81,29 @@ def collect(start: Start, part: Any, course: Course) -> Any:
         course.close_to_others()
 
 
+def _pass_over_impostors(part: Any) -> None:
+    """nbgrader warns of work under another account's name, and collects it all the same."""
+    from grader.reporting.returning.exchange import why_not_theirs
+
+    read, choose = part._path_to_record, part.init_src
+
+    def read_ours(path: str) -> dict[str, Any]:
+        record = read(path)
+        if doubt := why_not_theirs(part, record["username"], Path(path)):
+            part.log.warning("%s", doubt)
+            record["username"] = ""  # so that it does not compete with the student's own
+        return record
+
+    def choose_ours() -> None:
+        choose()
+        part.src_records = [record for record in part.src_records if record["username"]]
+
+    part._path_to_record, part.init_src = read_ours, choose_ours
+
+
 def _copy_own_files(copy: Callable[[Path, str], None], source: Path, target: str, log: Any) -> None:
     """nbgrader follows links with the instructor's rights, so one could bring the master, or a
     classmate's work, into a student's submission."""
-    if source.is_symlink():
-        log.warning("%s is a link, and is not collected.", source)
-        return
     with tempfile.TemporaryDirectory(prefix="grader-collecting-") as folder:
         # Judged in a copy, since the student can change the original at any moment.
         staged = Path(shutil.copytree(source, Path(folder, "work").resolve(), symlinks=True))

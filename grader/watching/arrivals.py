@@ -5,9 +5,7 @@ The folders are polled: they are often on NFS, which tells one machine nothing o
 
 import hashlib
 import os
-import pwd
 import shutil
-import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -21,7 +19,12 @@ from grader.course import Course
 from grader.files import RECEIPTS, content_digest, list_files, replacing_folder
 from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.repair.reading import Unreadable, check_size, read_notebook
-from grader.reporting.returning.exchange import collector_of, exchange_folder, inbound
+from grader.reporting.returning.exchange import (
+    collector_of,
+    exchange_folder,
+    inbound,
+    why_not_theirs,
+)
 from grader.text import short_text
 
 # How long a folder must stay the same: one in submitted/, and one that looks half written.
@@ -57,7 +60,7 @@ class Inbox:
         self._taken: dict[Path, Signature] = {}
         collector, self.exchange = collector_of(course), exchange_folder(course)
         self.prefers_punctual = bool(collector.before_duedate)
-        self._checks_owner = bool(collector.check_owner)
+        self._collector = collector
         if not isinstance(collector, ExchangeCollect):
             warn("This course's exchange is not a folder, so only submitted/ is watched.")
 
@@ -98,24 +101,10 @@ class Inbox:
         for student, folder in found:
             if folder not in self._taken and student not in excluded:
                 with suppress(OSError):
-                    if self._is_from(student, folder):
+                    if doubt := why_not_theirs(self._collector, student, folder):
+                        self._warn(doubt)
+                    else:
                         yield student, folder
-
-    def _is_from(self, student: str, folder: Path) -> bool:
-        """Anyone can hand in under any name, and would use up that student's attempts."""
-        status = folder.lstat()
-        if not stat.S_ISDIR(status.st_mode):
-            return False
-        if not self._checks_owner or status.st_uid in (0, os.getuid()):
-            return True
-        with suppress(KeyError):
-            if pwd.getpwnam(student).pw_uid == status.st_uid:
-                return True
-        self._warn(
-            f"{folder} does not belong to the account {student}, so it is left alone. If accounts "
-            "and student ids differ here, set c.ExchangeCollect.check_owner = False."
-        )
-        return False
 
     def _has_settled(self, folder: Path) -> bool:
         now, signature = time.monotonic(), signature_of(folder)

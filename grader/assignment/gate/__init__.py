@@ -17,8 +17,8 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions
 
 from grader.assignment.conversion import masters
-from grader.assignment.gate import likeness
 from grader.assignment.gate.clearing import clear, marker_faults, only_mentions
+from grader.assignment.gate.likeness import Searched
 from grader.assignment.gate.master_text import MasterText
 from grader.assignment.gate.misspellings import misspelt_markers
 from grader.assignment.gate.unpacking import Unsearchable, unpacked, words_of
@@ -111,15 +111,15 @@ class Gate:
             yield from ((None, f"in the released cell {known_by}, {fault}") for fault in faults)
         # With no answer cells, nothing of it is cleared.
         if not any(Cell(cell).kind == "answer" for cell in master.cells):
-            text = likeness.squash("\n".join(cell.source for cell in release.cells))
+            text = Searched("\n".join(cell.source for cell in release.cells))
             if copy := self._copy_of_master(text, False, but=path):
                 yield None, f"it holds {copy}, and has no answer cell to clear. {IF_MEANT}"
 
     def resemblances(self, text: str, assignment: str | None = None) -> list[str]:
         """The solutions, hidden tests and rubrics that a text looks like."""
-        squashed = likeness.squash(words_of(text))
+        searched = Searched(words_of(text))
         chosen = (m for (name, _), m in self._masters.items() if assignment in (None, name))
-        return list(dict.fromkeys(title for m in chosen for title in m.resembled_by(squashed)))
+        return list(dict.fromkeys(title for m in chosen for title in m.resembled_by(searched)))
 
     def is_exempt(self, path: str) -> bool:
         return any(map(PurePosixPath(path).match, filter(None, self._course.settings.hand_out)))
@@ -137,8 +137,8 @@ class Gate:
             raise SecretFile(path, "a gradebook")
         bare = text.replace("\0", "")
         has_regions = self._has_regions(bare)
-        squashed = likeness.squash(words_of(text)) if _is_prose(text) else ""
-        if copy := self._copy_of_master(squashed, has_regions):
+        searched = Searched(words_of(text) if _is_prose(text) else "")
+        if copy := self._copy_of_master(searched, has_regions):
             raise SecretFile(path, copy)
         if has_regions and (not is_plain or '"cell_type"' in bare):
             raise SecretFile(path, "marked regions that cannot be removed")
@@ -169,9 +169,9 @@ class Gate:
                 raise Refused(f"{place}:", fault)
         return [f"{path} holds {title}" for title in self.resemblances(text)]
 
-    def _copy_of_master(self, squashed: str, has_regions: bool, but: str = "") -> str:
+    def _copy_of_master(self, text: Searched, has_regions: bool, but: str = "") -> str:
         for (_, path), master in self._masters.items():
-            if path != but and (secret := master.secret_in_copy(squashed, has_regions)):
+            if path != but and (secret := master.secret_in_copy(text, has_regions)):
                 return f"{secret}, as a copy of {path}"
         return ""
 

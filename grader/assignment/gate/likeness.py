@@ -2,12 +2,30 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 # Shorter than this, a passage such as `return x.sum()` could stand anywhere by chance.
 DISTINCTIVE = 30
 _MOST = 0.6
 _LONG = 250
+_WORD = re.compile(r"[A-Za-z]+")
 _LAYOUT = re.compile(r"[\s,#\\]+")
+
+
+class Searched:
+    """A text, in the two forms in which passages are looked for."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Enough to rule nearly every passage out, which keeps a large data set quick."""
+        return frozenset(_WORD.findall(self.text))
+
+    @cached_property
+    def squashed(self) -> str:
+        return squash(self.text)
 
 
 def squash(text: str) -> str:
@@ -16,12 +34,17 @@ def squash(text: str) -> str:
 
 
 def squashed_lines(lines: Iterable[str], code: bool) -> list[str]:
-    """Each line that says something, squashed, once. Comments and imports say nothing."""
+    """Each line that says something, squashed, once."""
+    return list(dict.fromkeys(map(squash, telling_lines(lines, code))))
+
+
+def telling_lines(lines: Iterable[str], code: bool) -> list[str]:
+    """Comments and imports say nothing."""
     if code:
         lines = (
             re.sub(r"(^\s*|\s+)#[^\"']*$|^\s*(#|import |from \S+ import ).*", "", x) for x in lines
         )
-    return list(dict.fromkeys(line for line in map(squash, lines) if len(line) > 3))
+    return [line for line in lines if len(squash(line)) > 3]
 
 
 def found_together(lines: list[str], text: str) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from grader.assignment.gate import likeness
+from grader.assignment.gate.likeness import Searched
 from grader.assignment.regions import CourseMarkers
 from grader.kit.cells import Cell
 
@@ -40,12 +41,12 @@ class _Secret:
 
 
 class MasterText:
-    """Its methods take text that `likeness.squash` has been over."""
-
     def __init__(self, cells: Iterable[Cell], markers: CourseMarkers) -> None:
         parts = [(cell, *_split(cell, markers)) for cell in cells]
         shown = likeness.squash("".join(line for _, lines, _ in parts for line in lines))
         self._secrets: list[_Secret] = []
+        # By the longest word of a line: the line's words, and the place of its secret.
+        self._index: dict[str, list[tuple[frozenset[str], int]]] = {}
         self._frame: list[str] = []
         self._visible_tests: list[str] = []
         for cell, public, hidden in parts:
@@ -58,26 +59,42 @@ class MasterText:
                 what = _KINDS.get(cell.kind, "the hidden tests")
                 title = f"{what} of {cell.name or f'cell {cell.number}'}"
                 signature = [line for line in own if line.startswith(("def", "class"))][:1]
+                telling = likeness.telling_lines(hidden, cell.type == "code")
+                worded = [
+                    Searched(line).words for line in telling if likeness.squash(line) in lines
+                ]
+                for words in [each for each in worded if len(each) > 1] or worded:
+                    longest = max(sorted(words), key=len, default="")
+                    self._index.setdefault(longest, []).append((words, len(self._secrets)))
                 self._secrets.append(_Secret(title, cell.kind not in _KINDS, lines, signature))
 
-    def resembled_by(self, text: str) -> Iterator[str]:
+    def resembled_by(self, text: Searched) -> Iterator[str]:
         """Such as "the solution of NAME" and "the hidden tests of NAME"."""
-        return (secret.title for secret in self._secrets if secret.is_in(text))
+        return (secret.title for secret in self._possibly_in(text) if secret.is_in(text.squashed))
 
-    def secret_in_copy(self, text: str, has_markers: bool) -> str:
+    def secret_in_copy(self, text: Searched, has_markers: bool) -> str:
         """What the text gives away if it is this master in another form, and else "".
 
         A copy has the questions or their visible tests too, which a lesson that shows an answer
         on purpose has not.
         """
-        is_framed = _has_half(text, self._frame)
-        if not self._secrets or not (is_framed or _has_half(text, self._visible_tests)):
+        possible = self._possibly_in(text)
+        if not (possible or (has_markers and self._secrets)):
+            return ""
+        is_framed = _has_half(text.squashed, self._frame)
+        if not (is_framed or _has_half(text.squashed, self._visible_tests)):
             return ""
         titles = list(self.resembled_by(text))
         if is_framed:
-            titles += [s.title for s in self._secrets if all(line in text for line in s.lines)]
+            titles += [s.title for s in possible if all(line in text.squashed for line in s.lines)]
             titles += ["marked regions"] if has_markers else []
         return next(iter(titles), "")
+
+    def _possibly_in(self, text: Searched) -> list[_Secret]:
+        """Those with a line of which the text has every word."""
+        keys = {key for key in self._index if not key or key in text.words}
+        places = {place for key in keys for words, place in self._index[key] if words <= text.words}
+        return [self._secrets[place] for place in sorted(places)]
 
 
 def _split(cell: Cell, markers: CourseMarkers) -> tuple[list[str], list[str]]:

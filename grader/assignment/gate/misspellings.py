@@ -20,9 +20,13 @@ _COMMENT = re.compile(r"#|//|/\*|<!--|%|--")
 def misspelt_markers(source: str, markers: CourseMarkers) -> Iterator[str]:
     """A fault for each such line. What is hidden from everyone is passed over."""
     spellings = _spellings(markers)
-    hidden = markers.hidden.inside(source) | markers.scheme.inside(source)
+    hidden: set[int] = set()
+    if markers.occur_in(source):
+        hidden = markers.hidden.inside(source) | markers.scheme.inside(source)
     for number, line in enumerate(source.split("\n"), 1):
-        if len(line) > _LONGEST_LINE or number in hidden or markers.occur_in(line):
+        if len(line) > _LONGEST_LINE or number in hidden or not _WORD.search(line):
+            continue
+        if markers.occur_in(line):
             continue
         comment = _COMMENT.search(line, 1)
         for part in [line, line[comment.start() :]] if comment else [line]:

@@ -1,6 +1,7 @@
 """nbgrader's exchange, where it is a folder: finding hand-ins, and putting pages back."""
 
 import os
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,6 +38,24 @@ def inbound(exchange: Path, assignment: str) -> list[tuple[str, Path]]:
         for name, student, _, rest in split
         if rest.startswith(f"{assignment}+") and student[:1] not in ("", ".")
     ]
+
+
+def why_not_theirs(collector: ExchangeCollect, student: str, folder: Path) -> str:
+    """Anyone can hand in under any name, and would then get that student's feedback."""
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode):
+        return f"{folder} is a link or a file, so it is left alone."
+    if not collector.check_owner or status.st_uid in (0, os.getuid()):
+        return ""
+    import pwd  # Windows has neither it nor the exchange
+
+    with suppress(KeyError):
+        if pwd.getpwnam(student).pw_uid == status.st_uid:
+            return ""
+    return (
+        f"{folder} does not belong to the account {student}, so it is left alone. If accounts "
+        "and student ids differ here, set c.ExchangeCollect.check_owner = False."
+    )
 
 
 def to_exchange(course: Course, exchange: Path, work: Path, pages: Pages) -> bool:
