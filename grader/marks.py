@@ -13,6 +13,8 @@ FlagKind = Literal[
     "unreadable", "repaired", "ambiguous", "timeout", "crash", "tampering", "timestamp",
     "manual-mark", "error", "unconfirmed", "marker",
 ]  # fmt: skip
+# What sets the flag that Formgrader shows. A repair or a crash is settled without a person.
+FOR_REVIEW: set[FlagKind] = {"unreadable", "ambiguous", "timeout", "tampering", "unconfirmed"}
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,13 @@ class StudentResult(Marks):
     excused: bool = False  # the work counts in no total
     group: str = ""
     filed_under: str = ""  # whose folder and gradebook rows hold the work, if not their own
+    penalties: dict[str, float] = field(default_factory=dict)  # the late penalty, by notebook
+    not_final: list[str] = field(default_factory=list)  # the reasons
+    is_due: bool = True  # else it counts in no total yet
+
+    @property
+    def is_final(self) -> bool:
+        return not self.not_final
 
     @property
     def holder(self) -> str:

@@ -3,6 +3,7 @@
 import builtins
 import copy
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -70,6 +71,19 @@ class Form(Frame[Slot]):
             if utils.is_solution(cell):
                 cell.source = answers.get(grade_id(cell), cell.source)
         return notebook
+
+    def added_below(self, cells: Sequence[Cell], name: str) -> list[Cell]:
+        """Of a graded notebook, the student's own cells that go with this answer or task."""
+        at = next((index for index, cell in enumerate(cells) if cell.name == name), len(cells))
+        given, added = {slot.released.strip() for slot in self.slots}, []
+        for cell in cells[at + 1 :]:
+            if cell.kind == "plain" and cell.source.strip() not in {*given, ""}:
+                added.append(cell)
+            elif cell.kind in ("answer", "task") or (
+                cells[at].kind != "task" and cell.source.strip()
+            ):
+                break
+        return added
 
     @cached_property
     def provided(self) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ def restore(
         bool, typer.Option("--accept", help="Restore nothing: go on with the course as it is.")
     ] = False,
 ) -> None:
-    """Put back a lost gradebook, or lost parts of .grader/, from .grader-backups/."""
+    """Put back a lost gradebook, or lost files of .grader/, from .grader-backups/."""
     from grader.gradebook.backups import restoring
 
     if accept and backup:

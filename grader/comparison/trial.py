@@ -105,7 +105,7 @@ def _copy_gradebook(trial: TrialCourse, target: Path, needs_marks: bool) -> None
             with contextlib.suppress(FileNotFoundError):
                 shutil.copyfile(f"{path}{suffix}", f"{target}{suffix}")
         return
-    target.write_bytes(take_image(url, trial.settings.lock_seconds)[0] or b"")
+    target.write_bytes(take_image(url, trial.settings.lock_seconds).content)
 
 
 def _copy_assignment(trial: TrialCourse, name: str) -> None:

@@ -6,6 +6,7 @@ Each function stands in for the method of `NbGraderAPI` of its name, which it ge
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 
@@ -13,15 +14,16 @@ from dateutil.tz import gettz
 from nbgrader.api import SubmittedAssignment
 from sqlalchemy import select
 
+from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
-from grader.formgrader.corrections import Correction, Corrections, find_corrections
+from grader.formgrader.corrections import Row, show_average, show_standing
 from grader.gradebook.deadlines import Schedule
-from grader.gradebook.records import load_record
-from grader.gradebook.results import is_resubmitted
+from grader.gradebook.records import load_records
+from grader.gradebook.results import Standings, is_resubmitted
 from grader.gradebook.timestamps import read_stamp
+from grader.marks import StudentResult
 
-Row = dict[str, Any]
 STAND_INS: dict[str, Callable[..., Any]] = {}
 
 
@@ -43,11 +45,11 @@ def zone_of(api: Any) -> tuple[tzinfo, str]:
 
 def unreadable_work(course: Course, assignment: str) -> dict[str, str]:
     """By student, why their work has no marks, and so no place in the gradebook."""
-    records = {s: load_record(course, assignment, s) for s in course.submitters(assignment)}
+    records = load_records(course, assignment, course.submitters(assignment))
     return {
         student: "; ".join(record.marks.notes) or "no notebook was handed in"
         for student, record in records.items()
-        if record and record.status in ("unreadable", "missing")
+        if record.status in ("unreadable", "missing")
         if not is_resubmitted(course, assignment, student, record)
     }
 
@@ -69,15 +71,11 @@ def get_autograded_students(stock: Any, api: Any, assignment_id: str) -> set[str
     query = select(SubmittedAssignment.student_id).where(SubmittedAssignment.name == assignment_id)
     with api.gradebook as gradebook:
         entered = gradebook.db.scalars(query).all()
-    records = {student: load_record(course, assignment_id, student) for student in entered}
+    records = load_records(course, assignment_id, entered)
     for student, record in records.items():
-        if (
-            record
-            and record.status == "graded"
-            and course.autograded_dir(student, assignment_id).is_dir()
-        ):
+        if record.status == "graded" and course.autograded_dir(student, assignment_id).is_dir():
             graded |= set() if is_resubmitted(course, assignment_id, student, record) else {student}
-    unknown = {student for student, record in records.items() if not record}
+    unknown = set(entered) - records.keys()
     return graded | (stock(api, assignment_id) & unknown if unknown else set())
 
 
@@ -111,17 +109,16 @@ def get_submissions(stock: Any, api: Any, assignment_id: str) -> list[Row]:
 def get_notebook_submissions(
     stock: Any, api: Any, assignment_id: str, notebook_id: str
 ) -> list[Row]:
-    found = _corrections(api, assignment_id)
-    rows = stock(api, assignment_id, notebook_id)
-    return [_corrected(row, found.of(row["student"], notebook_id)) for row in rows]
+    found, rows = _standings(api, assignment_id), stock(api, assignment_id, notebook_id)
+    return [_shown(row, found, row["student"], notebook_id) for row in rows]
 
 
 @_stands_in
 def get_student_notebook_submissions(
     stock: Any, api: Any, student_id: str, assignment_id: str
 ) -> list[Row]:
-    found, rows = _corrections(api, assignment_id), stock(api, student_id, assignment_id)
-    return [_corrected(row, found.of(student_id, row["name"])) for row in rows]
+    found, rows = _standings(api, assignment_id, student_id), stock(api, student_id, assignment_id)
+    return [_shown(row, found, student_id, row["name"]) for row in rows]
 
 
 @_stands_in
@@ -137,8 +134,8 @@ def get_student(stock: Any, api: Any, student_id: str, submitted: Any = None) ->
 
 @_stands_in
 def get_notebooks(stock: Any, api: Any, assignment_id: str) -> list[Row]:
-    found = _corrections(api, assignment_id)
-    return [_averaged(row, found, row["name"]) for row in stock(api, assignment_id)]
+    found = _standings(api, assignment_id, judged=False).values()
+    return [show_average(row, found, row["name"]) for row in stock(api, assignment_id)]
 
 
 @_stands_in
@@ -148,7 +145,8 @@ def get_assignment(stock: Any, api: Any, assignment_id: str, released: Any = Non
     due = datetime.fromisoformat(row["duedate"]) if row["duedate"] else None
     with suppress(GraderError), api.gradebook as gradebook:  # the page's notice gives the fault
         due = Schedule(course_of(api), gradebook, assignment_id).due
-    _averaged(row, _corrections(api, assignment_id))
+    if row["num_submissions"]:
+        show_average(row, _standings(api, assignment_id, judged=False).values())
     zone, name = zone_of(api)
     local = due and due.replace(tzinfo=UTC).astimezone(zone)
     # By name, since an offset would be wrong for a date that is moved past a change of the clocks.
@@ -177,12 +175,13 @@ STAND_INS |= dict.fromkeys(
 
 
 def _mend_submissions(api: Any, assignment: str, rows: list[Row]) -> list[Row]:
-    found, zone = _corrections(api, assignment), zone_of(api)[0]
+    only = rows[0]["student"] if len(rows) == 1 else None
+    found, zone = _standings(api, assignment, only), zone_of(api)[0]
     is_whole = all(row["autograded"] or not row["submitted"] for row in rows)
     unreadable = {} if is_whole else unreadable_work(course_of(api), assignment)
     for row in rows:
         if row["autograded"]:
-            _corrected(row, found.of(row["student"]))
+            _shown(row, found, row["student"])
         if row["timestamp"]:
             local = datetime.fromisoformat(row["timestamp"]).replace(tzinfo=UTC).astimezone(zone)
             row["display_timestamp"] = local.strftime(api.timestamp_format)
@@ -193,27 +192,42 @@ def _mend_submissions(api: Any, assignment: str, rows: list[Row]) -> list[Row]:
 def _mend_students(api: Any, rows: list[Row]) -> list[Row]:
     with api.gradebook as gradebook:
         names = [assignment.name for assignment in gradebook.assignments]
-    found = [_corrections(api, name) for name in names]
-    return [
-        _corrected(row, sum((each.of(row["id"]) for each in found), Correction())) for row in rows
-    ]
+    only = rows[0]["id"] if len(rows) == 1 else None
+    found = {name: _standings(api, name, only, judged=False) for name in names}
+    with api.gradebook as gradebook:
+        # An assignment whose master has left the course has only nbgrader's sums.
+        others = [gradebook.find_assignment(name) for name in names if not found[name]]
+        for row in rows:
+            show_standing(row, (each[row["id"]] for each in found.values() if row["id"] in each))
+            theirs = (s for each in others for s in each.submissions if s.student_id == row["id"])
+            row["score"] += sum(submission.score for submission in theirs)
+            row["max_score"] = sum(_max_score(gradebook, name, found[name]) for name in names)
+    return rows
 
 
-def _corrected(row: Row, by: Correction) -> Row:
-    raw = row["score"] + by.score
-    row.update(raw_score=raw, late_penalty=by.penalty, score=max(0.0, raw - by.penalty))
-    row["max_score"] = row["max_score"] and row["max_score"] + by.maximum
-    return row
+def _max_score(gradebook: Any, assignment: str, found: dict[str, StudentResult]) -> float:
+    result = next(iter(found.values()), None)
+    return result.max_score if result else gradebook.find_assignment(assignment).max_score
 
 
-def _averaged(row: Row, found: Corrections, notebook: str = "") -> Row:
-    each = [found.of(student, notebook) for student in found.by_student]
-    row["average_score"] += sum(by.score - by.penalty for by in each) / (len(each) or 1)
-    row["max_score"] += found.of("", notebook).maximum
-    return row
+def _shown(row: Row, found: dict[str, StudentResult], student: str, notebook: str = "") -> Row:
+    if student not in found:
+        return row | {"raw_score": row["score"], "late_penalty": 0.0, "not_final": []}
+    return show_standing(row, [found[student]], notebook)
 
 
-def _corrections(api: Any, assignment: str) -> Corrections:
-    with suppress(GraderError), api.gradebook as gradebook:  # the page's notice gives the fault
-        return find_corrections(course_of(api), gradebook, assignment)
-    return Corrections()
+def _standings(
+    api: Any, assignment: str, student: str | None = None, judged: bool = True
+) -> dict[str, StudentResult]:
+    """By the ids of people, and of groups."""
+    with suppress(GraderError):  # the page's notice gives the fault
+        course = course_of(api)
+        standings = Standings(
+            course, load_blueprint(course, assignment), [student] if student else None
+        )
+        people = standings.judged() if judged else standings.by_person()
+        of_groups = {
+            r.holder: replace(standings.results[r.holder], not_final=r.not_final) for r in people
+        }
+        return standings.results | of_groups | {result.student: result for result in people}
+    return {}

@@ -16,7 +16,9 @@ from sqlalchemy import (
     URL,
     Column,
     Connection,
+    Engine,
     MetaData,
+    NullPool,
     String,
     Table,
     create_engine,
@@ -89,36 +91,43 @@ def open_gradebook(
         elif not path.exists() or not path.stat().st_size:
             _create(path, for_group)
         with Gradebook(_patient(db_url, wait_seconds), course_id or "default_course") as gradebook:
-            if gradebook.engine.dialect.name == "postgresql":
-                _limit_waiting(gradebook, wait_seconds)
+            gradebook.db.commit()
+            _limit_waiting(gradebook.engine, wait_seconds)
             yield gradebook
 
 
 @contextmanager
 def connect(db_url: str, wait_seconds: float, **options: str) -> Iterator[Connection]:
     """One transaction, without nbgrader, which writes to any gradebook that it opens."""
-    with explained(db_url):
-        try:
-            engine = create_engine(_patient(db_url, wait_seconds), **options)
-        except NoSuchModuleError:
-            raise GraderError(
-                f"{_SETTING} names an unknown kind of database, {_parse(db_url).drivername!r}: "
-                "begin it with sqlite:/// or postgresql://."
-            ) from None
-        except ImportError as error:
-            package = error.name or "psycopg"
-            package = {"psycopg": "'psycopg[binary]'", "psycopg2": "psycopg2-binary"}.get(
-                package, package
-            )
-            raise GraderError(
-                f"Cannot use {gradebook_name(db_url)}, since its driver is not installed: "
-                f"run `pip install {package}`."
-            ) from None
-        try:
-            with engine.begin() as connection:
-                yield connection
-        finally:
-            engine.dispose()
+    engine = make_engine(db_url, wait_seconds, **options)
+    try:
+        with explained(db_url), engine.begin() as connection:
+            yield connection
+    finally:
+        engine.dispose()
+
+
+def make_engine(db_url: str, wait_seconds: float, **options: str) -> Engine:
+    # A file may be replaced at any time, so no connection to one is kept.
+    pool: dict = {"poolclass": NullPool} if sqlite_file(db_url) else {"pool_pre_ping": True}
+    try:
+        engine = create_engine(_patient(db_url, wait_seconds), **pool, **options)
+    except NoSuchModuleError:
+        raise GraderError(
+            f"{_SETTING} names an unknown kind of database, {_parse(db_url).drivername!r}: "
+            "begin it with sqlite:/// or postgresql://."
+        ) from None
+    except ImportError as error:
+        package = error.name or "psycopg"
+        package = {"psycopg": "'psycopg[binary]'", "psycopg2": "psycopg2-binary"}.get(
+            package, package
+        )
+        raise GraderError(
+            f"Cannot use {gradebook_name(db_url)}, since its driver is not installed: "
+            f"run `pip install {package}`."
+        ) from None
+    _limit_waiting(engine, wait_seconds)
+    return engine
 
 
 @contextmanager
@@ -172,11 +181,11 @@ def _patient(db_url: str, wait_seconds: float) -> URL:
     return url
 
 
-def _limit_waiting(gradebook: Gradebook, seconds: float) -> None:
+def _limit_waiting(engine: Engine, seconds: float) -> None:
     # For each transaction, since a pooler in front of the server may refuse it as an option.
     limit = f"SET LOCAL lock_timeout = {max(1, int(seconds * 1000))}"
-    gradebook.db.commit()
-    event.listen(gradebook.engine, "begin", lambda connection: connection.exec_driver_sql(limit))
+    if engine.dialect.name == "postgresql":
+        event.listen(engine, "begin", lambda connection: connection.exec_driver_sql(limit))
 
 
 def _create(path: Path, for_group: bool) -> None:

@@ -11,6 +11,7 @@ from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.backups.signs import lost_rule
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import parse_due, parse_extension
+from grader.gradebook.store.decisions import InForce, add_decisions, differences
 from grader.gradebook.term.history import keeping_history
 from grader.gradebook.term.returns import load_returns
 
@@ -93,7 +94,10 @@ def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[
             lines.append(line + " (from the LMS)" * (grant == schedule.granted_in_lms.get(student)))
         for submission in sorted(schedule.submissions, key=lambda each: each.student_id):
             if not policy.forgives(lateness := schedule.lateness(submission)):
-                late_by, cost = str(lateness).partition(".")[0], schedule.cost(submission)
+                late_by, cost = (
+                    str(lateness).partition(".")[0],
+                    sum(schedule.costs(submission).values()),
+                )
                 lines.append(f"Late: {submission.student_id}, by {late_by}, penalty {cost:g}")
         problems = (each for each in schedule.extensions if each.problem)
         return lines, [
@@ -107,8 +111,18 @@ def _editing(course: Course, assignment: str) -> Iterator[Schedule]:
     with course.lock(), keeping_history(course, assignment), course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(assignment)
         schedule = Schedule(course, gradebook, assignment)
-        unexplained = schedule.unexplained_penalties()
+        unexplained, before = schedule.unexplained_penalties(), _decided(schedule)
         yield schedule
+        add_decisions(gradebook.db, assignment, differences(before, _decided(schedule)))
         if unexplained and schedule.state.get("policy", {}).get("percent_per_day") is None:
             logging.getLogger("grader").warning("Warning: %s", lost_rule(schedule, unexplained))
         schedule.write()
+
+
+def _decided(schedule: Schedule) -> InForce:
+    policy, extensions = (schedule.state.get(key, {}) for key in ("policy", "extensions"))
+    return {
+        **({("due date", "", ""): schedule.settings.show(schedule.due)} if schedule.due else {}),
+        **{(name.replace("_", " "), "", ""): f"{value:g}" for name, value in policy.items()},
+        **{("extension", who, ""): text for who, text in extensions.items()},
+    }

@@ -18,7 +18,7 @@ from grader.errors import GraderError, suggestion
 from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
 from grader.gradebook.names import id_key, index, name_key
 from grader.gradebook.receipts import load_receipts
-from grader.gradebook.stored import FileFormat
+from grader.gradebook.store.documents import Documents
 from grader.gradebook.term.returns import load_returns
 from grader.gradebook.term.rulings import load_rulings
 from grader.gradebook.term.waivers import counted, earned, waived_cells
@@ -32,7 +32,7 @@ class _State(TypedDict, total=False):
     written: list[str]
 
 
-_FILE = FileFormat(_State, "restore it from a backup")
+DEADLINES = Documents("deadline", _State)
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,9 @@ class Schedule:
     def __init__(self, course: Course, gradebook: Gradebook, assignment: str) -> None:
         self.course, self.gradebook, self.assignment = course, gradebook, assignment
         self.settings = Deadlines.of(course)
-        self._path = course.state_dir / "deadlines" / f"{assignment}.json"
-        self.state: Any = _FILE.read(self._path) or {}
+        stored = DEADLINES.read(course, assignment)
+        self.state: Any = stored or {}
+        self._is_stored = stored is not None
         self.rulings = load_rulings(course, assignment)
         self.row = gradebook.db.query(Assignment).filter_by(name=assignment).one_or_none()
 
@@ -98,6 +99,11 @@ class Schedule:
             "plugin_class" in config.get("AssignLatePenalties", {})
             or config.get("LateSubmissionPlugin", {}).get("penalty_method", "none") != "none"
         )
+
+    @property
+    def is_timed(self) -> bool:
+        """Whether the time of handing in can cost anything."""
+        return bool(self.due and self.penalises)
 
     def find(self, who: str) -> list[str]:
         """The students with this id, or failing that this LMS id, login, address or name."""
@@ -158,12 +164,14 @@ class Schedule:
             penalty = self._plugin.late_submission_penalty(student, score, lateness.total_seconds())
             return None if penalty is None else min(max(penalty, 0), score)
 
-    def cost(self, submission: SubmittedAssignment) -> float:
-        return sum((self.penalty(submission, each) or 0.0 for each in submission.notebooks), 0.0)
+    def costs(self, submission: SubmittedAssignment) -> dict[str, float]:
+        """By notebook, the penalties that there are."""
+        penalties = ((each, self.penalty(submission, each)) for each in submission.notebooks)
+        return {each.name: penalty for each, penalty in penalties if penalty}
 
     def unexplained_penalties(self) -> dict[str, float]:
-        """Those in the gradebook when there is no rule, nor a file that once held one."""
-        if self.penalises or self._path.exists():
+        """Those in the gradebook when there is no rule, nor a sign that there once was one."""
+        if self.penalises or self._is_stored:
             return {}
         costs = {
             each.student_id: sum(n.late_submission_penalty or 0 for n in each.notebooks)
@@ -178,14 +186,10 @@ class Schedule:
             submission.extension = self.extension(submission)
             for notebook in submission.notebooks:
                 notebook.late_submission_penalty = self.penalty(submission, notebook)
-        # Listed before the commit and struck off after it, so that a crash loses track of none.
-        self._save(written={*self.state.get("written", []), *self.grants})
+        if self.grants or any(self.state.values()) or self._is_stored:
+            state = self.state | {"written": sorted(self.grants)}
+            DEADLINES.write(self.course, self.assignment, state, db=self.gradebook.db)
         self.gradebook.db.commit()
-        self._save(written=set(self.grants))
-
-    def _save(self, written: set[str]) -> None:
-        if written or any(self.state.values()) or self._path.exists():
-            _FILE.write(self._path, self.state | {"written": sorted(written)})
 
     @cached_property
     def grants(self) -> dict[str, timedelta | datetime]:
@@ -256,47 +260,43 @@ def apply_deadlines(course: Course, assignment: str) -> None:
         Schedule(course, gradebook, assignment).write()
 
 
-def late_penalties(course: Course, assignment: str) -> dict[str, float]:
-    """Each student's penalty as of now, also if marks or dates were edited since grading."""
-    with course.gradebook() as gradebook:
-        schedule = Schedule(course, gradebook, assignment)
-        return {each.student_id: schedule.cost(each) for each in schedule.submissions}
+def deadline_flags(schedule: Schedule) -> Iterator[tuple[str, Flag, bool]]:
+    """What the instructor should know about how and when a student's work came in, and whether it
+    could change their penalty."""
+    for student, text, matters in _doubts(schedule):
+        yield student, Flag("timestamp", text), matters and schedule.is_timed
 
 
-def deadline_flags(course: Course, assignment: str) -> dict[str, list[Flag]]:
-    """What the instructor should know about how and when each student's work came in."""
-    flags: dict[str, list[Flag]] = {}
-    with course.gradebook() as gradebook:
-        for student, text in _doubts(Schedule(course, gradebook, assignment)):
-            flags.setdefault(student, []).append(Flag("timestamp", text))
-    return flags
-
-
-def _doubts(schedule: Schedule) -> Iterator[tuple[str, str]]:
+def _doubts(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
     course, assignment = schedule.course, schedule.assignment
     receipts = load_receipts(course, assignment)
-    timed = schedule.due and schedule.penalises
+    timed = schedule.is_timed
     for student in course.submitters(assignment):
         receipt = receipts.get(student)
         stamped = os.path.exists(course.submitted_dir(student, assignment) / "timestamp.txt")
         if receipt:
-            yield from ((student, remark) for remark in receipt.remarks)
+            yield from ((student, remark, False) for remark in receipt.remarks)
         if receipt and receipt.system == "canvas":
             if receipt.marked_late and not stamped:
-                yield student, "Canvas marks this work LATE but gives no time: no penalty applied."
+                text = "Canvas marks this work LATE but gives no time: no penalty applied."
+                yield student, text, True
         elif timed and not stamped:
-            yield student, "The time of handing in is not known: no penalty applied."
+            yield student, "The time of handing in is not known: no penalty applied.", True
         elif timed and receipt and receipt.timezone not in ("", str(schedule.settings.zone)):
-            yield student, f"The LMS's time was read as {receipt.timezone}: collect again."
+            yield student, f"The LMS's time was read as {receipt.timezone}: collect again.", True
     if returned := load_returns(course, assignment).returned:
         for each in schedule.submissions:
             is_late = not schedule.due or not schedule.policy.forgives(schedule.lateness(each))
             if is_late and each.timestamp and each.timestamp.isoformat() > returned:
-                yield each.student_id, "This work came after the class had its full feedback."
+                yield (
+                    each.student_id,
+                    "This work came after the class had its full feedback.",
+                    False,
+                )
     for student, cost in schedule.unexplained_penalties().items():
-        yield student, f"No rule gives the gradebook's late penalty of {cost:g}: was .grader/ lost?"
+        yield student, f"No rule gives the gradebook's late penalty of {cost:g}.", False
     problems = [extension.problem for extension in schedule.extensions if extension.problem]
     if timed and problems:
         for submission in schedule.submissions:
             if not schedule.policy.forgives(schedule.lateness(submission)):
-                yield submission.student_id, f"Late. {' '.join(problems)}"
+                yield submission.student_id, f"Late. {' '.join(problems)}", True

@@ -1,29 +1,28 @@
-"""Writing marks into nbgrader's gradebook: a few statements and one commit for a submission."""
+"""Writing a submission's marks down: its record and nbgrader's rows, in one transaction."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 from nbgrader import api
 from sqlalchemy import bindparam, insert, select, update
 
-from grader.gradebook.records import Record
-from grader.gradebook.schema import sync_assignment
-from grader.marks import FlagKind
+from grader.course import Course
+from grader.gradebook.hand.log import EXTRA, SCORE, catch_up_on_marks, note_marks
+from grader.gradebook.hand.rows import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS
+from grader.gradebook.hand.sheets import SHEETS
+from grader.gradebook.records import RECORDS, Record
+from grader.marks import FOR_REVIEW, CellMark, QuestionMark
 
-__all__ = ["Ledger", "sync_assignment"]
-
-# What sets the flag that Formgrader shows. A repair or a crash is settled without a person.
-FOR_REVIEW: set[FlagKind] = {"unreadable", "ambiguous", "timeout", "tampering", "unconfirmed"}
-GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
-STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
-NOTEBOOKS = api.SubmittedNotebook.__table__
+LAPSED = "nobody: the answer changed"
 
 
 class Ledger:
-    """It writes automatic scores and comments only, so what a marker entered stays."""
+    """A marker's entry stays for as long as the answer does that they saw. Then an override of a
+    test lapses, and a mark by hand waits for another look."""
 
-    def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
-        self._session = gradebook.db
+    def __init__(self, course: Course, gradebook: api.Gradebook, assignment: str) -> None:
+        self._course, self._name, self._session = course, assignment, gradebook.db
         found = gradebook.find_assignment(assignment)
         self._assignment = found.id
         self._notebooks = {
@@ -39,53 +38,69 @@ class Ledger:
     def knows(self, student: str) -> bool:
         return self._session.execute(select(STUDENTS).filter_by(id=student)).first() is not None
 
-    def enter(self, student: str, record: Record, is_new: bool, is_new_attempt: bool) -> list[str]:
-        """Bring the student's rows in line with the record. Returns the cells with manual marks."""
+    def enter(self, student: str, record: Record, earlier: Record | None, has_run: bool) -> None:
         self._row(STUDENTS, id=student)
-        manual = []
         if record.status == "graded":
             submission = self._row(SUBMISSIONS, assignment_id=self._assignment, student_id=student)
             stamp = datetime.fromisoformat(record.timestamp) if record.timestamp else None
             self._change(SUBMISSIONS, [(submission, {"timestamp": stamp})])
             doubts = any(flag.kind in FOR_REVIEW for flag in record.marks.flags)
-            review = is_new and (doubts or bool(record.timestamp_problem))
+            review = has_run and (doubts or bool(record.timestamp_problem))
+            changed, stale = _changed_answers(record, earlier), []
+            if changed:  # while the record is still that of the attempt which was marked
+                catch_up_on_marks(self._course, self._session, self._name, [student])
             for name, (notebook_id, _, _) in self._notebooks.items():
-                notebook = self._row(
-                    NOTEBOOKS, assignment_id=submission.id, notebook_id=notebook_id
-                )
-                marked = self._enter_notebook(name, notebook.id, record, is_new_attempt)
-                if review or (marked and is_new_attempt):
-                    self._change(NOTEBOOKS, [(notebook, {"flagged": True})])
-                manual += marked
+                row = self._row(NOTEBOOKS, assignment_id=submission.id, notebook_id=notebook_id)
+                stale += self._enter_notebook(student, name, row.id, record, changed)
+                if review:
+                    self._change(NOTEBOOKS, [(row, {"flagged": True})])
+            record = replace(record, stale_marks=sorted({*record.stale_marks, *stale}))
+        if record != earlier:
+            RECORDS.write(self._course, self._name, record, student, self._session)
         self._session.commit()
-        return manual
 
     def _enter_notebook(
-        self, name: str, row_id: str, record: Record, is_new_attempt: bool
+        self, student: str, name: str, row_id: str, record: Record, changed: set[str]
     ) -> list[str]:
+        """Returns the cells whose marks by hand now wait for another look."""
         _, graded, commented = self._notebooks[name]
         grades = self._rows(GRADES, row_id, graded)
         comments = self._rows(COMMENTS, row_id, commented)
-        grade_changes, comment_changes, manual = [], [], []
-        for question in record.marks.questions.values():
-            if question.notebook != name:
-                continue
+        grade_changes, comment_changes, stale = [], [], []
+        for question in (q for q in record.marks.questions.values() if q.notebook == name):
             for cell in question.cells:
-                row = grades[cell.name]
+                row, key = grades[cell.name], f"{name}/{cell.name}"
                 pending = cell.score is None
-                if row.manual_score is not None or row.extra_credit:
-                    manual.append(f"{name}/{cell.name}")
+                is_marked = row.manual_score is not None or bool(row.extra_credit)
+                if is_marked and key in changed and not _is_by_hand(question, cell):
+                    self._lapse(student, key, row, comments.get(question.name))
+                elif is_marked:
+                    stale += [key] if key in changed else []
                     pending = (
-                        is_new_attempt or row.needs_manual_grade or _overtakes(cell.score, row)
+                        key in changed or row.needs_manual_grade or _overtakes(cell.score, row)
                     )
-                values = {"auto_score": cell.score, "needs_manual_grade": pending}
-                grade_changes.append((row, values))
+                grade_changes.append(
+                    (row, {"auto_score": cell.score, "needs_manual_grade": pending})
+                )
             if question.name in comments:
                 text = None if question.answered else "No response."
                 comment_changes.append((comments[question.name], {"auto_comment": text}))
         self._change(GRADES, grade_changes)
         self._change(COMMENTS, comment_changes)
-        return manual
+        return stale
+
+    def _lapse(self, student: str, key: str, row: Any, comment: Any) -> None:
+        course, db = self._course, self._session
+        self._change(GRADES, [(row, {"manual_score": None, "extra_credit": None})])
+        cleared = {(student, what, key): None for what in (SCORE, EXTRA)}
+        note_marks(course, db, self._name, LAPSED, cleared)
+        sheet = SHEETS.read(course, self._name, key, db)
+        if sheet and (ruling := sheet.rulings.pop(student, None)):
+            SHEETS.write(course, self._name, sheet, key, db)
+            if comment:  # the reason for the override stands in it
+                text = db.scalar(select(COMMENTS.c.manual_comment).filter_by(id=comment.id))
+                rest = {"manual_comment": sheet.free_comment(ruling, text) or None}
+                db.execute(update(COMMENTS).filter_by(id=comment.id).values(rest))
 
     def _row(self, table: Any, **key: str) -> Any:
         query = select(table).filter_by(**key)
@@ -115,6 +130,32 @@ class Ledger:
         ]
         if due:
             self._session.execute(update(table).where(table.c.id == bindparam("row")), due)
+
+
+def _changed_answers(record: Record, earlier: Record | None) -> set[str]:
+    """The cells, as NOTEBOOK/cell, whose marks in a new attempt are about something else."""
+    if earlier is None or earlier.attempt in ("", record.attempt):
+        return set()
+    before = {(q.notebook, q.name): q for q in earlier.marks.questions.values()}
+    changed = set()
+    for question in record.marks.questions.values():
+        place, old = (
+            f"{question.notebook}/{question.name}",
+            before.get((question.notebook, question.name)),
+        )
+        beside = record.beside.get(place)
+        is_same = old is not None and old.answer.strip() == question.answer.strip()
+        is_same &= earlier.beside.get(place, beside) == beside
+        # A helper that was changed elsewhere shows in the score.
+        scores = {cell.name: cell.score for cell in old.cells} if old else {}
+        for cell in question.cells:
+            if not is_same or scores.get(cell.name, cell.score) != cell.score:
+                changed.add(f"{question.notebook}/{cell.name}")
+    return changed
+
+
+def _is_by_hand(question: QuestionMark, cell: CellMark) -> bool:
+    return question.by_hand and cell.name == question.name
 
 
 def _overtakes(score: float | None, row: Any) -> bool:

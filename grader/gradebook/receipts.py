@@ -1,11 +1,10 @@
 """What `grader collect` learnt about each student's work, kept for the commands that follow."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from grader.course import Course
-from grader.gradebook.stored import FileFormat
+from grader.gradebook.store.documents import Documents
 
 System = Literal["canvas", "moodle", "blackboard", "brightspace", "folder"]
 
@@ -34,17 +33,12 @@ class Receipt:
     reply_prefix: str = ""  # how the name of a file must begin to get back to this student
 
 
-_FILE = FileFormat(dict[Literal["students"], dict[str, Receipt]], "restore it from a backup")
-FORMAT = _FILE.version
+RECEIPTS = Documents("receipts", dict[Literal["students"], dict[str, Receipt]])
 
 
 def load_receipts(course: Course, assignment: str) -> dict[str, Receipt]:
-    return (_FILE.read(_path(course, assignment)) or {}).get("students", {})
+    return (RECEIPTS.read(course, assignment) or {}).get("students", {})
 
 
 def save_receipts(course: Course, assignment: str, receipts: dict[str, Receipt]) -> None:
-    _FILE.write(_path(course, assignment), {"students": receipts})
-
-
-def _path(course: Course, assignment: str) -> Path:
-    return course.state_dir / "collected" / f"{assignment}.json"
+    RECEIPTS.write(course, assignment, {"students": receipts})

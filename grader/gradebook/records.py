@@ -1,11 +1,10 @@
-"""Our own record of each graded submission, kept beside nbgrader's gradebook."""
+"""Our own record of each graded submission."""
 
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from grader.course import Course
-from grader.gradebook.stored import DamagedFile, FileFormat
+from grader.gradebook.store.documents import Db, Documents
 from grader.marks import Marks, Status
 
 
@@ -21,23 +20,20 @@ class Record:
     timestamp: str | None = None  # of that attempt; ISO 8601, UTC
     timestamp_problem: str = ""
     stale_marks: list[str] = field(default_factory=list)  # manual marks on an earlier attempt
+    # By NOTEBOOK/question that a person marks, a digest of the cells added below the answer.
+    beside: dict[str, str] = field(default_factory=dict)
 
 
 # Format 2 added a diagnosis to each cell's mark, which a mark without one takes from its message.
-# Format 3 added the share of a key that a cell got right.
-_FILE = FileFormat(Record, "grade again", migrations=[dict, dict])
-FORMAT = _FILE.version
+# Format 3 added the share of a key that a cell got right, and format 4 `beside`.
+RECORDS = Documents("record", Record, migrations=[dict, dict, dict])
 
 
 def load_record(course: Course, assignment: str, student: str) -> Record | None:
-    with suppress(DamagedFile):  # grading the submission again makes a new one
-        return _FILE.read(record_path(course, assignment, student))
-    return None
+    return RECORDS.read(course, assignment, student)
 
 
-def save_record(course: Course, assignment: str, student: str, record: Record) -> None:
-    _FILE.write(record_path(course, assignment, student), record)
-
-
-def record_path(course: Course, assignment: str, student: str) -> Path:
-    return course.state_dir / "records" / assignment / f"{student}.json"
+def load_records(
+    course: Course, assignment: str, students: Collection[str] | None = None, db: Db = None
+) -> dict[str, Record]:
+    return RECORDS.read_all(course, assignment, students, db)

@@ -1,9 +1,14 @@
-"""The class's standing: our records, with the gradebook's word on every score and comment."""
+"""A student's standing: their score, how it arises, and whether it is final.
+
+Every page, export and plug-in shows what `Standings` gives, and works nothing out again.
+"""
 
 import contextlib
+import os
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from nbgrader import api
@@ -13,17 +18,20 @@ from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.course import Course
 from grader.files import content_digest, list_files
 from grader.gradebook.backups import check_and_back_up
-from grader.gradebook.deadlines import deadline_flags, late_penalties
-from grader.gradebook.hand.sheets import MarkSheet, SheetFile, answer_digest
+from grader.gradebook.deadlines import Schedule, deadline_flags
+from grader.gradebook.hand.reviews import load_reviews
+from grader.gradebook.hand.rows import STUDENTS, read_flags, rows_by_student
+from grader.gradebook.hand.sheets import SHEETS, MarkSheet, answer_digest
 from grader.gradebook.receipts import load_receipts
-from grader.gradebook.records import Record, load_record
+from grader.gradebook.records import Record, load_records
+from grader.gradebook.term.due_dates import DueDates
+from grader.gradebook.term.finality import why_not_final
 from grader.gradebook.term.groups import for_person, share_results
 from grader.gradebook.term.rulings import group_folders, load_rulings
 from grader.gradebook.term.waivers import apply_waivers, earned, maximum
 from grader.gradebook.timestamps import read_stamp
-from grader.marks import Flag, HandMark, QuestionMark, StudentResult
+from grader.marks import CellMark, Flag, HandMark, Marks, QuestionMark, StudentResult
 
-Rows = dict[str, dict[str, Any]]  # by student, then by NOTEBOOK/cell
 TEST_STUDENT = re.compile(r"(studenttest|teststudent)-\d+")  # of Canvas's Student View
 
 
@@ -31,9 +39,7 @@ def load_results(course: Course, assignment: str) -> list[StudentResult]:
     """One for each person. The members of a group share the result of its hand-in."""
     blueprint = load_blueprint(course, assignment)
     check_and_back_up(course)
-    standings = Standings(course, blueprint)
-    standings.add_warnings()
-    return standings.by_person()
+    return Standings(course, blueprint).judged()
 
 
 def load_hand_ins(course: Course, assignment: str) -> list[StudentResult]:
@@ -59,49 +65,61 @@ class Standings:
         if students is not None:
             theirs = (group.ids for group in rulings.groups if set(group.ids) & set(students))
             students = set(students).union(*theirs)
+        self.records = load_records(course, name, students)
+        self._sheets = SHEETS.read_all(course, name)
         with course.gradebook() as gradebook:
-            people = {row.id: row for row in gradebook.db.execute(select(api.Student.__table__))}
-            self.grades, comments = (
-                _rows(gradebook, table, name, students) for table in (api.Grade, api.Comment)
+            people = {row.id: row for row in gradebook.db.execute(select(STUDENTS))}
+            self.grades, self._comments = (
+                rows_by_student(gradebook.db, table, name, students)
+                for table in (api.Grade, api.Comment)
             )
-        self.penalties = late_penalties(course, name) if self.grades else {}
-        sheets = _sheets(course, name, self.grades)
+            schedule = Schedule(course, gradebook, name)
+            chosen = (
+                s for s in schedule.submissions if students is None or s.student_id in students
+            )
+            self._times = {
+                each.student_id: (each.timestamp, schedule.costs(each)) for each in chosen
+            }
         self._submitters = set(course.submitters(name))
         members = (member for group in rulings.groups for member in group.members)
         everyone = {*self._submitters, *people, *course.students(), *members}
-        excused, max_score = (
-            {*rulings.excused, *rulings.excused_in_lms},
-            maximum(blueprint, rulings),
-        )
-
+        excused = {*rulings.excused, *rulings.excused_in_lms}
+        max_score = maximum(blueprint, rulings)
+        # Those of a student's flags that could change the score, of the kinds where not all can.
+        self._doubts: dict[str, list[Flag]] = defaultdict(list)
         self.results: dict[str, StudentResult] = {}
-        self.records: dict[str, Record] = {}  # of the results that rest on one
         for student in sorted(everyone if students is None else everyone & set(students)):
             result = StudentResult(student=student, max_score=max_score, excused=student in excused)
             self.results[student] = result
             fill_in_name(result, people.get(student))
-            record, handed_in = load_record(course, name, student), student in self._submitters
-            in_gradebook = student in self.grades or not blueprint.max_score
-            if record and (in_gradebook if record.status == "graded" else handed_in):
-                self.records[student] = record
-                _fill_in(result, record, self.grades[student], comments[student], sheets)
-                apply_waivers(result, rulings)
-                if result.status == "graded":
-                    result.late_penalty = self.penalties.get(student, 0.0)
-            elif handed_in:
-                result.status = "error"
-                result.notes.append("handed in, but not graded yet")
-                cause = "the gradebook has lost its marks" if record else "not graded yet"
-                result.flags.append(Flag("error", f"{cause}: run `grader grade {name}`"))
+            self._fill_in(result)
 
-    def add_warnings(self) -> None:
-        """Those that take a look at every submitted file."""
-        course, blueprint = self._course, self.blueprint
-        late_flags = deadline_flags(course, blueprint.name)
+    def judged(self) -> list[StudentResult]:
+        """`by_person`, with whether each mark is final. It takes a look at every submitted file."""
+        course, name = self._course, self.blueprint.name
         for student, result in self.results.items():
-            if record := self.records.get(student):
-                result.flags += _signs_of_age(course, blueprint, student, record)
-            result.flags += late_flags.get(student, [])
+            if (record := self.records.get(student)) and result.status == record.status:
+                result.flags += _signs_of_age(course, self.blueprint, student, record)
+        with course.gradebook() as gradebook:
+            schedule, flagged = Schedule(course, gradebook, name), read_flags(gradebook.db, name)
+            for student, flag, matters in deadline_flags(schedule):
+                if student in self.results:
+                    self.results[student].flags.append(flag)
+                    self._doubts[student] += [flag] if matters else []
+            for student, record in self.records.items() if schedule.is_timed else ():
+                self._doubts[student].append(Flag("timestamp", record.timestamp_problem))
+        reviews, dates, results = (
+            load_reviews(course, name),
+            DueDates(course, name),
+            self.by_person(),
+        )
+        for result in results:
+            has_time, holder = dates.has_time(result.student), result.holder
+            marked, doubts = flagged.get(holder, []), self._doubts[holder]
+            reasons = why_not_final(result, reviews, marked, doubts, has_time)
+            result.not_final = list(dict.fromkeys(reasons))
+            result.is_due = not (dates.is_open or (has_time and result.status == "missing"))
+        return results
 
     def by_person(self) -> list[StudentResult]:
         results, groups = self.results, self.rulings.groups
@@ -118,60 +136,102 @@ class Standings:
             if result.status != "missing" or not TEST_STUDENT.fullmatch(student)
         ]
 
+    def _fill_in(self, result: StudentResult) -> None:
+        student, name = result.student, self.blueprint.name
+        record, is_entered = self.records.get(student), student in self._times
+        is_there = student in self._submitters or os.path.isdir(
+            self._course.submitted_dir(student, name)
+        )
+        remedy = f"run `grader grade {name}`"
+        if record and not is_there:
+            if record.status == "graded" and is_entered:
+                text = "the work that was graded is no longer in submitted/, so it has no mark"
+                result.flags.append(
+                    Flag("ambiguous", f"{text}: put it back, or see `grader rename`")
+                )
+        elif record and (record.status != "graded" or is_entered):
+            self._take(result, record)
+        elif not record and self.grades.get(student):
+            self._take(result, self._from_nbgrader(student))
+            result.flags.append(Flag("error", f"only plain nbgrader has graded it: {remedy}"))
+        elif student in self._submitters:
+            result.status = "error"
+            result.notes.append("handed in, but not graded yet")
+            cause = "the gradebook has lost its marks" if record else "not graded yet"
+            result.flags.append(Flag("error", f"{cause}: {remedy}"))
+
+    def _from_nbgrader(self, student: str) -> Record:
+        """Its rows say nothing of the answers."""
+        rows, marks, time = self.grades[student], Marks(), self._times[student][0]
+        for name, form in self.blueprint.notebooks.items():
+            points = {slot.name: slot.points or 0.0 for slot in form.slots}
+            for asked in form.questions:
+                scores = {cell: rows.get(f"{name}/{cell}") for cell in asked.cells}
+                cells = [CellMark(c, row.auto_score, points[c]) for c, row in scores.items() if row]
+                marks.questions[asked.key] = QuestionMark(
+                    asked.name, name, "", True, "code", asked.by_hand, cells
+                )
+        return Record("graded", marks, timestamp=time and time.isoformat())
+
+    def _take(self, result: StudentResult, record: Record) -> None:
+        """Our record, with the gradebook's word on every score and comment."""
+        marks = record.marks if record.status == "graded" else replace(record.marks, questions={})
+        vars(result).update(vars(marks), status=record.status, timestamp=record.timestamp)
+        grades, comments = self.grades[result.student], self._comments[result.student]
+        stale, differing = [], []
+        for question in result.questions.values():
+            comment = comments.get(place := f"{question.notebook}/{question.name}")
+            question.comment = (comment.manual_comment if comment else None) or ""
+            result.free_comments[place] = question.comment
+            for cell in question.cells:
+                key = f"{question.notebook}/{cell.name}"
+                if (row := grades.get(key)) is None:
+                    continue
+                if row.auto_score != cell.score:
+                    differing.append(cell.name)
+                if (score := earned(row, cell.max_score)) is not None:
+                    cell.score = score
+                if row.manual_score is None and not row.extra_credit:
+                    continue
+                is_stale = key in record.stale_marks and row.needs_manual_grade
+                sheet = self._sheets.get(key)
+                if _add_grounds(result, question, key, row, sheet, is_stale, bool(record.tests)):
+                    stale.append(cell.name)
+                elif row.manual_score is not None:
+                    self._doubt_manual_mark(result, row, cell.max_score)
+        if differing:
+            text = (
+                f"the gradebook's score for {', '.join(differing)} is not the one that grading gave"
+            )
+            result.flags.append(Flag("error", f"{text}: run `grader grade`"))
+        if stale:
+            text = f"the manual mark on {', '.join(stale)} is from an earlier attempt: review it"
+            result.notes.append(text)  # for exports: the page has words of its own
+            result.flags.append(Flag("manual-mark", text))
+        if record.timestamp_problem:
+            result.notes.append(record.timestamp_problem)
+            result.flags.append(Flag("timestamp", record.timestamp_problem))
+        apply_waivers(result, self.rulings)
+        if result.status == "graded":
+            result.penalties = self._times[result.student][1]
+            result.late_penalty = sum(result.penalties.values(), 0.0)
+
+    def _doubt_manual_mark(self, result: StudentResult, row: Any, points: float) -> None:
+        mark = f"the manual mark of {row.manual_score:g} on {row.cell}"
+        if row.manual_score > points:
+            text = f"{mark} is above its points, and counts as {points:g}"
+            result.flags.append(Flag("manual-mark", text))
+        elif row.needs_manual_grade and row.manual_score < (row.auto_score or 0):
+            text = f"{mark} is below the {row.auto_score:g} that its test now gives"
+            result.flags.append(
+                Flag("manual-mark", f"{text}: clear it, or save it again to keep it")
+            )
+            self._doubts[result.student].append(result.flags[-1])
+
 
 def fill_in_name(result: StudentResult, row: Any) -> None:
     for detail in ("first_name", "last_name", "email", "lms_user_id"):
         setattr(result, detail, getattr(row, detail, None) or "")
-
-
-def _fill_in(
-    result: StudentResult,
-    record: Record,
-    grades: dict[str, Any],
-    comments: dict[str, Any],
-    sheets: dict[str, MarkSheet],
-) -> None:
-    vars(result).update(vars(record.marks), status=record.status, timestamp=record.timestamp)
-    stale, differing = [], []
-    for question in result.questions.values():
-        comment = comments.get(place := f"{question.notebook}/{question.name}")
-        question.comment = (comment.manual_comment if comment else None) or ""
-        result.free_comments[place] = question.comment
-        for cell in question.cells:
-            key = f"{question.notebook}/{cell.name}"
-            if (row := grades.get(key)) is None:
-                continue
-            if row.auto_score != cell.score and record.status == "graded":
-                differing.append(cell.name)
-            if (score := earned(row, cell.max_score)) is not None:
-                cell.score = score
-            is_stale = key in record.stale_marks and row.needs_manual_grade
-            if row.manual_score is not None or row.extra_credit:
-                is_stale = _add_grounds(result, question, key, row, sheets.get(key), is_stale)
-            if is_stale:
-                stale.append(cell.name)
-            if row.manual_score is not None:
-                result.flags += _doubts_of_manual_mark(row, cell.max_score, is_stale)
-    if differing:
-        text = f"the gradebook's score for {', '.join(differing)} is not the one that grading gave"
-        result.flags.append(Flag("error", f"{text}, as in an older copy: run `grader grade`"))
-    if stale:
-        text = f"the manual mark on {', '.join(stale)} is from an earlier attempt: review it"
-        result.notes.append(text)  # for exports: the page has words of its own
-        result.flags.append(Flag("manual-mark", text))
-    if record.timestamp_problem:
-        result.notes.append(record.timestamp_problem)
-        result.flags.append(Flag("timestamp", record.timestamp_problem))
-
-
-def _doubts_of_manual_mark(row: Any, points: float, is_stale: bool) -> list[Flag]:
-    mark = f"the manual mark of {row.manual_score:g} on {row.cell}"
-    if row.manual_score > points:
-        return [Flag("manual-mark", f"{mark} is above its points, and counts as {points:g}")]
-    if row.needs_manual_grade and row.manual_score < (row.auto_score or 0) and not is_stale:
-        text = f"{mark} is below the {row.auto_score:g} that its test now gives"
-        return [Flag("manual-mark", f"{text}: clear it, or save it again to keep it")]
-    return []
 
 
 def _add_grounds(
@@ -181,6 +241,7 @@ def _add_grounds(
     row: Any,
     sheet: MarkSheet | None,
     is_stale: bool,
+    knows_answer: bool,
 ) -> bool:
     """Returns whether the mark is on an earlier attempt, which the desk can tell by the answer."""
     mark = HandMark(row.auto_score, row.manual_score, row.extra_credit or 0.0)
@@ -189,20 +250,11 @@ def _add_grounds(
         mark.items = [(item.points, item.text) for item in sheet.ticked(ruling)]
         mark.adjustment = ruling.adjustment if mark.items else 0.0
         mark.reason, mark.at = ruling.reason, ruling.at
-        is_stale |= ruling.answer != answer_digest(question.answer)
+        is_stale |= knows_answer and ruling.answer != answer_digest(question.answer)
         place = f"{question.notebook}/{question.name}"
         result.free_comments[place] = sheet.free_comment(ruling, result.free_comments[place])
     mark.is_stale = is_stale
     return is_stale
-
-
-def _sheets(course: Course, assignment: str, grades: Rows) -> dict[str, MarkSheet]:
-    scores: dict[str, dict[str, float]] = defaultdict(dict)
-    for student, rows in grades.items():
-        for key, row in rows.items():
-            if row.manual_score is not None:
-                scores[key][student] = row.manual_score
-    return {key: SheetFile(course, assignment, *key.split("/")).read(scores[key]) for key in scores}
 
 
 def is_resubmitted(course: Course, assignment: str, student: str, record: Record) -> bool:
@@ -226,25 +278,3 @@ def _signs_of_age(course: Course, blueprint: Blueprint, student: str, record: Re
         changes.append("the submission")
     remedy = f"run `grader grade {blueprint.name}`"
     return [Flag("error", f"{what} changed after grading: {remedy}") for what in changes]
-
-
-def _rows(
-    gradebook: api.Gradebook, kind: Any, assignment: str, students: Collection[str] | None
-) -> Rows:
-    table, handed_in, submission = kind.__table__, api.SubmittedNotebook, api.SubmittedAssignment
-    names = api.Notebook.name.label("notebook"), api.BaseCell.name.label("cell")
-    query = (
-        select(table, submission.student_id, *names)
-        .join(api.BaseCell, api.BaseCell.id == table.c.cell_id)
-        .join(api.Notebook, api.Notebook.id == api.BaseCell.notebook_id)
-        .join(api.Assignment, api.Assignment.id == api.Notebook.assignment_id)
-        .join(handed_in, handed_in.id == table.c.notebook_id)
-        .join(submission, submission.id == handed_in.assignment_id)
-        .where(api.Assignment.name == assignment)
-    )
-    if students is not None:
-        query = query.where(submission.student_id.in_(students))
-    rows: Rows = defaultdict(dict)
-    for row in gradebook.db.execute(query):
-        rows[row.student_id][f"{row.notebook}/{row.cell}"] = row
-    return rows

@@ -10,12 +10,15 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.gradebook.backups import set_aside
+from grader.gradebook.hand.log import catch_up_on_marks
+from grader.gradebook.store.documents import transaction
 
 
 def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
     """One transaction. If it drops a manual mark or comment, returns the backup that holds it."""
     with course.lock(), course.gradebook() as gradebook:
-        session = gradebook.db
+        with transaction(course):  # which makes the store, while nothing is being written
+            session = gradebook.db
         assignment = session.query(api.Assignment).filter_by(name=blueprint.name).one_or_none()
         if assignment is None:
             assignment = api.Assignment(blueprint.name, course_id=gradebook.course_id)
@@ -28,7 +31,10 @@ def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
                 doomed += _sync_cells(session, notebook, form)
             for notebook in known.values():
                 doomed += _sync_cells(session, notebook, None) + [*notebook.submissions, notebook]
-        backup = set_aside(course) if any(map(_is_manual, doomed)) else None
+        backup = None
+        if any(map(_is_manual, doomed)):
+            backup = set_aside(course)
+            catch_up_on_marks(course, session, blueprint.name)
         for row in doomed:
             session.delete(row)
         session.commit()

@@ -1,4 +1,4 @@
-"""The one way in which our own JSON files are written, checked and versioned."""
+"""How our own JSON, in files and in the store, is written, checked and versioned."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -28,25 +28,29 @@ class FileFormat(Generic[T]):
 
     def read(self, path: Path) -> T | None:
         try:
-            match json.loads(path.read_bytes()):
+            return self.parse(path.read_bytes(), str(path))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def parse(self, text: str | bytes, name: str) -> T:
+        try:
+            match json.loads(text):
                 case {"format": int(version)} if version > self.version:
-                    raise GraderError(f"{path} is from a newer gluon-course: upgrade this one.")
+                    raise GraderError(f"{name} is from a newer gluon-course: upgrade this one.")
                 case {"format": int(version), **fields} if version > 0:
                     for migrate in self._migrations[version - 1 :]:
                         fields = migrate(fields)
                     return self._adapter.validate_python(fields, extra="forbid")
             cause = "it has no format number"
-        except (FileNotFoundError, NotADirectoryError):
-            return None
         except ValidationError as error:
             cause = "; ".join(line.strip().split(" [")[0] for line in str(error).split("\n")[1:3])
         except (ValueError, RecursionError):
             cause = "it is not JSON"
-        raise DamagedFile(f"{path} is damaged ({cause}): {self._remedy}.")
+        raise DamagedFile(f"{name} is damaged ({cause}): {self._remedy}.")
 
-    def dump(self, content: T) -> bytes:
+    def dump(self, content: T, indent: int | None = 1) -> bytes:
         fields: Any = self._adapter.dump_python(content, warnings=False)
-        return json.dumps({"format": self.version, **fields}, indent=1).encode() + b"\n"
+        return json.dumps({"format": self.version, **fields}, indent=indent).encode() + b"\n"
 
     def write(self, path: Path, content: T) -> None:
         write_atomically(path, self.dump(content))

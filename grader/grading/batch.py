@@ -4,7 +4,6 @@ A submission's files, gradebook rows and record are each written whole, the reco
 a run is cut short, the next finds no matching record and grades that submission again.
 """
 
-import dataclasses
 import logging
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -23,7 +22,7 @@ from grader.execution.pools import open_pool
 from grader.gradebook.backups.signs import loss_warnings
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.records import Record, save_record
+from grader.gradebook.records import Record
 from grader.gradebook.schema import sync_assignment
 from grader.gradebook.secret import ensure_secret
 from grader.gradebook.term.history import History, Revision
@@ -168,7 +167,7 @@ def grade_assignment(
                 f"Removed cells had manual marks or comments; {backup} has them."
             )
         with course.gradebook() as gradebook:
-            ledger = Ledger(gradebook, name)
+            ledger = Ledger(course, gradebook, name)
             if not hooks.converter.create_student:
                 for student in [student for student in chosen if not ledger.knows(student)]:
                     chosen.remove(student)
@@ -239,11 +238,5 @@ def _write_down(
     submission: Submission, ledger: Ledger, record: Record, outputs: dict[str, bytes] | None
 ) -> None:
     """`outputs` is None for a submission that did not run again."""
-    earlier = submission.earlier
-    is_new_attempt = earlier is not None and earlier.attempt not in ("", record.attempt)
     submission.write_autograded(record, outputs or {})
-    manual = ledger.enter(submission.student, record, outputs is not None, is_new_attempt)
-    if is_new_attempt:
-        record = dataclasses.replace(record, stale_marks=manual)
-    if record != earlier:
-        save_record(submission.course, submission.blueprint.name, submission.student, record)
+    ledger.enter(submission.student, record, submission.earlier, has_run=outputs is not None)

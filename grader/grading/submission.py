@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import json
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,10 +23,12 @@ from grader.files import (
     replacing_folder,
     write_atomically,
 )
+from grader.gradebook.hand.sheets import answer_digest
 from grader.gradebook.records import Record, load_record
 from grader.gradebook.term.returns import WAITS, Told, counting, follows
 from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.grading.earlier_attempts import fill_gaps, readable_attempts
+from grader.kit.cells import Cell
 from grader.marks import Flag, Marks
 from grader.repair.finding import Found, find_notebooks
 from grader.text import short_text
@@ -121,7 +124,9 @@ class Submission:
     def failed(self, cause: str) -> Record:
         note = "this submission could not be graded, through no fault of the student"
         marks = Marks(notes=[note], flags=[Flag("error", f"could not be graded: {cause}")])
-        return dataclasses.replace(self.earlier or Record("error"), status="error", marks=marks)
+        earlier = self.earlier or Record("error")
+        marks.questions = earlier.marks.questions  # by which the next attempt's changes are known
+        return dataclasses.replace(earlier, status="error", marks=marks)
 
     def write_autograded(self, record: Record, outputs: dict[str, bytes]) -> None:
         if outputs:
@@ -130,8 +135,23 @@ class Submission:
                     (draft / name).parent.mkdir(parents=True, exist_ok=True)
                     (draft / name).write_bytes(content)
             record.autograded = self._autograded_digest()
+            record.beside = dict(self._beside_answers(record, outputs))
         if record.status == "graded":
             self._write_receipts(record)
+
+    def _beside_answers(
+        self, record: Record, outputs: dict[str, bytes]
+    ) -> Iterator[tuple[str, str]]:
+        """What a marker sees besides the answer. A task has no answer, so is about all the work."""
+        for name, form in self.blueprint.notebooks.items():
+            if asked := [
+                slot for slot in form.slots if slot.kind != "test" and slot.points is not None
+            ]:
+                cells = list(map(Cell, json.loads(outputs[f"{name}.ipynb"])["cells"]))
+            for slot in asked:
+                below = [cell.source.strip() for cell in form.added_below(cells, slot.name)]
+                seen = record.attempt if slot.kind == "task" else answer_digest("\0".join(below))
+                yield f"{name}/{slot.name}", seen
 
     def _before_feedback(self) -> tuple[Found, str, str | None]:
         """The work that counts while the latest waits, with its digest and time."""

@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, FiniteFloat, validate_call
 
+from grader.gradebook.results import load_hand_ins
 from grader.marking.claims import Seat
 from grader.marking.desk import Desk
-from grader.marking.review import ReviewMaterial, ReviewQueue, class_results, raise_flag
+from grader.marking.review import ReviewMaterial, ReviewQueue, raise_flag
 from grader.marking.showing import show_cells
 from grader.marking.written import Move, WrittenQueue
 
@@ -152,8 +153,9 @@ class DeskActions:
                 "late_penalty": result.late_penalty,
                 "score": result.score,
                 "max_score": result.max_score,
+                "not_final": result.not_final,
             }
-            for result in class_results(self.desk)
+            for result in load_hand_ins(self.desk.course, self.desk.assignment)
         ]
         return {"rows": rows}
 

@@ -15,9 +15,12 @@ from grader.assignment.regions import CourseMarkers
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.backups import LostState, check_and_back_up
-from grader.gradebook.hand.rows import read_rows, transaction
-from grader.gradebook.hand.sheets import SheetFile
+from grader.gradebook.database import gradebook_name
+from grader.gradebook.hand.log import note_marks
+from grader.gradebook.hand.rows import read_rows
+from grader.gradebook.hand.sheets import SHEETS, MarkSheet
 from grader.gradebook.late_policy import Deadlines
+from grader.gradebook.store.documents import has_gradebook, transaction
 from grader.marking.claims import Claims, Seat
 from grader.marking.marks import CellMarks
 from grader.marking.topics import Topic, topics_of
@@ -60,17 +63,12 @@ class Desk:
         if writes and not self._is_checked:  # marks must not pile up in a gradebook that lost some
             check_and_back_up(self.course)
             self._is_checked = True
-        with self._locked():
-            with transaction(self.course) as db:
-                turn = Turn(self, db, seat)
-                yield turn
-                changed = [
-                    (file, marks) for file, marks in turn.opened.values() if marks.is_changed
-                ]
-                for file, marks in changed:
-                    file.write_draft(marks.sheet)
-            for file, _ in changed:
-                file.keep_draft()
+        require_gradebook(self.course)
+        with self._locked(), transaction(self.course) as db:
+            self.work.refresh(db)
+            turn = Turn(self, db, seat)
+            yield turn
+            turn.save()
         if writes and not self._backup:
             self._backup = threading.Timer(BACKUP_SECONDS, self.back_up)
             self._backup.daemon = True
@@ -115,18 +113,31 @@ class Turn:
     def __init__(self, desk: Desk, db: Connection, seat: Seat) -> None:
         self.desk, self.db, self.seat = desk, db, seat
         self.claims = Claims(desk.folder / f"{desk.assignment}.json", seat)
-        self.opened: dict[str, tuple[SheetFile, CellMarks]] = {}
+        self._opened: dict[str, CellMarks] = {}
 
     def marks(self, topic: Topic, only: str = "") -> CellMarks:
         """With `only`, they may be just that student's, and are not to be changed."""
-        if topic.key in self.opened:
-            return self.opened[topic.key][1]
-        place = (self.desk.assignment, topic.form.name, topic.slot.name)
-        file = SheetFile(self.desk.course, *place)
-        only = "" if file.has_draft else only
-        rows = read_rows(self.db, *place, topic.question.name, only)
-        sheet = file.read({student: row.manual for student, row in rows.items()}, tidy=True)
+        if topic.key in self._opened:
+            return self._opened[topic.key]
+        course, name = self.desk.course, self.desk.assignment
+        rows = read_rows(self.db, name, topic.form.name, topic.slot.name, topic.question.name, only)
+        sheet = SHEETS.read(course, name, topic.key, self.db) or MarkSheet()
         marks = CellMarks(self.db, topic, rows, sheet, self.desk.work)
         if not only:
-            self.opened[topic.key] = file, marks
+            self._opened[topic.key] = marks
         return marks
+
+    def save(self) -> None:
+        course, name = self.desk.course, self.desk.assignment
+        for marks in (marks for marks in self._opened.values() if marks.is_changed):
+            # What was there may have come from a script, and must be on record before it goes.
+            note_marks(course, self.db, name, "", marks.values(marks.before))
+            now = {student: marks.rows[student] for student in marks.before}
+            note_marks(course, self.db, name, self.seat.marker, marks.values(now))
+            SHEETS.write(course, name, marks.sheet, marks.topic.key, self.db)
+
+
+def require_gradebook(course: Course) -> None:
+    if not has_gradebook(course):
+        path = gradebook_name(course.directory.db_url)
+        raise GraderError(f"There is no gradebook at {path}: run `grader grade` first.")

@@ -10,8 +10,8 @@ from jupyter_server.serverapp import list_running_servers
 
 from grader.course import Course
 from grader.gradebook.backups import check_and_back_up
-from grader.gradebook.hand.rows import transaction
 from grader.kit import lab
+from grader.marking.desk import require_gradebook
 from grader.reporting.report.links import desk_address, desk_port
 
 
@@ -19,8 +19,8 @@ def open_desk(
     course: Course, assignment: str, port: int | None, browser: bool, say: Callable[[str], None]
 ) -> None:
     """Serves until it is interrupted, unless a server is there already."""
-    with transaction(course):
-        check_and_back_up(course)
+    require_gradebook(course)
+    check_and_back_up(course)
     page = f"desk/{quote(assignment)}"
     if "JUPYTERHUB_SERVICE_PREFIX" in os.environ and port is None:
         path = f"{desk_address(course)}/{quote(assignment)}"

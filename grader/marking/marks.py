@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import Connection
 
 from grader.errors import GraderError
+from grader.gradebook.hand.log import COMMENT, SCORE, Values
 from grader.gradebook.hand.rows import GradeRow, Overtaken, write_row
 from grader.gradebook.hand.sheets import (
     HandEntry,
@@ -15,8 +16,8 @@ from grader.gradebook.hand.sheets import (
     Ruling,
     UndoStep,
     answer_digest,
-    now,
 )
+from grader.gradebook.store.decisions import now
 from grader.marking.claims import Seat
 from grader.marking.topics import Topic
 from grader.marking.work import ClassWork
@@ -35,6 +36,7 @@ class CellMarks:
     ) -> None:
         self.topic, self.rows, self.sheet = topic, rows, sheet
         self.is_changed = False
+        self.before: dict[str, GradeRow] = {}  # of the rows that were written
         self._db, self._work = db, work
         self._follow_master()
 
@@ -43,6 +45,14 @@ class CellMarks:
         ruling = self.sheet.ruling(student, row.manual)
         comment = self.sheet.free_comment(ruling, row.comment)
         return HandEntry(row.manual, comment, row.pending, ruling)
+
+    def values(self, rows: Mapping[str, GradeRow]) -> Values:
+        question = f"{self.topic.form.name}/{self.topic.question.name}"
+        scores = {(student, SCORE, self.topic.key): row.manual for student, row in rows.items()}
+        return {
+            **scores,
+            **{(s, COMMENT, question): r.comment for s, r in rows.items() if r.comment_id},
+        }
 
     def answer(self, student: str) -> str:
         return self._work.answer(student, self.topic.form, self.topic.question)
@@ -174,6 +184,7 @@ class CellMarks:
             score = self.sheet.score(ruling, self.topic.points)
             self.sheet.rulings[student] = replace(ruling, score=score)
         old, comment = self.rows[student], self.sheet.whole_comment(ruling, entry.comment)
+        self.before.setdefault(student, old)
         self.rows[student] = old._replace(
             manual=score, pending=entry.pending, comment=comment or None
         )

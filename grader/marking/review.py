@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nbgrader.api import SubmittedAssignment
-from sqlalchemy import select
-
 from grader.errors import GraderError
 from grader.gradebook.hand.reviews import (
     Decision,
@@ -17,14 +14,13 @@ from grader.gradebook.hand.reviews import (
     work_digest,
 )
 from grader.gradebook.hand.rows import Overtaken, read_flags, write_flags
-from grader.gradebook.hand.sheets import now
-from grader.gradebook.records import load_record
 from grader.gradebook.results import load_hand_ins
+from grader.gradebook.store.decisions import now
 from grader.marking.desk import Desk, Turn
 from grader.marking.showing import show_cells
 from grader.marking.topics import Topic
 from grader.marking.written import Move, move_along
-from grader.marks import CellMark, QuestionMark, StudentResult
+from grader.marks import StudentResult
 from grader.reporting.pages import code_block
 from grader.reporting.report import instructors_cells
 from grader.reporting.report.attention import urgency
@@ -33,38 +29,6 @@ from grader.reporting.titles import check_title
 
 QUEUE = "review"
 MOST_PAIRS = 215  # as in the report
-
-
-def class_results(desk: Desk) -> list[StudentResult]:
-    """A group's is there once. Work that plain nbgrader graded has the gradebook's scores."""
-    results = load_hand_ins(desk.course, desk.assignment)
-    unknown = [
-        r
-        for r in results
-        if r.status == "error" and not load_record(desk.course, desk.assignment, r.student)
-    ]
-    if unknown:
-        with desk.course.gradebook() as gradebook:
-            query = select(SubmittedAssignment).where(SubmittedAssignment.name == desk.assignment)
-            entered = {each.student_id: each for each in gradebook.db.scalars(query)}
-            for result in unknown:
-                if result.student in entered:
-                    _take_from_gradebook(desk, result, entered[result.student])
-    return results
-
-
-def _take_from_gradebook(desk: Desk, result: StudentResult, submission: Any) -> None:
-    result.status, result.flags, result.notes = "graded", [], []
-    result.late_penalty = submission.late_submission_penalty or 0.0
-    for grade in (grade for notebook in submission.notebooks for grade in notebook.grades):
-        if topic := desk.topics.get(f"{grade.notebook.name}/{grade.name}"):
-            form, asked = topic.form, topic.question
-            answer = desk.work.answer(result.student, form, asked)
-            kind = topic.slot.cell.cell_type
-            mark = QuestionMark(asked.name, form.name, answer, True, kind, asked.by_hand, [])
-            is_marked = grade.auto_score is not None or grade.manual_score is not None
-            cell = CellMark(grade.name, grade.score if is_marked else None, topic.points)
-            result.questions.setdefault(asked.key, mark).cells.append(cell)
 
 
 @dataclass
@@ -76,7 +40,7 @@ class ReviewMaterial:
 
     @classmethod
     def gather(cls, desk: Desk) -> "ReviewMaterial":
-        results = class_results(desk)
+        results = load_hand_ins(desk.course, desk.assignment)
         pairs = similar_pairs(results, instructors_cells(desk.blueprint))[:MOST_PAIRS]
         return cls({r.student: r for r in results}, {case_key(p.students): p for p in pairs})
 
@@ -85,7 +49,7 @@ class ReviewQueue:
     def __init__(self, turn: Turn, findings: ReviewMaterial) -> None:
         self._turn, self._desk, self._findings = turn, turn.desk, findings
         self._where = (turn.desk.course, turn.desk.assignment)
-        self._reviews = load_reviews(*self._where)
+        self._reviews = load_reviews(*self._where, turn.db)
         self._flagged = read_flags(turn.db, turn.desk.assignment)
 
     def visit(self, key: str, move: Move = "stay") -> dict[str, Any]:
@@ -144,7 +108,7 @@ class ReviewQueue:
         self._reviews.decisions[key] = Decision(
             verdict, seat.marker, now(), reason.strip(), work_digest(people), flags, unflagged, note
         )
-        save_reviews(*self._where, self._reviews)
+        save_reviews(*self._where, self._reviews, self._turn.db, self._turn.seat.marker)
         return changed
 
     def reopen(self, key: str, cells: list[Topic]) -> None:
@@ -154,7 +118,7 @@ class ReviewQueue:
             write_flags(self._turn.db, self._desk.assignment, key, decision.unflagged, True)
             self._flagged[key] = decision.unflagged
             self._reviews.notes |= {key: decision.note} if decision.note else {}
-            save_reviews(*self._where, self._reviews)
+            save_reviews(*self._where, self._reviews, self._turn.db, self._turn.seat.marker)
 
     def _has_moved_on(self, result: StudentResult) -> bool:
         recorded = self._desk.work.recorded(result.student).items()
@@ -241,7 +205,7 @@ class ReviewQueue:
 
 def raise_flag(turn: Turn, students: list[str], notebook: str, note: str, flagged: bool) -> None:
     course, assignment = turn.desk.course, turn.desk.assignment
-    reviews = load_reviews(course, assignment)
+    reviews = load_reviews(course, assignment, turn.db)
     for student in students:
         write_flags(turn.db, assignment, student, [notebook], flagged)
         reviews.notes.pop(student, None)
@@ -249,7 +213,7 @@ def raise_flag(turn: Turn, students: list[str], notebook: str, note: str, flagge
             reviews.notes[student] = ": ".join(
                 filter(None, [f"flagged by {turn.seat.marker}", note])
             )
-    save_reviews(course, assignment, reviews)
+    save_reviews(course, assignment, reviews, turn.db, turn.seat.marker)
 
 
 def _named(result: StudentResult) -> dict[str, str]:

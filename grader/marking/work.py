@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from grader.assignment.form import Form, Question
 from grader.course import Course
-from grader.gradebook.records import load_record, record_path
+from grader.gradebook.records import RECORDS, Record, load_records
+from grader.gradebook.store.documents import Db
 from grader.kit.cells import Cell
 from grader.marks import QuestionMark
 
@@ -26,21 +27,25 @@ def file_version(path: Path | str) -> tuple[int, ...]:
 
 
 class ClassWork:
-    """It remembers what it has read, until grading replaces the file."""
+    """It remembers what it has read, until grading replaces it."""
 
     def __init__(self, course: Course, assignment: str) -> None:
         self._course, self._assignment = course, assignment
         self._known: dict[tuple[str, ...], tuple[Path, tuple[int, ...], Any]] = {}
+        self._records: dict[str, Record] = {}
+        self._changes: dict[str, int] = {}
+
+    def refresh(self, db: Db) -> None:
+        changes = RECORDS.changes(self._course, self._assignment, db)
+        if newer := [s for s, count in changes.items() if count != self._changes.get(s)]:
+            self._records |= load_records(self._course, self._assignment, newer, db)
+        self._records = {s: record for s, record in self._records.items() if s in changes}
+        self._changes = changes
 
     def recorded(self, student: str) -> dict[str, QuestionMark]:
-        """Empty for work that plain nbgrader graded."""
-
-        def read() -> dict[str, QuestionMark]:
-            record = load_record(self._course, self._assignment, student)
-            return record.marks.questions if record else {}
-
-        where = (self._course, self._assignment, student)
-        return self._remember((student,), lambda: record_path(*where), read)
+        """As of the last `refresh`. Empty for work that plain nbgrader graded."""
+        record = self._records.get(student)
+        return record.marks.questions if record else {}
 
     def answer(self, student: str, form: Form, question: Question) -> str:
         if mark := self.recorded(student).get(question.key):
@@ -67,16 +72,7 @@ class ClassWork:
         if at is None:
             return [{"cell_type": "raw", "source": text}] if text else []
         found = [{**cells[at].node, "source": text}] if cells[at].kind == "answer" else []
-        given = {slot.released.strip() for slot in form.slots}
-        for cell in cells[at + 1 :]:
-            is_own = cell.kind == "plain" and cell.source.strip() not in given
-            if is_own and cell.source.strip():
-                found.append(cell.node)
-            elif (
-                cell.kind in ("answer", "task") or cells[at].kind != "task" and cell.source.strip()
-            ):
-                break
-        return found
+        return found + [cell.node for cell in form.added_below(cells, question.name)]
 
     def likeness(self, student: str, form: Form, question: Question) -> tuple[str, int]:
         """A digest of all that is shown besides the answer's text, and the number of cells."""

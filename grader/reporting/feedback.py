@@ -157,7 +157,7 @@ def or_waiting(course: Course, assignment: str, result: StudentResult) -> Studen
     """The page goes out as that of what is in submitted/, so must not bear an older one's marks."""
     is_in_doubt = any(flag.kind == "error" for flag in result.flags)
     record = load_record(course, assignment, result.holder) if is_in_doubt else None
-    if record and is_resubmitted(course, assignment, result.holder, record):
+    if is_in_doubt and (not record or is_resubmitted(course, assignment, result.holder, record)):
         return replace(result, status="error", questions={}, notes=[], timestamp=None)
     return result
 
@@ -166,7 +166,7 @@ def _results(
     course: Course, assignment: str, students: Collection[str] | None
 ) -> list[StudentResult]:
     results = [
-        result
+        or_waiting(course, assignment, result)
         for result in load_results(course, assignment)
         if result.status != "missing"
         if students is None or result.student in students or result.holder in students
@@ -175,7 +175,7 @@ def _results(
         raise GraderError(
             f"There is no graded work to give feedback on: run `grader grade {assignment}`."
         )
-    return [or_waiting(course, assignment, result) for result in results]
+    return results
 
 
 def _write(course: Course, assignment: str, student: str, files: dict[str, bytes]) -> Path:

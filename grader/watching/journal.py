@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from grader.course import Course
-from grader.gradebook.stored import FileFormat
+from grader.gradebook.store.documents import Documents
 from grader.watching.arrivals import HandIn
 
 Shown = Literal["nothing", "receipt", "visible", "full"]
@@ -17,15 +17,13 @@ class Reply:
     counts: bool = True  # as an attempt: not if it could not be read or checked
 
 
-_FILE = FileFormat(
-    dict[Literal["replies"], list[Reply]], "delete it, and this student's work is answered again"
-)
+REPLIES = Documents("replies", dict[Literal["replies"], list[Reply]])
 
 
 class Journal:
     def __init__(self, course: Course, assignment: str, student: str) -> None:
-        self._path = course.state_dir / "watched" / assignment / f"{student}.json"
-        self._replies = (_FILE.read(self._path) or {}).get("replies", [])
+        self._course, self._assignment, self._student = course, assignment, student
+        self._replies = (REPLIES.read(course, assignment, student) or {}).get("replies", [])
 
     def reply_to(self, hand_in: HandIn) -> Reply:
         # With nothing to tell them apart, going back to an earlier version is a new attempt.
@@ -40,4 +38,4 @@ class Journal:
         return 1 + sum(each.counts for each in self._replies[:place])
 
     def save(self) -> None:
-        _FILE.write(self._path, {"replies": self._replies})
+        REPLIES.write(self._course, self._assignment, {"replies": self._replies}, self._student)

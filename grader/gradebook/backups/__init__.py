@@ -13,8 +13,16 @@ from typing import TYPE_CHECKING
 
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.gradebook.backups.image import Age, Contents, read_contents, take_image
-from grader.gradebook.backups.vault import REMADE, Vault, dated_name
+from grader.gradebook.backups.image import (
+    Age,
+    Contents,
+    Image,
+    is_idle,
+    raise_revision,
+    read_contents,
+    take_image,
+)
+from grader.gradebook.backups.vault import Latest, Vault, dated_name
 from grader.gradebook.database import explained, gradebook_name, sqlite_file
 from grader.sharing import staff_only
 
@@ -35,73 +43,77 @@ def check_and_back_up(course: "Course") -> None:
     if course.is_guarded:
         with staff_only(course.directory.groupshared):
             course.close_to_others()
-            _check_and_back_up(course, is_ours=False)
+            _check_and_back_up(course)
 
 
 @contextmanager
 def guarded(course: "Course") -> Iterator[None]:
     """Around the work of a command that holds the course's lock."""
-    _check_and_back_up(course, is_ours=False)
-    _busy(course).touch()
+    _check_and_back_up(course)
     try:
         yield
     except BaseException:
         with suppress(GraderError):
-            _check_and_back_up(course, is_ours=True)
+            _check_and_back_up(course)
         raise
-    _check_and_back_up(course, is_ours=True)
+    _check_and_back_up(course)
 
 
 def set_aside(course: "Course", image: bytes | None = None) -> Path:
     """A copy of the gradebook that no later backup displaces."""
     if image is None:
-        image, _ = take_image(course.directory.db_url, course.settings.lock_seconds)
+        image = take_image(course.directory.db_url, course.settings.lock_seconds).content
     path = course.state_dir / "backups" / dated_name()
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    write_atomically(path, image or b"")
+    write_atomically(path, image)
     return path
 
 
-def gradebook_loss(course: "Course", image: bytes, age: Age) -> str:
+def back_up(course: "Course", age: Age) -> None:
+    """With a revision that no earlier copy of the gradebook has."""
+    vault, url, seconds = vault_of(course), course.directory.db_url, course.settings.lock_seconds
+    if age.lineage:
+        latest = vault.latest()
+        raise_revision(url, seconds, max(age.revision, latest.age.revision if latest else 0))
+    vault.add_gradebook(take_image(url, seconds))
+
+
+def gradebook_loss(course: "Course", image: Image) -> str:
     """What the last backup has and this image has lost, in words."""
-    latest = vault_of(course).latest()
-    earlier = latest[0].read_bytes() if latest else b""
-    if image == earlier:
+    vault = vault_of(course)
+    latest = vault.latest()
+    earlier = vault.path(latest).read_bytes() if latest else b""
+    if image.content == earlier:
         return ""
     with explained(course.directory.db_url):
-        now = read_contents(image)
+        now = read_contents(image.content)
     try:
         before = read_contents(earlier)
     except sqlite3.DatabaseError:
         return ""  # the backup is what was damaged, and the next takes its place
-    replaced = bool(latest and not age.follows(latest[1]))
+    replaced = bool(latest and not image.age.follows(latest.age))
     lost = _lost_entries(course, before, now, replaced)
     return ", ".join(f"{kind}: {count}" for kind, count in lost.items())
 
 
-def state_loss(course: "Course") -> dict[Path, str]:
-    """Without what grading makes again, and assignments that have left the course."""
-    lost = vault_of(course).lost_files(changed_too=not _busy(course).exists())
-    names = {form for name in course.assignments() for form in (name, f"{name}.json")}
-    return {n: how for n, how in lost.items() if n.parts[0] not in REMADE and n.parts[1] in names}
+def state_loss(course: "Course") -> list[Path]:
+    """Without the files of assignments that have left the course."""
+    names = set(course.assignments())
+    return [n for n in vault_of(course).lost_files() if not n.parts[1:] or n.parts[1] in names]
 
 
-def _busy(course: "Course") -> Path:
-    """There while a command writes, and after one was killed: a changed file is then no loss."""
-    return course.state_dir / "busy"
-
-
-def _check_and_back_up(course: "Course", is_ours: bool) -> None:
-    """`is_ours` at the end of the command that made the changes."""
-    vault, db_url = vault_of(course), course.directory.db_url
+def _check_and_back_up(course: "Course") -> None:
+    vault, url, seconds = vault_of(course), course.directory.db_url, course.settings.lock_seconds
     _refuse_stray_gradebook(course)
     with vault.turn():
         latest = vault.latest()
-        image, age = take_image(db_url, course.settings.lock_seconds, latest and latest[1])
+        image = (
+            None if latest and is_idle(url, seconds, latest.activity) else take_image(url, seconds)
+        )
         problems = _describe(course, state_loss(course))
-        if image is not None and (loss := gradebook_loss(course, image, age)):
+        if image and (loss := gradebook_loss(course, image)):
             problems.append(
-                f"{gradebook_name(db_url)} was emptied, deleted or replaced by an older one, and "
+                f"{gradebook_name(url)} was emptied, deleted or replaced by an older one, and "
                 f"differs from its last backup ({loss})"
             )
         if problems:
@@ -111,15 +123,17 @@ def _check_and_back_up(course: "Course", is_ours: bool) -> None:
                 "with the course as it is now."
             )
         try:
-            if image and (latest or read_contents(image) != Contents()):
-                vault.make()
-                vault.add_gradebook(image, age)
-            if is_ours or not _busy(course).exists():
-                vault.mirror_state()
-            if is_ours:
-                _busy(course).unlink(missing_ok=True)
-        except OSError as error:  # a course that may only be read can still be exported
+            if image and _is_news(vault, latest, image.content):
+                back_up(course, image.age)
+            vault.mirror_state()
+        except (OSError, GraderError) as error:  # a course that may only be read can be exported
             logging.getLogger("grader").warning("Warning: no backup was made (%s).", error)
+
+
+def _is_news(vault: Vault, latest: Latest | None, image: bytes) -> bool:
+    if latest:
+        return bool(image) and image != vault.path(latest).read_bytes()
+    return read_contents(image) != Contents()
 
 
 def _lost_entries(
@@ -145,12 +159,10 @@ def _lost_entries(
     return lost
 
 
-def _describe(course: "Course", lost: dict[Path, str]) -> list[str]:
+def _describe(course: "Course", lost: list[Path]) -> list[str]:
     if lost and not any((course.state_dir / name.parts[0]).exists() for name in lost):
-        parts = ", ".join(sorted({f"{name.parts[0]}/" for name in lost}))
-        return [f"{course.state_dir} has lost {parts}"]
-    words = {"missing": "is missing", "changed": "is damaged, edited, or an older or newer one"}
-    lines = [f"{course.state_dir / name} {words[how]}" for name, how in sorted(lost.items())]
+        return [f"{course.state_dir} has lost {', '.join(sorted({n.parts[0] for n in lost}))}"]
+    lines = [f"{course.state_dir / name} is missing" for name in sorted(lost)]
     return lines if len(lines) < 5 else [*lines[:3], f"so are {len(lines) - 3} more files"]
 
 

@@ -1,16 +1,19 @@
 """A gradebook's image: all of it at one moment, as the bytes of an SQLite file."""
 
 import sqlite3
-from contextlib import closing
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from nbgrader.api import Base
-from sqlalchemy import Connection, create_engine, inspect, select, text
+from sqlalchemy import Connection, create_engine, inspect, select, text, update
 
 from grader.gradebook.database import VERSION, connect, create_tables, explained, sqlite_file
+from grader.gradebook.store.tables import ABOUT, DECISIONS, DOCUMENTS, OURS
 
-_TABLES = [*Base.metadata.sorted_tables, VERSION]
-_CHANGE_COUNTER, _WAL_SWITCH = slice(24, 28), slice(18, 20)  # in an SQLite file's header
+_TABLES = [*Base.metadata.sorted_tables, VERSION, *OURS.sorted_tables]
 
 _SUBMISSIONS = """
     SELECT s.id, a.name, s.student_id FROM submitted_assignment s
@@ -32,18 +35,32 @@ _ENTRIES = {
         for column in ("first_name", "last_name", "email", "lms_user_id")
     ],
 }
+_OUR_ENTRIES = {
+    "decisions": [f"SELECT '', id, what FROM {DECISIONS.name}"],
+    "rules, rubrics and histories": [
+        f"SELECT '', kind || '/' || assignment || '/' || name, changes FROM {DOCUMENTS.name} "
+        "WHERE kind NOT IN ('record', 'replies')"  # grading and watching make these again
+    ],
+}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Age:
-    """Putting a copy in a gradebook's place changes the lineage, or turns the counter back."""
+    """Both are empty for a gradebook that has no store yet."""
 
     lineage: str = ""
-    counter: int = 0
-    activity: str = ""  # on a server: the same for as long as nothing is written
+    revision: int = 0
 
     def follows(self, earlier: "Age") -> bool:
-        return self.lineage == earlier.lineage and self.counter >= earlier.counter
+        is_same = self.lineage == earlier.lineage or not earlier.lineage
+        return is_same and self.revision >= earlier.revision
+
+
+@dataclass(frozen=True)
+class Image:
+    content: bytes = b""  # empty if there is no gradebook
+    age: Age = Age()
+    activity: str = ""  # on a server: the same for as long as nothing is written
 
 
 @dataclass
@@ -54,38 +71,58 @@ class Contents:
     entries: dict[tuple[str, str, str], object] = field(default_factory=dict)  # kind, owner, key
 
 
-def take_image(
-    db_url: str, wait_seconds: float, known: Age | None = None
-) -> tuple[bytes | None, Age]:
-    """Empty if there is no gradebook, and None if a server has been idle since `known`."""
-    if not (path := sqlite_file(db_url)):
-        return _from_server(db_url, wait_seconds, known)
-    if not path.exists() or not path.stat().st_size:
-        return b"", Age()
-    # Through SQLite, since closing a file of our own on it would drop this process's locks.
-    with explained(db_url), closing(sqlite3.connect(path, wait_seconds)) as database:
-        database.execute("BEGIN")
-        database.execute("SELECT count(*) FROM sqlite_master").fetchone()
-        image = bytearray(database.serialize())
-    image[_WAL_SWITCH] = b"\1\1"
-    return bytes(image), Age("sqlite", int.from_bytes(image[_CHANGE_COUNTER]))
+def take_image(db_url: str, wait_seconds: float) -> Image:
+    path, activity = sqlite_file(db_url), ""
+    if path and not (path.exists() and path.stat().st_size):
+        return Image()
+    with explained(db_url), _opened(b"") as (copy, file):
+        if path:
+            # Through SQLite, since closing a file of our own on it would drop this process's locks.
+            with closing(sqlite3.connect(path, wait_seconds)) as database:
+                database.execute("BEGIN")  # a backup would wait for a lock without end
+                database.execute("SELECT count(*) FROM sqlite_master").fetchone()
+                database.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        else:
+            with connect(db_url, wait_seconds, isolation_level="REPEATABLE READ") as source:
+                if not inspect(source).has_table("grade"):
+                    return Image()
+                activity = _activity(source)
+                with create_engine("sqlite://", creator=lambda: copy).begin() as target:
+                    _copy(source, target)
+        query = f"SELECT lineage, revision FROM {ABOUT.name}"
+        about = copy.execute(query).fetchone() if ABOUT.name in _tables(copy) else None
+        return Image(file.read_bytes(), Age(*about or ()), activity)
+
+
+def is_idle(db_url: str, wait_seconds: float, activity: str) -> bool:
+    """Whether nothing was written on the server since an image, which is slow to take again."""
+    if not activity or sqlite_file(db_url):
+        return False
+    with connect(db_url, wait_seconds) as db:
+        return _activity(db) == activity
+
+
+def raise_revision(db_url: str, wait_seconds: float, beyond: int) -> None:
+    with connect(db_url, wait_seconds) as db:
+        db.execute(update(ABOUT).values(revision=beyond + 1))
 
 
 def read_contents(image: bytes) -> Contents:
     """Raises sqlite3.DatabaseError if the image is damaged."""
     if not image:
         return Contents()
-    with closing(_opened(image)) as database:
+    with _opened(image) as (database, _):
         if (verdict := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(f"it is damaged: {verdict.splitlines()[-1]}")
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-        if not tables >= set(Base.metadata.tables):
+        if not (tables := _tables(database)) >= set(Base.metadata.tables):
             return Contents()
+        kinds = _ENTRIES | (_OUR_ENTRIES if tables >= set(OURS.tables) else {})
         return Contents(
             {row: (name, student) for row, name, student in database.execute(_SUBMISSIONS)},
             {
                 (kind, owner, key): value
-                for kind, queries in _ENTRIES.items()
+                for kind, queries in kinds.items()
                 for query in queries
                 for owner, key, value in database.execute(_FILLED.format(query))
             },
@@ -93,42 +130,43 @@ def read_contents(image: bytes) -> Contents:
 
 
 def put_image(image: bytes, db_url: str, wait_seconds: float) -> None:
-    """In one transaction, and in place, so that a running Formgrader sees it too."""
+    """In one transaction, and in place, so that a running Formgrader sees it too. An image from
+    before there was a store leaves ours as it is."""
     with (
-        closing(_opened(image)) as database,
+        _opened(image) as (database, _),
         create_engine("sqlite://", creator=lambda: database).connect() as source,
         connect(db_url, wait_seconds) as target,
     ):
         _copy(source, target)
 
 
-def _opened(image: bytes) -> sqlite3.Connection:
-    database = sqlite3.connect(":memory:")
-    database.deserialize(image)
-    return database
+@contextmanager
+def _opened(image: bytes) -> Iterator[tuple[sqlite3.Connection, Path]]:
+    """Through a file, since some Pythons cannot serialize a database in memory."""
+    with tempfile.TemporaryDirectory(prefix="grader-image-") as folder:
+        (file := Path(folder, "image.db")).write_bytes(image)
+        with closing(sqlite3.connect(file)) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            yield database, file
 
 
-def _from_server(db_url: str, wait_seconds: float, known: Age | None) -> tuple[bytes | None, Age]:
-    with connect(db_url, wait_seconds, isolation_level="REPEATABLE READ") as source:
-        if not inspect(source).has_table("grade"):
-            return b"", Age()
-        age = Age(source.dialect.name)
-        if source.dialect.name == "postgresql":
-            # A table that is made again, or emptied and filled, gets a new file.
-            query = "SELECT pg_relation_filenode('grade')::text, txid_current_snapshot()::text"
-            age.lineage, age.activity = source.execute(text(query)).one()
-            if age == known:
-                return None, age
-        with closing(sqlite3.connect(":memory:")) as database:
-            with create_engine("sqlite://", creator=lambda: database).begin() as target:
-                _copy(source, target)
-            return database.serialize(), age
+def _tables(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+
+
+def _activity(db: Connection) -> str:
+    if db.dialect.name != "postgresql":
+        return ""
+    return str(db.scalar(text("SELECT current_database() || ' ' || txid_current_snapshot()")))
 
 
 def _copy(source: Connection, target: Connection) -> None:
+    present = set(inspect(source).get_table_names())
     create_tables(target)
     Base.metadata.create_all(target)  # any that were dropped
-    shared = set(inspect(source).get_table_names()) & set(inspect(target).get_table_names())
+    if ABOUT.name in present:
+        OURS.create_all(target)
+    shared = present & set(inspect(target).get_table_names())
     tables = [table for table in _TABLES if table.name in shared]
     for table in reversed(tables):
         target.execute(table.delete())

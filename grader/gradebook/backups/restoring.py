@@ -8,36 +8,32 @@ from sqlalchemy import inspect, text
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.files import write_atomically
-from grader.gradebook.backups import gradebook_loss, set_aside, state_loss, vault_of
-from grader.gradebook.backups.image import Age, Contents, put_image, read_contents, take_image
-from grader.gradebook.backups.vault import COPIED, REMADE, dated_name, duplicate
+from grader.gradebook.backups import back_up, gradebook_loss, set_aside, state_loss, vault_of
+from grader.gradebook.backups.image import Contents, Image, put_image, read_contents, take_image
+from grader.gradebook.backups.vault import dated_name, duplicate
 from grader.gradebook.database import DamagedGradebook, connect, gradebook_name, sqlite_file
+from grader.gradebook.store.documents import transaction
 
 
 def restore(course: Course, backup: Path | None = None) -> list[str]:
     """Put back what is lost, or this backup of the gradebook, and say what was done."""
     vault = vault_of(course)
     with course.lock(guard=False), vault.turn():
-        image, age = _present(course)
+        image = _present(course)
         if backup is None and (latest := vault.latest()):
-            backup = latest[0] if not image or gradebook_loss(course, image, age) else None
+            is_lost = image is None or not image.content or gradebook_loss(course, image)
+            backup = vault.path(latest) if is_lost else None
         if backup is None and image is None:
             raise GraderError(
                 f"{gradebook_name(course.directory.db_url)} is damaged, and {vault.folder} has no "
                 "backup: give one of your own with --from, or go on without it with --accept."
             )
-        lines = _restore_gradebook(course, backup, image) if backup else []
-        remade = {name for name in vault.lost_files() if name.parts[0] in REMADE}
-        lost = state_loss(course).keys() | remade
-        for name in sorted(lost):
-            source, target = vault.mirror / name, course.state_dir / name
-            if target.exists():
-                lines.append(f"What was in {target} is now in {_keep_file(course, target)}.")
-            if name.parts[0] in COPIED:
-                write_atomically(target, source.read_bytes())
-            else:
-                duplicate(source, target)
+        lines = (
+            _restore_gradebook(course, backup, image.content if image else None) if backup else []
+        )
+        lost = state_loss(course)
+        for name in lost:
+            duplicate(vault.mirror / name, course.state_dir / name)
         if lost:
             lines.append(f"Files put back into {course.state_dir}: {len(lost)}.")
     return lines
@@ -47,33 +43,33 @@ def accept_loss(course: Course) -> list[str]:
     """Take the course as it is now for the right one. What only the backup has is set aside."""
     vault, lines = vault_of(course), []
     with course.lock(guard=False), vault.turn():
-        image, age = _present(course)
+        image = _present(course)
         if image is None:
             lines.append(_move_damaged(course))
-        if (latest := vault.latest()) and gradebook_loss(course, image or b"", age):
-            lines.append(f"The last backup is kept as {set_aside(course, latest[0].read_bytes())}.")
+        if (latest := vault.latest()) and gradebook_loss(course, image or Image()):
+            kept = set_aside(course, vault.path(latest).read_bytes())
+            lines.append(f"The last backup is kept as {kept}.")
             _note_gradebook(course)
         lost = state_loss(course)
         for name in lost:
-            if name.parts[0] in COPIED:
-                _keep_file(course, vault.mirror / name)
+            _keep_file(course, vault.mirror / name)
             (vault.mirror / name).unlink()
         if lost:
             lines.append(f"Files of {course.state_dir} that are taken as they are: {len(lost)}.")
     return lines
 
 
-def _present(course: Course) -> tuple[bytes | None, Age]:
+def _present(course: Course) -> Image | None:
     """None for a file that is damaged."""
     db_url = course.directory.db_url
     try:
-        image, age = take_image(db_url, course.settings.lock_seconds)
-        read_contents(image or b"")
+        image = take_image(db_url, course.settings.lock_seconds)
+        read_contents(image.content)
     except (DamagedGradebook, sqlite3.DatabaseError):
         if not sqlite_file(db_url):
             raise
-        return None, Age()
-    return image, age
+        return None
+    return image
 
 
 def _restore_gradebook(course: Course, backup: Path, present: bytes | None) -> list[str]:
@@ -110,11 +106,9 @@ def _refuse_shared_database(course: Course) -> None:
 
 
 def _note_gradebook(course: Course) -> None:
-    with course.gradebook():
-        image, age = take_image(course.directory.db_url, course.settings.lock_seconds)
-    vault = vault_of(course)
-    vault.make()
-    vault.add_gradebook(image or b"", age)
+    with transaction(course):  # which makes the store, if there is none
+        pass
+    back_up(course, take_image(course.directory.db_url, course.settings.lock_seconds).age)
 
 
 def _move_damaged(course: Course) -> str:

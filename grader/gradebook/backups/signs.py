@@ -5,31 +5,22 @@ from collections.abc import Iterator
 from grader.course import Course
 from grader.gradebook.backups import vault_of
 from grader.gradebook.deadlines import Schedule
-from grader.gradebook.records import load_record
+from grader.gradebook.records import load_records
 
 
 def loss_warnings(course: Course, assignment: str) -> Iterator[str]:
     """To be called before grading. Most of them need no backup to compare with."""
-    records = {
-        student: load_record(course, assignment, student)
-        for student in course.submitters(assignment)
-    }
+    records = load_records(course, assignment, course.submitters(assignment))
     with course.gradebook() as gradebook:
         schedule = Schedule(course, gradebook, assignment)
         entered = {submission.student_id for submission in schedule.submissions}
         penalties = schedule.unexplained_penalties()
     vault = vault_of(course)
-    if gone := [s for s, r in records.items() if r and r.status == "graded" and s not in entered]:
+    if gone := [s for s, r in records.items() if r.status == "graded" and s not in entered]:
         yield (
             f"The gradebook had lost the marks of {_some(gone)}. The tests' scores are entered "
             "again, but not any manual marks, comments or due date: if you have a copy with those "
             f"(see {vault.folder} too), run `grader restore --from FILE`."
-        )
-    known = vault.mirror / "records" / assignment
-    if gone := [s for s, r in records.items() if not r and (known / f"{s}.json").exists()]:
-        yield (
-            f"The records of {_some(gone)} in {course.state_dir} were lost or damaged, and are "
-            "made again. A manual mark on an earlier attempt of theirs is no longer flagged."
         )
     if penalties:
         yield lost_rule(schedule, penalties)
@@ -39,8 +30,8 @@ def lost_rule(schedule: Schedule, penalties: dict[str, float]) -> str:
     amounts = _some([f"{student} ({cost:g})" for student, cost in penalties.items()])
     return (
         f"No rule gives the late penalties that the gradebook had for {amounts}, so they are "
-        f"removed. If {schedule.course.state_dir} was lost, restore it from your own backup, or "
-        f"set the rule again with `grader deadline {schedule.assignment} --percent-per-day N`."
+        f"removed. To keep them, set the rule again with "
+        f"`grader deadline {schedule.assignment} --percent-per-day N`."
     )
 
 

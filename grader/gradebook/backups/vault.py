@@ -11,27 +11,26 @@ from pathlib import Path
 from filelock import FileLock
 
 from grader.files import write_atomically
-from grader.gradebook.backups.image import Age
+from grader.gradebook.backups.image import Age, Image
 from grader.gradebook.stored import DamagedFile, FileFormat
 from grader.sharing import keep_out_of_git
 
 FOLDER = ".grader-backups"
 LATEST_KEPT, DAYS_KEPT = 5, 14
 
-# The parts of .grader/ that are backed up.
-COPIED = ("deadlines", "collected", "rosters", "rulings", "returns")
-# By grading and watching, so that their loss stops no command.
-REMADE = ("records", "secret.json", "history", "watched")
-LINKED = ("attempts", "marking", *REMADE)  # never changed in place
+# The parts of .grader/ that are backed up. None is ever changed in place, so a hard link will do.
+_KEPT = ("attempts", "rosters", "released", "secret.json")
 
 
 @dataclass
 class Latest:
     name: str  # of the last backup of the gradebook
-    age: Age
+    age: Age = Age()
+    activity: str = ""
 
 
-_LATEST = FileFormat(Latest, "delete it")
+# Format 1 judged a gradebook's age by SQLite's header.
+_LATEST = FileFormat(Latest, "delete it", migrations=[lambda old: {"name": old["name"]}])
 
 
 @dataclass
@@ -65,20 +64,20 @@ class Vault:
         """Oldest first."""
         return sorted(self.folder.glob("gradebook-*.db"))
 
-    def latest(self) -> tuple[Path, Age] | None:
+    def latest(self) -> Latest | None:
         with contextlib.suppress(DamagedFile):
             latest = _LATEST.read(self.folder / "latest.json")
-            if latest and (path := self.folder / Path(latest.name).name).is_file():
-                return path, latest.age
-        return next(((path, Age("unknown")) for path in reversed(self.gradebooks())), None)
+            if latest and self.path(latest).is_file():
+                return latest
+        return next((Latest(path.name) for path in reversed(self.gradebooks())), None)
 
-    def add_gradebook(self, image: bytes, age: Age) -> None:
-        latest = self.latest()
-        path = (
-            latest[0] if latest and latest[0].read_bytes() == image else self.folder / dated_name()
-        )
-        write_atomically(path, image)
-        _LATEST.write(self.folder / "latest.json", Latest(path.name, age))
+    def path(self, backup: Latest) -> Path:
+        return self.folder / Path(backup.name).name
+
+    def add_gradebook(self, image: Image) -> None:
+        self.make()
+        write_atomically(path := self.folder / dated_name(), image.content)
+        _LATEST.write(self.folder / "latest.json", Latest(path.name, image.age, image.activity))
         backups = self.gradebooks()
         last_of_day = {backup.name.split("-")[1]: backup for backup in backups}
         kept = {path, *backups[-LATEST_KEPT:], *list(last_of_day.values())[-DAYS_KEPT:]}
@@ -89,21 +88,12 @@ class Vault:
         for name in state_files(self.state_dir):
             source, copy = self.state_dir / name, self.mirror / name
             self.make()
-            if name.parts[0] in COPIED:
-                write_atomically(copy, source.read_bytes())
-            elif _signature(source) != _signature(copy):
+            if _signature(source) != _signature(copy):
                 duplicate(source, copy)
 
-    def lost_files(self, changed_too: bool = True) -> dict[Path, str]:
-        """What became of each, by its path in .grader/."""
-        lost = {}
-        for name in state_files(self.mirror):
-            compared = changed_too and name.parts[0] in COPIED
-            if not os.path.lexists(path := self.state_dir / name):
-                lost[name] = "missing"
-            elif compared and path.read_bytes() != (self.mirror / name).read_bytes():
-                lost[name] = "changed"
-        return lost
+    def lost_files(self) -> list[Path]:
+        """By their paths in .grader/."""
+        return [n for n in state_files(self.mirror) if not os.path.lexists(self.state_dir / n)]
 
 
 def dated_name() -> str:
@@ -111,7 +101,7 @@ def dated_name() -> str:
 
 
 def state_files(folder: Path) -> Iterator[Path]:
-    for part in (*COPIED, *LINKED):
+    for part in _KEPT:
         if (folder / part).is_file():
             yield Path(part)
         for parent, _, names in os.walk(folder / part):

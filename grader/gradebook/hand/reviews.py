@@ -1,14 +1,13 @@
 """Markers' own flags, and what they decided about flagged work and similar pairs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 from grader.course import Course
-from grader.gradebook.hand.sheets import answer_digest, marking_dir
-from grader.gradebook.ledger import FOR_REVIEW
-from grader.gradebook.stored import FileFormat
-from grader.marks import Flag, StudentResult
+from grader.gradebook.hand.sheets import answer_digest
+from grader.gradebook.store.decisions import InForce, add_decisions, differences
+from grader.gradebook.store.documents import Db, Documents
+from grader.marks import FOR_REVIEW, Flag, StudentResult
 
 
 @dataclass(frozen=True)
@@ -52,15 +51,17 @@ class Reviews:
         return [Flag("marker", f"{', '.join(notebooks)} is flagged in Formgrader")]
 
 
-_FILE = FileFormat(Reviews, "restore it from a backup, or delete it and review the flags again")
+REVIEWS = Documents("reviews", Reviews)
 
 
-def load_reviews(course: Course, assignment: str) -> Reviews:
-    return _FILE.read(_path(course, assignment)) or Reviews()
+def load_reviews(course: Course, assignment: str, db: Db = None) -> Reviews:
+    return REVIEWS.read(course, assignment, db=db) or Reviews()
 
 
-def save_reviews(course: Course, assignment: str, reviews: Reviews) -> None:
-    _FILE.write(_path(course, assignment), reviews)
+def save_reviews(course: Course, assignment: str, reviews: Reviews, db: Db, who: str) -> None:
+    changes = differences(_decided(load_reviews(course, assignment, db)), _decided(reviews))
+    add_decisions(db, assignment, (replace(change, who=who) for change in changes))
+    REVIEWS.write(course, assignment, reviews, db=db)
 
 
 def reviewable(result: StudentResult) -> list[Flag]:
@@ -77,5 +78,9 @@ def work_digest(results: Iterable[StudentResult]) -> str:
     return answer_digest("\0".join(sorted(answers)))
 
 
-def _path(course: Course, assignment: str) -> Path:
-    return marking_dir(course, assignment) / "reviews.json"
+def _decided(reviews: Reviews) -> InForce:
+    cases = ((key.split("/"), key, str(decision)) for key, decision in reviews.decisions.items())
+    return {
+        **{("review", s, key if ids[1:] else ""): text for ids, key, text in cases for s in ids},
+        **{("flag", student, ""): note for student, note in reviews.notes.items()},
+    }

@@ -1,17 +1,19 @@
-"""One graded cell across the class, as nbgrader's gradebook has it."""
+"""The class's scores, comments and flags, as nbgrader's tables have them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from nbgrader import api
 from sqlalchemy import Connection, Select, select, update
 
-from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.database import connect, sqlite_file
-from grader.gradebook.ledger import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS
+from grader.gradebook.store.documents import Db
 
+Rows = dict[str, dict[str, Any]]  # by student, then by NOTEBOOK/cell
+GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
+STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
+NOTEBOOKS = api.SubmittedNotebook.__table__
 _CELLS, _MASTERS = api.BaseCell.__table__, api.Notebook.__table__
 _ASSIGNMENTS = api.Assignment.__table__
 
@@ -30,14 +32,25 @@ class GradeRow(NamedTuple):
     comment: str | None
 
 
-@contextmanager
-def transaction(course: Course) -> Iterator[Connection]:
-    """Without the course's lock, so that marking goes on beside grading."""
-    path = sqlite_file(course.directory.db_url)
-    if path and not (path.exists() and path.stat().st_size):
-        raise GraderError(f"There is no gradebook at {path}: run `grader grade` first.")
-    with connect(course.directory.db_url, course.settings.lock_seconds) as connection:
-        yield connection
+def rows_by_student(db: Db, kind: Any, assignment: str, students: Collection[str] | None) -> Rows:
+    """All of nbgrader's `Grade` or `Comment` rows."""
+    table = kind.__table__
+    query = (
+        select(table, SUBMISSIONS.c.student_id, _MASTERS.c.name.label("notebook"))
+        .add_columns(_CELLS.c.name.label("cell"))
+        .join(_CELLS, _CELLS.c.id == table.c.cell_id)
+        .join(_MASTERS, _MASTERS.c.id == _CELLS.c.notebook_id)
+        .join(_ASSIGNMENTS, _ASSIGNMENTS.c.id == _MASTERS.c.assignment_id)
+        .join(NOTEBOOKS, NOTEBOOKS.c.id == table.c.notebook_id)
+        .join(SUBMISSIONS, SUBMISSIONS.c.id == NOTEBOOKS.c.assignment_id)
+        .where(_ASSIGNMENTS.c.name == assignment)
+    )
+    if students is not None:
+        query = query.where(SUBMISSIONS.c.student_id.in_(students))
+    rows: Rows = defaultdict(dict)
+    for row in db.execute(query):
+        rows[row.student_id][f"{row.notebook}/{row.cell}"] = row
+    return rows
 
 
 def read_rows(

@@ -5,13 +5,9 @@ one that was overruled in Formgrader simply lapses.
 """
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from pathlib import Path
 
-from grader.course import Course
-from grader.gradebook.stored import FileFormat
+from grader.gradebook.store.documents import Documents
 
 
 @dataclass(frozen=True)
@@ -86,61 +82,8 @@ class MarkSheet:
         return [f"• {text}" for text in [*(item.text for item in self.ticked(ruling)), *reasons]]
 
 
-_FILE = FileFormat(MarkSheet, "restore it from a backup, or delete it and keep the bare scores")
-
-
-class SheetFile:
-    """A change is drafted, committed to the gradebook, and then put in place. After a crash in
-    between, the gradebook's scores say whether the draft counts."""
-
-    def __init__(self, course: Course, assignment: str, notebook: str, cell: str) -> None:
-        self.path = marking_dir(course, assignment) / notebook / f"{cell}.json"
-        self._draft = self.path.with_name(f".{cell}.draft")
-
-    def read(self, scores: Mapping[str, float | None], tidy: bool = False) -> MarkSheet:
-        """`scores` are the gradebook's manual ones. Only the holder of the lock may `tidy`."""
-        draft = _FILE.read(self._draft)
-        sheet = _FILE.read(self.path) or MarkSheet()
-        if draft is None:
-            return sheet
-        counts = _was_committed(sheet, draft, scores)
-        if tidy:
-            self.keep_draft() if counts else self.drop_draft()
-        return draft if counts else sheet
-
-    @property
-    def has_draft(self) -> bool:
-        return self._draft.exists()
-
-    def write_draft(self, sheet: MarkSheet) -> None:
-        _FILE.write(self._draft, sheet)
-
-    def keep_draft(self) -> None:
-        self._draft.replace(self.path)
-
-    def drop_draft(self) -> None:
-        self._draft.unlink(missing_ok=True)
-
-
-def marking_dir(course: Course, assignment: str) -> Path:
-    return course.state_dir / "marking" / assignment
+SHEETS = Documents("sheet", MarkSheet)  # by NOTEBOOK/cell
 
 
 def answer_digest(answer: str) -> str:
     return hashlib.sha256(answer.strip().encode(errors="replace")).hexdigest()[:16]
-
-
-def now() -> str:
-    return datetime.now(UTC).replace(tzinfo=None).isoformat()
-
-
-def _was_committed(old: MarkSheet, new: MarkSheet, scores: Mapping[str, float | None]) -> bool:
-    before, after = ({s: r.score for s, r in sheet.rulings.items()} for sheet in (old, new))
-    signs = [
-        scores.get(student) == after[student]
-        if student in after
-        else scores.get(student) != before[student]
-        for student in before.keys() | after.keys()
-        if before.get(student) != after.get(student)
-    ]
-    return any(signs) or not signs

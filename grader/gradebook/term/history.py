@@ -5,22 +5,19 @@ rest on. So nothing has to be told of a change: one that Formgrader made, or a c
 killed, is entered by the next command that looks.
 """
 
-import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Literal
 
 from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.backups import vault_of
-from grader.gradebook.records import Record
+from grader.gradebook.hand.log import catch_up_on_marks
+from grader.gradebook.records import RECORDS, Record
 from grader.gradebook.results import Standings
-from grader.gradebook.stored import DamagedFile, FileFormat
-from grader.gradebook.term.waivers import counted, earned
+from grader.gradebook.store.documents import Documents, transaction
 from grader.marks import Status, StudentResult
 
 _DIGEST = 12  # characters: enough to tell versions apart, and to find an attempt's folder
@@ -82,16 +79,16 @@ class Revision:
         return (old.status, old.late_penalty) != (new.status, new.late_penalty)
 
 
-_FILE = FileFormat(dict[Literal["students"], dict[str, list[Milestone]]], "run `grader restore`")
+HISTORIES = Documents("history", dict[Literal["steps"], list[Milestone]])
 
 
 class History:
     def __init__(self, course: Course, blueprint: Blueprint) -> None:
         self._course, self._blueprint = course, blueprint
-        self._path = _path(course, blueprint.name)
-        self._is_damaged = False
-        self._steps = self._read()
-        self._is_saved = self._path.exists() or not self._steps
+        stored = HISTORIES.read_all(course, blueprint.name)
+        self._steps = {student: each["steps"] for student, each in stored.items()}
+        self._unsaved: set[str] = set()
+        self._looked_at: Collection[str] | None = None
 
     def of(self, student: str) -> list[Revision]:
         changes: list[Revision] = []
@@ -112,6 +109,7 @@ class History:
     ) -> list[Revision]:
         """Add what has changed. `before_grading` leaves the work of a killed run to this one."""
         standings, changes = Standings(self._course, self._blueprint, students), []
+        self._looked_at = None if students is None else standings.results.keys()
         now = datetime.now(UTC).replace(tzinfo=None).isoformat(timespec="seconds")
         for result in standings.by_person():
             last = next((change.after for change in reversed(self.of(result.student))), None)
@@ -119,9 +117,7 @@ class History:
             if step is None or (last and _essence(last) == _essence(step)):
                 continue
             is_regraded = last and (last.attempt, last.tests) != (step.attempt, step.tests)
-            # A run that was killed between the gradebook and the record leaves the two at odds.
-            is_torn = result.status == "graded" and any(f.kind == "error" for f in result.flags)
-            if (before_grading and is_regraded) or (last and is_torn):
+            if before_grading and is_regraded:
                 continue
             step.time, step.cause = now, "; ".join(_causes(last, step)) or "graded again"
             old = last.questions if last else {}
@@ -132,43 +128,28 @@ class History:
             }
             self._steps.setdefault(result.student, []).append(replace(step, questions=differing))
             changes.append(Revision(result.student, last, step))
-        self._is_saved &= not changes
+        self._unsaved |= {change.student for change in changes}
         return changes
 
     def save(self) -> None:
-        if self._is_damaged and self._path.exists():
-            kept = self._course.state_dir / "backups" / f"damaged-history-{self._path.name}"
-            kept.parent.mkdir(mode=0o700, exist_ok=True)
-            self._path.replace(kept)
-            self._is_damaged = self._is_saved = False
-        if not self._is_saved:
-            _FILE.write(self._path, {"students": self._steps})
-            self._is_saved = True
-
-    def _read(self) -> dict[str, list[Milestone]]:
-        """No mark rests on the history, so its loss stops nothing: the backup takes its place."""
-        try:
-            if stored := _FILE.read(self._path):
-                return stored.get("students", {})
-        except DamagedFile:
-            self._is_damaged = True
-            logging.getLogger("grader").warning(
-                "Warning: %s is damaged, and may have lost entries.", self._path
-            )
-        with suppress(DamagedFile):
-            backup = _FILE.read(vault_of(self._course).mirror / "history" / self._path.name)
-            return (backup or {}).get("students", {})
-        return {}
+        course, name = self._course, self._blueprint.name
+        with transaction(course) as db:
+            catch_up_on_marks(course, db, name, self._looked_at)
+            for student in self._unsaved:
+                HISTORIES.write(course, name, {"steps": self._steps[student]}, student, db)
+        self._unsaved.clear()
 
     def _present(
         self, standings: Standings, result: StudentResult, last: Milestone | None
     ) -> Milestone | None:
         record, rows = standings.records.get(result.holder), standings.grades[result.holder]
-        if record is None and result.status != "missing":  # it waits to be graded
-            return self._from_nbgrader(standings, result) if rows and not last else None
-        if record is None and not last:
+        if result.status == "missing" and not last:
             return None
-        record, questions = record or Record("missing"), dict[str, Scored | None]()
+        if result.status == "error" and (record is None or record.status != "error"):
+            return None  # it waits to be graded
+        if record is None or record.status != result.status:
+            record = Record(result.status)
+        questions: dict[str, Scored | None] = {}
         for key, question in result.questions.items() if result.status == "graded" else ():
             cells = (rows.get(f"{question.notebook}/{cell.name}") for cell in question.cells)
             by_hand = (
@@ -193,33 +174,13 @@ class History:
             result.status, questions, penalty, when, result.filed_under, excused, *digests
         )
 
-    def _from_nbgrader(self, standings: Standings, result: StudentResult) -> Milestone:
-        """Marks that are in the gradebook with no record of ours."""
-        rows, questions = standings.grades[result.holder], dict[str, Scored | None]()
-        for form in self._blueprint.notebooks.values():
-            points = {slot.name: slot.points or 0.0 for slot in form.slots}
-            for question in form.questions:
-                waiver = standings.rulings.waiver(form.name, question.name)
-                kind = waiver.kind if waiver else None
-                scores = [
-                    counted(earned(row, points[cell]), points[cell], kind)
-                    for cell in question.cells
-                    if (row := rows.get(f"{form.name}/{cell}"))
-                ]
-                total = round(sum(score or 0.0 for score in scores), 6)
-                questions[question.key] = Scored(
-                    None if None in scores and not total else total,
-                    0.0 if kind == "dropped" else question.points,
-                )
-        return Milestone("graded", questions, standings.penalties.get(result.holder, 0.0))
-
 
 @contextmanager
 def keeping_history(course: Course, assignment: str) -> Iterator[list[Revision]]:
     """Around what may change marks, within the course's lock. The list is filled at the end."""
     changes: list[Revision] = []
     history = None
-    if (course.state_dir / "records" / assignment).is_dir():
+    if RECORDS.changes(course, assignment):
         with suppress(GraderError):  # a master in mid-edit, say: the next command catches up
             history = History(course, load_blueprint(course, assignment))
             history.catch_up()
@@ -228,10 +189,6 @@ def keeping_history(course: Course, assignment: str) -> Iterator[list[Revision]]
     if history:
         changes += history.catch_up()
         history.save()
-
-
-def _path(course: Course, assignment: str) -> Path:
-    return course.state_dir / "history" / f"{assignment}.json"
 
 
 def _mark(question: Scored | None) -> tuple[float | None, float] | None:
@@ -247,11 +204,13 @@ def _causes(old: Milestone | None, new: Milestone) -> Iterator[str]:
     if old is None:
         yield "first graded" if new.tests or new.status != "graded" else "found in the gradebook"
         return
-    if old.status == "graded" and not old.tests:
+    if old.status == "graded" and new.tests and not old.tests:
         yield "graded again, after marks that we have no record of"
         return
     causes = []
-    if old.filed_under != new.filed_under:
+    if new.status == "missing" and not new.attempt:
+        causes.append("the work is no longer there")
+    elif old.filed_under != new.filed_under:
         causes.append(
             f"the work of {new.filed_under} counts" if new.filed_under else "left a group"
         )
@@ -265,7 +224,9 @@ def _causes(old: Milestone | None, new: Milestone) -> Iterator[str]:
         if now and (was := old.questions.get(key)):
             if was.waiver != now.waiver:
                 causes.append(f"{key} {now.waiver or 'is no longer waived'}")
-            if was.by_hand != now.by_hand:
+            if was.by_hand and not now.by_hand and old.attempt != new.attempt:
+                causes.append(f"the override of {key} lapsed")
+            elif was.by_hand != now.by_hand:
                 causes.append(f"{key} was marked by hand")
     if old.excused != new.excused:
         causes.append("excused" if new.excused else "no longer excused")

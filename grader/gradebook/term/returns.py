@@ -5,12 +5,12 @@ and in the exchange the student writes it.
 """
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from grader.course import Course
 from grader.gradebook.records import Record, load_record
-from grader.gradebook.stored import FileFormat
+from grader.gradebook.store.decisions import InForce, add_decisions, differences
+from grader.gradebook.store.documents import Documents, transaction
 
 # When a hand-in that follows full feedback replaces the mark. "while-open" is after feedback that
 # the instructor sent before the assignment was due or returned: that is a round, not the last word.
@@ -36,15 +36,18 @@ class Returns:
     told: dict[str, Told] = field(default_factory=dict)
 
 
-_FILE = FileFormat(Returns, "run `grader restore`")
+RETURNS = Documents("returns", Returns)
 
 
 def load_returns(course: Course, assignment: str) -> Returns:
-    return _FILE.read(_path(course, assignment)) or Returns()
+    return RETURNS.read(course, assignment) or Returns()
 
 
 def save_returns(course: Course, assignment: str, returns: Returns) -> None:
-    _FILE.write(_path(course, assignment), returns)
+    with transaction(course) as db:
+        before = RETURNS.read(course, assignment, db=db) or Returns()
+        RETURNS.write(course, assignment, returns, db=db)
+        add_decisions(db, assignment, differences(_decided(before), _decided(returns)))
 
 
 def binding(returns: Returns, student: str, replacing: Replacing) -> Told | None:
@@ -72,5 +75,6 @@ def follows(course: Course, assignment: str, student: str, told: Told | None, di
     )
 
 
-def _path(course: Course, assignment: str) -> Path:
-    return course.state_dir / "returns" / f"{assignment}.json"
+def _decided(returns: Returns) -> InForce:
+    times = {"return": returns.returned, "closing time": returns.closes}
+    return {(what, "", ""): f"{time[:19]} UTC" for what, time in times.items() if time}

@@ -1,10 +1,10 @@
 """What was decided about an assignment. It is laid over the gradebook's marks, and alters none."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from grader.course import Course
-from grader.gradebook.stored import FileFormat
+from grader.gradebook.store.decisions import InForce, add_decisions, differences
+from grader.gradebook.store.documents import Documents, transaction
 from grader.marks import WaiverKind
 
 
@@ -39,23 +39,36 @@ class Rulings:
         return self.waivers.get(f"{notebook}/{question}")
 
 
-_FILE = FileFormat(Rulings, "run `grader restore`")
+RULINGS = Documents("rulings", Rulings)
 
 
 def load_rulings(course: Course, assignment: str) -> Rulings:
-    return _FILE.read(_path(course, assignment)) or Rulings()
+    return RULINGS.read(course, assignment) or Rulings()
 
 
 def save_rulings(course: Course, assignment: str, rulings: Rulings) -> None:
-    if rulings != Rulings() or _path(course, assignment).exists():
-        _FILE.write(_path(course, assignment), rulings)
+    """What differs from before is entered among the decisions."""
+    with transaction(course) as db:
+        before = RULINGS.read(course, assignment, db=db) or Rulings()
+        if rulings != before:
+            RULINGS.write(course, assignment, rulings, db=db)
+            add_decisions(db, assignment, differences(_decided(before), _decided(rulings)))
 
 
 def group_folders(course: Course) -> set[str]:
     """The ids, of any assignment, that stand for a group and not for a person."""
-    names = (path.stem for path in (course.state_dir / "rulings").glob("[!.]*.json"))
+    names = RULINGS.assignments(course)
     return {group.folder for name in names for group in load_rulings(course, name).groups} - {""}
 
 
-def _path(course: Course, assignment: str) -> Path:
-    return course.state_dir / "rulings" / f"{assignment}.json"
+def _decided(rulings: Rulings) -> InForce:
+    waivers = {
+        key: f"{w.kind}: {w.reason}".removesuffix(": ") for key, w in rulings.waivers.items()
+    }
+    return {
+        **{("waiver", "", key): text for key, text in waivers.items()},
+        **{("group", member, ""): g.name for g in rulings.groups for member in g.members},
+        **{("excusal", student, ""): "in the LMS" for student in rulings.excused_in_lms},
+        **{("excusal", student, ""): "excused" for student in rulings.excused},
+        **{("extension in the LMS", s, ""): f"{due} UTC" for s, due in rulings.due_in_lms.items()},
+    }

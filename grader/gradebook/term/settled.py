@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nbgrader.api import Gradebook, MissingEntry, Student, SubmittedAssignment
+from nbgrader.api import Grade, Gradebook, MissingEntry, Student, SubmittedAssignment
 
 from grader.assignment.blueprint import load_blueprint
 from grader.course import Course
@@ -13,7 +13,6 @@ from grader.gradebook.backups.image import take_image
 from grader.gradebook.database import open_gradebook
 from grader.gradebook.results import Standings
 from grader.gradebook.term.rulings import group_folders
-from grader.gradebook.term.waivers import waived_cells
 
 
 @contextmanager
@@ -32,7 +31,7 @@ def settled_gradebook(course: Course, assignments: list[str]) -> Iterator[str]:
         return
     with tempfile.TemporaryDirectory(prefix="grader-settled-") as folder:
         path = Path(folder, "gradebook.db")
-        path.write_bytes(take_image(directory.db_url, seconds)[0] or b"")
+        path.write_bytes(take_image(directory.db_url, seconds).content)
         with open_gradebook(f"sqlite:///{path}", directory.course_id, seconds, False) as gradebook:
             for name, standings in unsettled.items():
                 _settle(gradebook, name, standings)
@@ -44,8 +43,8 @@ def settled_gradebook(course: Course, assignments: list[str]) -> Iterator[str]:
 
 def _is_unsettled(standings: Standings) -> bool:
     flags = (flag for result in standings.results.values() for flag in result.flags)
-    rulings = standings.rulings
-    return bool(rulings.waivers or rulings.groups) or any(f.kind == "manual-mark" for f in flags)
+    rulings, kinds = standings.rulings, ("manual-mark", "ambiguous")
+    return bool(rulings.waivers or rulings.groups) or any(flag.kind in kinds for flag in flags)
 
 
 def _settle(gradebook: Gradebook, name: str, standings: Standings) -> None:
@@ -53,23 +52,28 @@ def _settle(gradebook: Gradebook, name: str, standings: Standings) -> None:
         assignment = gradebook.find_assignment(name)
     except MissingEntry:
         return
-    waived = waived_cells(standings.blueprint, standings.rulings)
-    for notebook in assignment.notebooks:
-        for cell in (*notebook.grade_cells, *notebook.task_cells):
-            kind = waived.get((notebook.name, cell.name))
-            cell.max_score = 0.0 if kind == "dropped" else cell.max_score
-            for grade in cell.grades:
-                if kind:
-                    extra = grade.score - cell.max_score if kind == "full-marks" else 0
-                    grade.manual_score, grade.needs_manual_grade = cell.max_score, False
-                    grade.extra_credit = min(extra, grade.extra_credit or 0) if extra > 0 else None
-                elif (grade.manual_score or 0) > cell.max_score:
-                    grade.manual_score = cell.max_score
+    for submission in list(assignment.submissions):
+        result = standings.results[submission.student_id]
+        if result.status == "missing":
+            gradebook.remove_submission(name, result.student)
+            continue
+        marks = {(q.notebook, c.name): c for q in result.questions.values() for c in q.cells}
+        for notebook in submission.notebooks:
+            for grade in notebook.grades:
+                if (mark := marks.get((notebook.name, grade.name))) and mark.score is not None:
+                    _show(grade, mark.score, mark.max_score)
     gradebook.db.commit()
     submissions = {each.student_id: each for each in assignment.submissions}
     for result in standings.by_person():
         if result.filed_under in submissions:
             _copy_submission(gradebook, submissions[result.filed_under], result.student)
+
+
+def _show(grade: Grade, score: float, points: float) -> None:
+    grade.cell.max_score = points
+    if score != grade.score or (grade.manual_score is None and grade.auto_score is None):
+        grade.manual_score, grade.needs_manual_grade = min(score, points), False
+        grade.extra_credit = score - points if score > points else None
 
 
 def _copy_submission(gradebook: Gradebook, original: SubmittedAssignment, student: str) -> None:

@@ -8,7 +8,6 @@ from nbgrader.plugins import ExportPlugin
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.records import load_record
 from grader.gradebook.results import fill_in_name, load_results
 from grader.gradebook.term.rulings import load_rulings
 from grader.marks import StudentResult
@@ -59,7 +58,7 @@ class HonestCsvExport(ExportPlugin):
                 if result.questions:  # with waivers and caps, and marks given since grading
                     raw, penalty = result.raw_score, result.late_penalty
                 scores = [raw, penalty, max(0.0, raw - penalty)]
-            elif result.status == "missing" and not result.excused:
+            elif result.status == "missing" and not (result.excused or result.flags):
                 scores = [0.0, 0.0, 0.0]
             who = [result.student, result.last_name, result.first_name, result.email]
             yield [assignment.name, assignment.duedate, timestamp, *who, *scores, max_score]
@@ -68,15 +67,11 @@ class HonestCsvExport(ExportPlugin):
 def _results(course: Course, gradebook: Gradebook, assignment: Assignment) -> list[StudentResult]:
     name = assignment.name
     if name in course.assignments():
-        results = load_results(course, name)
-    else:  # its master has left source/, or is yet to be written
-        results = [StudentResult(student=student.id) for student in gradebook.students]
-        for result in results:
-            fill_in_name(result, gradebook.find_student(result.student))
-    in_gradebook = {submission.student_id for submission in assignment.submissions}
+        return load_results(course, name)
+    # Its master has left source/, or is yet to be written: nbgrader's own sums stand.
+    handed_in = {submission.student_id for submission in assignment.submissions}
+    results = [StudentResult(student=student.id) for student in gradebook.students]
     for result in results:
-        if result.status in ("missing", "error") and result.student in in_gradebook:
-            # With no record of ours, it was graded by plain nbgrader, whose score stands.
-            record = load_record(course, name, result.student)
-            result.status, result.flags = record.status if record else "graded", []
+        fill_in_name(result, gradebook.find_student(result.student))
+        result.status = "graded" if result.student in handed_in else "missing"
     return results

@@ -10,8 +10,9 @@ from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.hand.reviews import Reviews, load_reviews
-from grader.gradebook.hand.rows import read_flags, transaction
+from grader.gradebook.hand.rows import read_flags
 from grader.gradebook.results import load_results
+from grader.gradebook.store.documents import transaction
 from grader.marks import StudentResult
 from grader.reporting.pages import render
 from grader.reporting.report.accuracies import class_accuracies
