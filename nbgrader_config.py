@@ -19,7 +19,7 @@ if "NBGRADER_EXCHANGE" in os.environ:
     c.Exchange.root = os.environ["NBGRADER_EXCHANGE"]
 
 # Limits for each submission, at their defaults.
-# c.Grader.sandbox = "auto"  # "required" refuses to grade where the machine offers none
+# c.Grader.sandbox = "auto"  # no sandbox, no grading; "off" runs students' code unconfined
 # c.Grader.cell_seconds = 30
 # c.Grader.memory_mb = 2048
 

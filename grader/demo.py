@@ -1,19 +1,24 @@
 """The whole of an instructor's routine, run on a sample class."""
 
+import contextlib
+import json
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.assignment.blueprint import load_blueprint
+from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.authoring import sample_download as sample
 from grader.authoring.release import release_assignments
 from grader.authoring.scaffold import init_course
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
+from grader.execution.sandbox.choice import choose_sandbox
 from grader.files import write_atomically
 from grader.gradebook.results import load_results
 from grader.gradebook.stored import FileFormat
 from grader.grading.batch import grade_assignment
+from grader.grading.submission import Submission
 from grader.intake.collect import collect
 from grader.marks import StudentResult
 from grader.reporting.exports.files import export_to_file
@@ -23,6 +28,10 @@ from grader.reporting.report import write_report
 MARK = ".grader-demo.json"
 _MARK_FILE = FileFormat(dict, "name a new folder")
 SHOWCASE = "04-clipping"
+UNCONFINED = (
+    "This machine offers no sandbox. The demo ran its own sample answers without one, but real "
+    "work is not graded here: `grader doctor` says what to do."
+)
 CAST = {
     sample.sample_id(sample.RENAMES): "renamed the notebooks, which were found all the same",
     sample.sample_id(sample.DAMAGES): "deleted a test cell, which was restored",
@@ -73,7 +82,7 @@ def run_demo(
         blueprint = load_blueprint(course, name)
         write_atomically(download, sample.sample_download(course, blueprint, name == shown))
         collect(course, name, download)
-        warnings += grade_assignment(course, name, jobs, progress=advance).warnings
+        warnings += _grade(course, blueprint, download, jobs, advance)
         pages[name] = write_feedback(course, name)
         exports[name] = course.root / "exports" / f"{name}.csv"
         export_to_file(course, name, "csv", exports[name])
@@ -83,6 +92,45 @@ def run_demo(
     example = course.feedback_dir(max(results[shown], key=_instructive).student, shown)
     page = next((page for page in pages[shown] if page.parent == example), pages[shown][0])
     return Outcome(results, list(dict.fromkeys(warnings)), exports[shown], page, reports[shown])
+
+
+def _grade(
+    course: Course,
+    blueprint: Blueprint,
+    download: Path,
+    jobs: int | None,
+    progress: Callable[[int, int], None],
+) -> list[str]:
+    """Permission to go without a sandbox is stored nowhere: each run earns it by what it runs."""
+    name, setting = blueprint.name, course.settings.sandbox
+    if setting == "off" or choose_sandbox(setting, fallback="none") != "none":
+        return grade_assignment(course, name, jobs, progress=progress).warnings
+    with course.lock():
+        students, ours = course.submitters(name), _contents_of(download)
+        is_ours = all(_holds_only(ours, Submission(course, blueprint, s)) for s in students)
+        fallback = "none" if is_ours else ""
+        summary = grade_assignment(
+            course, name, jobs, students=students, progress=progress, fallback=fallback
+        )
+    return [*summary.warnings, UNCONFINED]
+
+
+def _contents_of(download: Path) -> set[str | bytes]:
+    """Each file, and the source of each cell."""
+    with zipfile.ZipFile(download) as archive:
+        files = list(map(archive.read, archive.namelist()))
+    contents: set[str | bytes] = set(files)
+    for file in files:
+        with contextlib.suppress(ValueError):  # a receipt, or the upload that is cut short
+            contents |= {"".join(cell["source"]) for cell in json.loads(file)["cells"]}
+    return contents
+
+
+def _holds_only(contents: set[str | bytes], submission: Submission) -> bool:
+    """It looks at what grading would run, which may be an earlier attempt."""
+    found, _ = submission.find("")
+    sources = (cell.source for notebook in found.notebooks.values() for cell in notebook.cells)
+    return contents >= {*sources, *found.files.values()}
 
 
 def _instructive(result: StudentResult) -> tuple[bool, bool, int]:

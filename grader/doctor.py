@@ -179,19 +179,22 @@ def data() -> Finding:
 
 
 def sandbox(course: "Course | None") -> Finding:
-    from grader.execution.sandbox.choice import available_sandbox
+    from grader.execution.sandbox import choice
 
     setting = course.settings.sandbox if course else "auto"
-    harm = "so students' code can do all that you can"
     if setting == "off":
         remedy = "Remove c.Grader.sandbox from nbgrader_config.py."
-        return Finding("warning", f"it is turned off, {harm}", remedy)
-    if (kind := available_sandbox()) != "none":
-        return Finding("ok", kind)
-    remedy = "Grade on Linux, with user namespaces or Landlock enabled."
-    if setting == "auto":
-        return Finding("warning", f"this machine offers none, {harm}", remedy)
-    return Finding("failed", "the course requires one, and this machine offers none", remedy)
+        text = "it is turned off, so students' code can do all that you can"
+        return Finding("warning", text, remedy)
+    try:
+        return Finding("ok", choice.choose_sandbox(setting))
+    except choice.NoSandbox:
+        offered = choice.available_sandbox()
+    if offered == "none":
+        remedy = f"{choice.GET_ONE}, {choice.OR_GO_WITHOUT}."
+        return Finding("failed", "this machine offers none, so no student is graded", remedy)
+    text = f"the course insists on {setting}, and this machine offers only {offered}"
+    return Finding("failed", text, "Remove c.Grader.sandbox from nbgrader_config.py.")
 
 
 def exchange(course: "Course | None") -> Finding:

@@ -11,7 +11,7 @@ class Grader(Configurable):
     sandbox = Enum(
         ["auto", "required", "namespaces", "landlock", "off"],
         "auto",
-        help="Where the machine offers no sandbox, 'auto' warns and 'required' refuses to grade.",
+        help="Without a sandbox no student's work is graded, unless this is 'off'.",
     ).tag(config=True)
     cell_seconds = Float(30, min=0.01, help="Time for one cell.").tag(config=True)
     notebook_seconds = Float(600, min=0.01, help="Time for one notebook.").tag(config=True)

@@ -6,8 +6,11 @@ import pytest
 from typer.testing import CliRunner
 
 from grader.cli import app
+from grader.course import Course
 from grader.errors import GraderError
-from tests.courses import default_cells, make_course, write_master
+from grader.execution.sandbox import choice
+from grader.grading.batch import grade_assignment
+from tests.courses import default_cells, make_course, submit, write_master
 
 ANSWERS = """
 # %% right: by repeated addition
@@ -29,9 +32,8 @@ def demo(folder):
 
 
 @pytest.fixture(scope="module")
-def runs(tmp_path_factory):
-    """The demo's folder, and what a first and a second run printed."""
-    installed, folder = tmp_path_factory.mktemp("installed"), tmp_path_factory.mktemp("demo")
+def installed(tmp_path_factory):
+    installed = tmp_path_factory.mktemp("installed")
     make_course(installed, assignment="01-first")
     write_master(installed, default_cells(), "02-second")
     for name in ("notebooks", "release", "answers/01-first"):
@@ -39,9 +41,16 @@ def runs(tmp_path_factory):
     (installed / "answers/01-first/double.py").write_text(ANSWERS)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("grader.authoring.scaffold.installed_course", lambda: installed)
-        first = demo(folder)
-        (folder / "notes.txt").write_text("mine")
-        return folder, first, demo(folder)
+        yield installed
+
+
+@pytest.fixture(scope="module")
+def runs(installed, tmp_path_factory):
+    """The demo's folder, and what a first and a second run printed."""
+    folder = tmp_path_factory.mktemp("demo")
+    first = demo(folder)
+    (folder / "notes.txt").write_text("mine")
+    return folder, first, demo(folder)
 
 
 def test_the_demo_ends_at_a_feedback_page_and_the_report(runs):
@@ -83,3 +92,18 @@ def test_a_folder_that_is_no_demo_is_left_alone(tmp_path):
         with pytest.raises(GraderError, match="name a new"):
             demo(place)
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
+
+
+def test_only_the_samples_may_go_without_a_sandbox(installed, tmp_path, monkeypatch):
+    monkeypatch.setattr(choice, "works", lambda kind: False)
+    folder = tmp_path / "demo"
+    first = demo(folder)
+    assert first.exit_code == 0 and "ran its own sample answers without one" in first.stderr
+    assert demo(folder).stdout == first.stdout
+    course = Course.open(folder)
+    with pytest.raises(choice.NoSandbox):
+        grade_assignment(course, "01-first")
+    submit(course, "sample13", {"double": f"open({str(tmp_path / 'ran')!r}, 'w')"}, "01-first")
+    with pytest.raises(choice.NoSandbox):
+        demo(folder)
+    assert not (tmp_path / "ran").exists()

@@ -108,9 +108,15 @@ def test_the_installed_copy_of_the_masters_counts_too(public):
 
 
 @pytest.mark.parametrize(
-    ("setting", "state"), [("auto", "warning"), ("required", "failed"), ("off", "warning")]
+    ("setting", "state"), [("auto", "failed"), ("required", "failed"), ("off", "warning")]
 )
 def test_a_machine_without_a_sandbox_is_told(public, monkeypatch, setting, state):
-    monkeypatch.setattr("grader.execution.sandbox.choice.available_sandbox", lambda: "none")
+    monkeypatch.setattr("grader.execution.sandbox.choice.works", lambda kind: False)
     finding = doctor.sandbox(course_with(public, f"c.Grader.sandbox = '{setting}'"))
     assert finding.state == state and finding.remedy
+
+
+def test_a_sandbox_other_than_the_one_insisted_on_fails(public, monkeypatch):
+    monkeypatch.setattr("grader.execution.sandbox.choice.works", lambda kind: kind == "landlock")
+    finding = doctor.sandbox(course_with(public, "c.Grader.sandbox = 'namespaces'"))
+    assert finding.state == "failed" and "offers only landlock" in finding.text

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+import socket
 import threading
 from concurrent.futures import CancelledError
 
@@ -10,6 +11,7 @@ from grader.execution.interpreter.discovery import find_python, installed_kernel
 from grader.execution.interpreter.python import Launcher, Python
 from grader.execution.job import Environment, ExecutionError, Job, Run
 from grader.execution.runner import run_job
+from grader.execution.sandbox.choice import NoSandbox, choose_sandbox
 from grader.execution.warm import WarmKernels
 
 CONNECT_SECONDS = 10
@@ -36,6 +38,11 @@ class DaskPool:
             raise ExecutionError(
                 f"No Dask scheduler answers at {address}: start one, or correct the address."
             ) from error
+        # Before anything is written. A worker that joins later is asked with its first job.
+        answers = self._client.run(_require_sandbox, environment.sandbox, on_error="return")
+        if refusals := [each for each in answers.values() if isinstance(each, NoSandbox)]:
+            self._client.close()
+            raise refusals[0]
         self._environment = environment
         self._software: dict[Python | None, frozenset[str]] = {}
         threads = sum(self._client.nthreads().values())
@@ -68,8 +75,13 @@ class DaskPool:
         self._client.close()
 
 
+def _require_sandbox(setting: str) -> None:
+    choose_sandbox(setting, machine=f"the Dask worker on {socket.gethostname()}")
+
+
 def _run_on_worker(environment: Environment, software: frozenset[str], job: Job) -> Run:
     with _lock:
+        _require_sandbox(environment.sandbox)
         if (environment, software) not in _kernels:
             python = find_python(_launcher_here(environment))
             if differing := sorted(software ^ shared_software(python, environment)):

@@ -38,6 +38,7 @@ class Environment:
     imports: tuple[str, ...] = ()  # every package that the master imports, preloaded or not
     own_modules: tuple[str, ...] = ()  # the names of those among the assignment's files
     pythons: tuple[tuple[str, Python], ...] = ()  # by notebook; without any, ours
+    secrets: tuple[str, ...] = ()  # hidden with all that is in them, whatever is readable
 
     @property
     def python(self) -> Python | None:

@@ -22,6 +22,7 @@ from grader.execution.sandbox import early_landlock, landlock, linux, namespaces
 from grader.execution.sandbox.view import View
 
 MEGABYTE = 1 << 20
+NOBODY = 65534
 
 
 def start_keeper(
@@ -31,10 +32,12 @@ def start_keeper(
     lifeline: socket.socket,
     work: Callable[[], None],
     close_first: Callable[[], None] = lambda: None,
+    for_programs: bool = False,
 ) -> tuple[int, Path]:
     """Run `work` confined until it ends or `lifeline` closes; then report there how it ended.
 
     Returns the keeper's process id and its folder, which is for `remove_folder` once it has gone.
+    `for_programs` adds terminals and a loopback of its own, which only namespaces can give.
     """
     folder = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
     outer_ids = os.geteuid(), os.getegid()
@@ -50,13 +53,13 @@ def start_keeper(
         close_first()
         scratch = folder
         if sandbox == "namespaces":
-            namespaces.enter(view, folder, limits.file_mb, outer_ids)
+            namespaces.enter(view, folder, limits.file_mb, outer_ids, for_programs)
             scratch = namespaces.SCRATCH
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
         kernel = linux.fork()
         if not kernel:
             lifeline.close()
-            _confine(sandbox, view, scratch, limits)
+            _confine(sandbox, view, scratch, limits, for_programs)
             work()
             return
         code, peak = _wait(kernel, lifeline)
@@ -88,8 +91,10 @@ def _exit_after(work: Callable[[], object]) -> NoReturn:
         os._exit(70)
 
 
-def _confine(sandbox: str, view: View, scratch: Path, limits: Limits) -> None:
+def _confine(sandbox: str, view: View, scratch: Path, limits: Limits, for_programs: bool) -> None:
     os.setsid()
+    if sandbox == "filter":
+        _become_nobody(scratch)  # first, since it clears the signal below
     linux.prctl(linux.PR_SET_PDEATHSIG, signal.SIGKILL)
     os.chdir(scratch)
     os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), PWD=str(scratch))
@@ -103,7 +108,10 @@ def _confine(sandbox: str, view: View, scratch: Path, limits: Limits) -> None:
         return
     linux.drop_privileges()
     if sandbox == "namespaces":
-        seccomp.enter(shares_host=False)
+        seccomp.enter(shares_host=False, has_loopback=for_programs)
+    elif sandbox == "filter":
+        stand_ins.install()
+        seccomp.enter(shares_host=True)
     else:
         stand_ins.install()
         landlock.enter(view, scratch)
@@ -114,6 +122,15 @@ def _confine(sandbox: str, view: View, scratch: Path, limits: Limits) -> None:
             confine_signals=abi < landlock.SCOPES_SINCE,
             guard_lengths=abi < landlock.TRUNCATE_SINCE,
         )
+
+
+def _become_nobody(scratch: Path) -> None:
+    """The keeper and all above it stay root, and so out of the reach of signals and of /proc."""
+    os.chown(scratch, NOBODY, NOBODY)
+    os.setgroups([])
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
+    linux.prctl(linux.PR_SET_DUMPABLE, 1)  # or its own /proc/self would be closed to it
 
 
 def _lower(limit: int, value: int) -> None:

@@ -145,6 +145,7 @@ class WarmKernels:
         return {
             "sandbox": self.sandbox,
             "hidden": [*environment.hidden, str(Path.home())],
+            "secrets": environment.secrets,
             "readable": [*environment.readable, *launching.added_folders(python)],
             "path": python.path,
             "projects": project_modules(python, environment),

@@ -116,7 +116,10 @@ def _memory(processes: list[int], exact: bool) -> int:
     for pid in processes:
         with contextlib.suppress(psutil.Error):
             process = psutil.Process(pid)
-            usage = process.memory_full_info() if exact else process.memory_info()
+            try:
+                usage = process.memory_full_info() if exact else process.memory_info()
+            except psutil.AccessDenied:  # it is another account's, or has closed its /proc
+                usage = process.memory_info()
             total += getattr(usage, "pss", usage.rss)
     return total
 

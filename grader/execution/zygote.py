@@ -45,7 +45,8 @@ def main() -> None:
     except Exception as error:
         wire.send(control, {"problem": f"{type(error).__name__}: {error}".splitlines()[0]})
         os._exit(1)
-    view = make_view(settings["hidden"], [*settings["readable"], *projects.values()])
+    readable = [*settings["readable"], *projects.values()]
+    view = make_view(settings["hidden"], readable, settings["secrets"])
     imports.libraries += [*sys.path, *projects.values(), str(PACKAGE)]
     _make_way_for(set(settings["own_modules"]) - sys.stdlib_module_names)
     gc.freeze()  # so that a fork's collections do not copy every page

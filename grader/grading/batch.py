@@ -20,6 +20,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.job import ExecutionError
 from grader.execution.pools import open_pool
+from grader.execution.sandbox.choice import FILTER, choose_sandbox
 from grader.gradebook.backups.signs import loss_warnings
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
@@ -29,6 +30,7 @@ from grader.gradebook.secret import ensure_secret
 from grader.gradebook.term.history import History, Revision
 from grader.grading.environment.kernels import choose_kernels
 from grader.grading.environment.passing_on import StockMarker
+from grader.grading.environment.places import check_readable
 from grader.grading.environment.trial import try_master
 from grader.grading.hooks import GradingHooks
 from grader.grading.jobs import Attempt, environment_of, require_gradable
@@ -41,8 +43,8 @@ Result = TypeVar("Result")
 
 AHEAD = 16  # attempts queued for each job, so that one slow attempt leaves no core idle
 NO_SANDBOX = (
-    "Students' code ran with NO SANDBOX, so it could read the solutions and your files. Grade on "
-    "Linux with user namespaces or Landlock; c.Grader.sandbox = 'required' refuses to do without."
+    "Students' code ran with NO SANDBOX, so it could read the solutions and your files. To grade "
+    "in one, remove c.Grader.sandbox = 'off' from nbgrader_config.py."
 )
 
 
@@ -65,20 +67,29 @@ class Batch(Pipeline):
         blueprint: Blueprint,
         jobs: int | None = None,
         scheduler: str | None = None,
+        fallback: str = "",  # what will do if there is no sandbox: see `choose_sandbox`
     ) -> None:
         require_gradable(blueprint)
         kernels = choose_kernels(course, blueprint)
         environment = environment_of(course, blueprint, kernels)
-        self.warnings = list(kernels.warnings)
+        self.warnings = [*kernels.warnings, *check_readable(environment)]
         self.is_passed_on = kernels.for_stock
-        self._stock = StockMarker(course, blueprint) if kernels.for_stock else None
+        self._stock = None
+        if kernels.for_stock:
+            self._stock, scheduler = StockMarker(course, blueprint, environment, fallback), None
+            self.sandbox = self._stock.sandbox
+        else:
+            self.sandbox = "" if scheduler else choose_sandbox(environment.sandbox, fallback)
+        if self.sandbox in ("none", FILTER):
+            # So the digest differs too, and grading in a sandbox reuses none of these marks.
+            setting = "off" if self.sandbox == "none" else FILTER
+            environment = dataclasses.replace(environment, sandbox=setting)
         try:
-            self._pool = open_pool(environment, jobs, None if self._stock else scheduler)
+            self._pool = open_pool(environment, jobs, scheduler)
         except ExecutionError as error:
             raise GraderError(str(error)) from error
         super().__init__(course, blueprint, environment, lambda job: self._pool.run(job))
         self._try_master = partial(try_master, course, blueprint, kernels, environment, self._run)
-        self.sandbox = "none" if self._stock else self._pool.sandbox
         self._threads = ThreadPoolExecutor(self._pool.width)
 
     def __enter__(self) -> "Batch":
@@ -97,7 +108,7 @@ class Batch(Pipeline):
 
     def warm_up(self) -> None:
         if self._stock:
-            return
+            return self._stock.try_master()
         try:
             self._pool.warm_up()
         except ExecutionError as error:
@@ -143,8 +154,11 @@ def grade_assignment(
     students: Collection[str] | None = None,
     progress: Callable[[int, int], None] | None = None,
     warm: Batch | None = None,  # to use, and to leave open
+    fallback: str = "",  # as for a Batch
 ) -> Summary:
     blueprint = load_blueprint(course, assignment)
+    if not (warm or scheduler):
+        choose_sandbox(course.settings.sandbox, fallback)  # even taking the lock writes
     name = blueprint.name
     chosen = [s for s in course.submitters(name) if students is None or s in students]
     summary = Summary()
@@ -152,7 +166,9 @@ def grade_assignment(
     force = force or hooks.converter.force
     with (
         course.lock(),
-        nullcontext(warm) if warm else _open_batch(course, blueprint, jobs, scheduler) as marker,
+        nullcontext(warm)
+        if warm
+        else _open_batch(course, blueprint, jobs, scheduler, fallback) as marker,
     ):
         if force or not all(course.autograded_dir(student, name).exists() for student in chosen):
             marker.begin_warming()  # work is likely, so the libraries load beside what follows
@@ -204,7 +220,7 @@ def grade_assignment(
         summary.changes = [change for change in history.catch_up(students) if change.alters_marks]
         history.save()
     summary.warnings[:0] = marker.warnings
-    if "none" in (marker.sandbox, *summary.sandboxes):
+    if course.settings.sandbox == "off":
         summary.warnings.append(NO_SANDBOX)
     if not chosen:
         summary.warnings.append(f"Nothing to grade: there is no {course.submitted_dir('*', name)}.")
@@ -212,10 +228,10 @@ def grade_assignment(
 
 
 def _open_batch(
-    course: Course, blueprint: Blueprint, jobs: int | None, scheduler: str | None
+    course: Course, blueprint: Blueprint, jobs: int | None, scheduler: str | None, fallback: str
 ) -> Batch:
     ensure_secret(course, blueprint)
-    return Batch(course, blueprint, jobs, scheduler)
+    return Batch(course, blueprint, jobs, scheduler, fallback)
 
 
 def _grade(submission: Submission, marker: Batch) -> tuple[Submission, Record, dict[str, bytes]]:

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from nbformat import NotebookNode
 
@@ -22,14 +23,12 @@ from grader.execution.job import (
     Step,
     StepResult,
 )
-from grader.gradebook.backups import vault_of
-from grader.gradebook.database import sqlite_file
 from grader.grading.environment.kernels import Kernels, imported_names, own_modules
+from grader.grading.environment.places import private_places
 from grader.grading.trust.safeguards import with_safeguards
 from grader.kit import data
 from grader.repair.rebuilding import Piece
 
-DEFAULT_EXCHANGES = ("/usr/local/share/nbgrader/exchange", "/srv/nbgrader/exchange")
 DEBIANS_FASHION = "/usr/share/datasets/fashion-mnist"
 
 
@@ -122,14 +121,9 @@ def require_gradable(blueprint: Blueprint) -> None:
 
 
 def environment_of(course: Course, blueprint: Blueprint, kernels: Kernels) -> Environment:
-    directory = course.directory
-    steps = ("source", "submitted", "autograded", "feedback", "solution")
-    hidden = [course.root, *DEFAULT_EXCHANGES, course.config.Exchange.get("root", course.root)]
-    hidden += [course.root / getattr(directory, f"{step}_directory") for step in steps]
-    hidden += [course.root / "answers", course.state_dir, vault_of(course).folder]
-    hidden += filter(None, [sqlite_file(directory.db_url)])
+    hidden, secrets = private_places(course)
     if "grader" in blueprint.imports and any(form.keys for form in blueprint.notebooks.values()):
-        hidden += [DEBIANS_FASHION, data.folder("fashion-mnist")]  # they hold the project's labels
+        hidden += [Path(DEBIANS_FASHION), data.folder("fashion-mnist")]  # the project's labels
     readable = tuple(str(course.root / path) for path in course.settings.readable)
     preload, imports = imported_names(blueprint)
     return Environment(
@@ -140,4 +134,5 @@ def environment_of(course: Course, blueprint: Blueprint, kernels: Kernels) -> En
         imports,
         own_modules(blueprint),
         tuple(kernels.pythons.items()),
+        tuple(map(str, secrets)),
     )

@@ -48,7 +48,7 @@ MOVED = {
     "grading.marker": "grading.pipeline",
     "grading.marker:AHEAD": "grading.batch:AHEAD",
     "grading.marker:Attempt": "grading.jobs:Attempt",
-    "grading.marker:DEFAULT_EXCHANGES": "grading.jobs:DEFAULT_EXCHANGES",
+    "grading.marker:DEFAULT_EXCHANGES": "grading.environment.places:DEFAULT_EXCHANGES",
     "grading.marker:Item": "grading.batch:Item",
     "grading.marker:Marker": "grading.batch:Batch",
     "grading.marker:Result": "grading.batch:Result",

@@ -13,6 +13,7 @@ from grader.assignment.blueprint import load_blueprint
 from grader.configuration.sharing import group_may_write
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
+from grader.execution.sandbox.choice import NoSandbox, choose_sandbox
 from grader.gradebook.secret import ensure_secret
 from grader.grading.batch import NO_SANDBOX
 from grader.watching.arrivals import signature_of
@@ -36,6 +37,7 @@ def watch(
 ) -> None:
     course = Course.open(folder)
     name = load_blueprint(course, assignment).name
+    choose_sandbox(course.settings.sandbox)
     warned: set[str] = set()
 
     def warn_once(text: str) -> None:
@@ -55,6 +57,8 @@ def watch(
                     _watch_as_it_is(
                         Course.open(folder), name, disclosure, stop, say, warn_once, jobs
                     )
+                except NoSandbox:  # waiting will not bring one
+                    raise
                 except (GraderError, OSError) as error:
                     warn_once(f"Hand-ins have to wait. {error}")
                     stop.wait(RETRY_SECONDS)

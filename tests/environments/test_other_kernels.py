@@ -31,11 +31,11 @@ pytestmark = [pytest.mark.suite(name="environments"), pytest.mark.usefixtures("j
 STUB = "c.ClearSolutions.code_stub = {'bash': '# YOUR CODE HERE'}"
 
 
-def bash_course(root, config=""):
+def bash_course(root, config="c.Grader.readable = ['number']"):
     cells = [
         answer("twice", "### BEGIN SOLUTION\ntwice() { echo $(($1 * 2)); }\n### END SOLUTION"),
         test_cell("twice-a", '[ "$(twice 2)" = 4 ]'),
-        test_cell("twice-b", '[ "$(twice "$(cat ../../../number)")" = 14 ]', points=2),
+        test_cell("twice-b", f'[ "$(twice "$(cat {root}/number)")" = 14 ]', points=2),
         written("why", "Because."),
     ]
     course = use_kernel(make_course(root, cells, config=f"{STUB}\n{config}"), "bash", "bash")
@@ -56,7 +56,8 @@ def test_bash_gets_stocks_own_marks_and_a_line_says_so(tmp_path):
         said[root] = subprocess.run([*NBGRADER, "autograde", "tiny"], cwd=root, **options).stderr
     assert "is for bash, so tiny is passed to stock nbgrader" in said[course.root]
     assert gradebook_rows(course.root)[0] == gradebook_rows(stock)[0]
-    assert [result.score for result in load_results(course, "tiny")] == [3, 1]
+    results = [(result.score, result.sandbox) for result in load_results(course, "tiny")]
+    assert results == [(3, "namespaces"), (1, "namespaces")]
     assert sorted(path.name for path in (course.root / "autograded").iterdir()) == [
         "right",
         "wrong",
@@ -74,9 +75,23 @@ def test_the_audit_of_a_bash_master(tmp_path):
     assert not (tmp_path / "gradebook.db").exists()
 
 
-def test_stock_is_refused_where_a_sandbox_is_required(tmp_path):
-    with pytest.raises(GraderError, match="only stock nbgrader can run it"):
-        grade_assignment(bash_course(tmp_path, "c.Grader.sandbox = 'required'"), "tiny")
+def test_bash_cannot_read_the_master_and_an_endless_loop_costs_one_cell(tmp_path):
+    config = "c.Grader.readable = ['number']\nc.Grader.sandbox = 'required'\nc.Execute.timeout = 3"
+    course = bash_course(tmp_path, config)
+    master = course.source_dir("tiny") / "tiny.ipynb"
+    submit(course, "loop", {"twice": "twice() { echo $(($1 * 2)); }\nwhile :; do sleep 1; done"})
+    submit(course, "pipes", {"twice": "twice() { cat <(echo $(($1 * 2))) >/dev/stdout; }"})
+    submit(course, "spy", {"twice": f"twice() {{ grep -q SOLUTION {master} && echo $(($1*2)); }}"})
+    grade_assignment(course, "tiny")
+    assert [result.score for result in load_results(course, "tiny")] == [3, 3, 0]
+
+
+def test_a_master_that_needs_a_file_outside_the_sandbox_stops_the_grading(tmp_path):
+    course = bash_course(tmp_path, config="")
+    submit(course, "right", {"twice": "twice() { echo $(($1 + $1)); }"})
+    with pytest.raises(GraderError, match="loses the points of twice-b.*c.Grader.readable"):
+        grade_assignment(course, "tiny")
+    assert not course.autograded_dir("right", "tiny").exists()
 
 
 def test_a_missing_kernel_of_another_language_stops_the_grading(tmp_path):
@@ -114,10 +129,17 @@ def test_the_oldest_python_behind_a_command_that_activates_it(tmp_path, jupyter_
     assert scores(wrong)["double"] == 1
 
 
-def test_an_older_python_is_passed_to_stock(tmp_path, jupyter_path):
-    install_kernel(jupyter_path, "older", [old_python("3.9") / "bin/python", *LAUNCH])
+@pytest.mark.parametrize("is_wrapped", [False, True])
+def test_an_older_python_is_passed_to_stock(tmp_path, jupyter_path, is_wrapped):
+    argv = [old_python("3.9") / "bin/python", *LAUNCH]
+    if is_wrapped:
+        argv = ["sh", "-c", f"exec {' '.join(map(str, argv))}"]
+    install_kernel(jupyter_path, "older", argv)
     course = use_kernel(make_course(tmp_path), "older")
     submit(course, "ann", {**RIGHT, "double": WRONG["double"]})
+    master = course.source_dir("tiny") / "tiny.ipynb"
+    submit(course, "spy", {**RIGHT, "double": f"open({str(master)!r})\n{RIGHT['double']}"})
     line = grade_assignment(course, "tiny").warnings[0]
     assert "is Python 3.9" in line and "needs 3.10, so tiny is passed to stock" in line
-    assert [result.score for result in load_results(course, "tiny")] == [3]
+    results = [(result.score, result.sandbox) for result in load_results(course, "tiny")]
+    assert results == [(3, "namespaces"), (2, "namespaces")]

@@ -13,10 +13,12 @@ from distributed import Client
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution import dask_pool
+from grader.execution.sandbox.choice import NoSandbox
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, submit
 from tests.grading.trust.keyed import keyed_course, wrong_on
-from tests.helpers import grade, gradebook_rows
+from tests.helpers import grade, gradebook_rows, snapshot
+from tests.machines import NO_SANDBOX
 
 SCHEDULER = """
 import asyncio
@@ -32,7 +34,8 @@ asyncio.run(main())
 
 
 @pytest.fixture
-def cluster(course, tmp_path):
+def cluster(course, tmp_path, request):
+    machines = getattr(request, "param", [[], []])  # what each worker's command starts with
     with ExitStack() as stack:
 
         def start(command, **options):
@@ -44,8 +47,9 @@ def cluster(course, tmp_path):
         address = scheduler.stdout.readline().strip()
         worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
         worker += ["--no-nanny", "--host=127.0.0.1", "--dashboard-address=127.0.0.1:0"]
+        apart = []
         if bwrap := shutil.which("bwrap"):  # the workers cannot see the course
-            worker[:0] = [
+            apart = [
                 bwrap,
                 "--dev-bind",
                 "/",
@@ -54,9 +58,9 @@ def cluster(course, tmp_path):
                 course.root,
                 "--die-with-parent",
             ]
-        workers = [start(worker) for _ in range(2)]
+        workers = [start([*apart, *machine, *worker]) for machine in machines]
         with Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(len(workers), timeout=120)
         yield address, workers
 
 
@@ -85,6 +89,19 @@ def test_workers_get_held_out_inputs_and_the_key_stays_here(cluster, course):
     keyed = keyed_course(course.root)
     submit(keyed, "short", wrong_on(21))
     assert grade(keyed, jobs=None, scheduler=cluster[0])["short"].score == 1
+
+
+@pytest.mark.parametrize("cluster", [[NO_SANDBOX]], indirect=True)
+def test_nobody_gets_a_mark_from_a_worker_with_no_sandbox(course, cluster, monkeypatch):
+    submit(course, "ann")
+    grade(course)
+    submit(course, "ann", WRONG)
+    before = gradebook_rows(course.root), snapshot(course.state_dir / "records")
+    for _ in ("there from the start", "joined later"):
+        with pytest.raises(NoSandbox, match="the Dask worker on .* offers no sandbox"):
+            grade_assignment(course, "tiny", scheduler=cluster[0])
+        assert (gradebook_rows(course.root), snapshot(course.state_dir / "records")) == before
+        monkeypatch.setattr(Client, "run", lambda *_, **__: {})
 
 
 def test_a_wrong_address_is_one_clear_line(course, monkeypatch):

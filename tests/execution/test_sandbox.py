@@ -4,10 +4,8 @@ import json
 import os
 import socket
 import subprocess
-import sys
 import time
 import uuid
-from pathlib import Path
 
 import psutil
 import pytest
@@ -15,10 +13,11 @@ import pytest
 from grader.execution.job import Environment, Job, Step
 from grader.execution.pools import LocalPool
 from grader.execution.sandbox.choice import KINDS, works
-from grader.installed import PACKAGE, installed_course
+from grader.installed import installed_course
 from tests import needs
 from tests.courses import RIGHT, make_course, submit
 from tests.helpers import GRADER, grade
+from tests.machines import open_to_others
 
 
 @pytest.fixture(scope="module", params=KINDS)
@@ -175,17 +174,9 @@ def test_the_spy_would_succeed_without_a_sandbox(tmp_path):
 
 def as_nobody(folder):
     """Give the folder away, and return the start of a command that runs as its new owner."""
-    command = [needs.bubblewrap(), "--dev-bind", "/", "/"]
     subprocess.run(["chown", "-R", "65534:65534", folder], check=True)
-    # Python may lie in root's home. A private mount table gets open folders above it.
-    needed = {Path(p).resolve() for p in (sys.prefix, sys.base_prefix, PACKAGE.parent, folder)}
-    closed = {up for path in needed for up in [path, *path.parents] if not up.stat().st_mode & 1}
-    for path in sorted(closed - needed):
-        command += ["--perms", "755", "--tmpfs", path]
-    for path in sorted(needed):
-        command += ["--perms", "755", "--dir", path, "--bind", path, path]
     drop = [needs.program("setpriv", package="util-linux"), "--reuid=65534", "--regid=65534"]
-    return [*command, "--cap-add", "ALL", *drop, "--clear-groups"]
+    return [*open_to_others(folder), *drop, "--clear-groups"]
 
 
 def test_as_an_unprivileged_user(tmp_path, kind):

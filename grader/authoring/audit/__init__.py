@@ -47,7 +47,8 @@ def audit_assignment(
     if findings.gaps:
         return findings
     blueprint = load_blueprint(course, assignment)
-    with Batch(course, blueprint, jobs=jobs) as marker:
+    # It runs the course's own solutions and answers, and never a student's.
+    with Batch(course, blueprint, jobs=jobs, fallback="none") as marker:
         findings.warnings += marker.warnings
         bench = Bench(blueprint, marker, question, progress)
         (master,) = bench.mark(iter([bench.together([])]), 1)

@@ -13,16 +13,24 @@ from grader.authoring.gradescope.assignment import FOLDER, load_assignment
 from grader.authoring.gradescope.results import Entry, with_marks, without_marks
 from grader.errors import GraderError
 from grader.execution.job import ExecutionError
+from grader.execution.keeper import NOBODY
 from grader.execution.sandbox import linux
-from grader.execution.sandbox.choice import choose_sandbox
+from grader.execution.sandbox.choice import FILTER, NoSandbox, choose_sandbox
 from grader.files import list_files
 from grader.grading.batch import Batch
 from grader.grading.jobs import Attempt
 from grader.marks import Marks
 from grader.repair.finding import find_notebooks
 
-_NOBODY = 65534
 _NOT_GRADED = "The autograder did not finish, so this 0 is not your mark. Tell your instructor."
+_REFUSED = (
+    "The autograder could not be run safely here, so this 0 is not your mark. Tell your instructor."
+)
+_WAY_OUT = (
+    "On Gradescope, c.Grader.sandbox = 'auto' also accepts a container that runs this as root and "
+    "allows a seccomp filter. After a change of the setting, run `grader gradescope` again and "
+    "upload the new zip."
+)
 
 
 def main(root: Path) -> None:
@@ -33,6 +41,11 @@ def main(root: Path) -> None:
         try:
             _write(results, outcome := _grade(root))
             print(*outcome.get("extra_data", {}).get("for_the_instructor", []), sep="\n")
+        except NoSandbox as error:
+            remarks = [str(error), _WAY_OUT]
+            for_staff = {"extra_data": {"for_the_instructor": remarks}}
+            _write(results, without_marks(_REFUSED) | for_staff)
+            sys.exit("\n".join(remarks))
         except (GraderError, ExecutionError) as error:
             sys.exit(str(error))
 
@@ -47,11 +60,17 @@ def _grade(root: Path) -> Entry:
             f"Your submission is unreadable: {'; '.join(found.notes)}. "
             f"Save {wanted} in JupyterLab, and submit again."
         )
-    if choose_sandbox(course.settings.sandbox) == "none":
-        give_up_root([course.root, root / "submission_metadata.json"])
+    # The metadata holds the results of earlier attempts, hidden ones included.
+    secrets = [course.root, root / "submission_metadata.json", root / "results"]
+    secrets += [*root.glob("*.zip"), *root.glob("source/*.zip")]
+    sandbox = choose_sandbox(course.settings.sandbox, FILTER)
+    if sandbox == FILTER:
+        _close_to_others(secrets)
+    elif sandbox == "none":
+        give_up_root(secrets)
 
     def mark(version: Blueprint) -> Marks:
-        with Batch(course, version, jobs=1) as marker:
+        with Batch(course, version, jobs=1, fallback=FILTER) as marker:
             marker.warm_up()  # it stops here if a module of the course's kernel is missing
             marks = marker.mark(Attempt(found.notebooks, found.files))
         marks.notes[:0], marks.flags[:0] = found.notes, found.flags
@@ -65,21 +84,25 @@ def _grade(root: Path) -> Entry:
 
 
 def give_up_root(secrets: list[Path]) -> None:
-    """Where a container allows no sandbox, file permissions keep students from the masters."""
+    """Where the course turns the sandbox off, file permissions keep students from the masters."""
     if os.geteuid() != 0:
         raise GraderError("Without a sandbox the masters can be hidden only by root: run as root.")
-    for path in filter(Path.exists, secrets):
-        os.chown(path, 0, 0)
-        path.chmod(0o700)
+    _close_to_others(secrets)
     os.chdir("/")
     os.setgroups([])
-    os.setgid(_NOBODY)
-    os.setuid(_NOBODY)
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
     # Students' code will have the same user id, and must not read this process's memory or files.
     linux.prctl(linux.PR_SET_DUMPABLE, 0)
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
     tempfile.tempdir = None
     os.environ["HOME"] = tempfile.mkdtemp()
+
+
+def _close_to_others(secrets: list[Path]) -> None:
+    for path in filter(Path.exists, secrets):
+        os.chown(path, 0, 0)
+        path.chmod(0o700)
 
 
 def _without_hidden_tests(blueprint: Blueprint) -> Blueprint:

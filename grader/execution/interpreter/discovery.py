@@ -30,6 +30,8 @@ QUESTION = """
 import json, os, sys
 found = {{"version": list(sys.version_info[:3]), "executable": sys.executable}}
 found["inode"] = os.stat(sys.executable).st_ino
+found["prefix"], found["variables"] = sys.prefix, dict(os.environ)
+found["base_prefix"], found["path"] = getattr(sys, "base_prefix", sys.prefix), sys.path
 if sys.version_info >= {oldest!r}:
     scope = {{}}
     exec({source!r}, scope)
@@ -41,6 +43,10 @@ with open({answer!r}, "w") as file:
 
 class CannotFork(ExecutionError):
     """The kernel works, but is none that we can run cells under. The text completes 'It ...'."""
+
+
+class RunsElsewhere(CannotFork):
+    """Nor can it be put into our sandbox."""
 
 
 def installed_kernel(name: str) -> KernelSpec | None:
@@ -57,36 +63,57 @@ def launcher_of(name: str, spec: KernelSpec) -> Launcher:
 
 
 def find_python(launcher: Launcher) -> Python:
-    templates = ((name, Template(str(value))) for name, value in launcher.env)
-    given = {name: template.safe_substitute(os.environ) for name, template in templates}
-    direct = _direct_command(launcher)
-    found = _ask(launcher, direct, os.environ | given)
+    direct, found = _direct_command(launcher), ask_python(launcher)
     version, executable = ".".join(map(str, found["version"])), found["executable"]
-    if "path" not in found:
+    if tuple(found["version"]) < OLDEST:
         raise CannotFork(f"is Python {version}, and the grader needs {OLDEST[0]}.{OLDEST[1]}")
-    if not os.path.exists(executable) or os.stat(executable).st_ino != found["inode"]:
-        raise CannotFork("runs in a container or on another machine")
     if not found["has_ipython"]:
         raise ExecutionError(f"{executable} has no ipykernel: install it there")
     is_ours = os.path.realpath(found["prefix"]) == os.path.realpath(sys.prefix)
-    variables = {
-        name: value
-        for name, value in found["variables"].items()
-        if not INCIDENTAL.fullmatch(name)
-        and (name in given or value != os.environ.get(name) or _activates(name, value, found))
-    }
     options = (*direct[1:], *["-s"] * found["no_user_site"])
     return Python(
         launcher,
         (executable, *(o for o in options if o not in ("-O", "-OO"))),  # they switch asserts off
         version,
         is_ours,
-        tuple(sorted(variables.items())),
+        tuple(sorted(found["variables"].items())),
         tuple(found["path"]),
         tuple(found["packages"]),
         tuple(sorted(found["editable"].items())),
         tuple(sorted(found["loose"].items())),
     )
+
+
+def ask_python(launcher: Launcher) -> dict[str, Any]:
+    """What a Python of any age says of itself, with only the variables that its kernel sets."""
+    given = given_variables(launcher)
+    found = _ask(launcher, _direct_command(launcher), os.environ | given)
+    executable = found["executable"]
+    if not os.path.exists(executable) or os.stat(executable).st_ino != found["inode"]:
+        raise RunsElsewhere("runs in a container or on another machine")
+    found["variables"] = {
+        name: value
+        for name, value in found["variables"].items()
+        if not INCIDENTAL.fullmatch(name)
+        and (name in given or value != os.environ.get(name) or _activates(name, value, found))
+    }
+    return found
+
+
+def given_variables(launcher: Launcher) -> dict[str, str]:
+    templates = ((name, Template(str(value))) for name, value in launcher.env)
+    return {name: template.safe_substitute(os.environ) for name, template in templates}
+
+
+def require_local(spec: KernelSpec) -> None:
+    provisioner = spec.metadata.get("kernel_provisioner", {}).get("provisioner_name")
+    if provisioner not in (None, "local-provisioner"):
+        raise RunsElsewhere(f"is started by {provisioner}")
+
+
+def is_wrapped(launcher: Launcher) -> bool:
+    """Whether a script or another command stands before the kernel's Python."""
+    return not _direct_command(launcher)
 
 
 def unused_arguments(launcher: Launcher) -> list[str]:
@@ -139,7 +166,7 @@ def _ask(launcher: Launcher, direct: list[str], variables: dict[str, str]) -> di
             if answer.is_file():
                 return dict(json.loads(answer.read_bytes()))
             if not direct:
-                raise CannotFork("cannot reach this machine's files")
+                raise RunsElsewhere("cannot reach this machine's files")
             cause = "it is no Python"
         except (OSError, RuntimeError, IndexError, subprocess.TimeoutExpired) as error:
             cause = "no answer" if isinstance(error, subprocess.TimeoutExpired) else str(error)

@@ -57,20 +57,26 @@ def python_command(module: str, python: Sequence[str] = (sys.executable,)) -> li
 
 
 def variables(python: Python) -> dict[str, str]:
+    return kernel_variables(python.command[0], dict(python.variables))
+
+
+def kernel_variables(program: str, own: dict[str, str]) -> dict[str, str]:
+    """`own` are those that the kernelspec or its wrapper sets."""
     inherited = {
         name: os.environ[name] for name in (*INHERITED, "PYTHONPATH") if name in os.environ
     }
-    programs = [*_added(python, "PATH"), str(Path(python.command[0]).parent)]
+    programs = [*added(own, "PATH"), str(Path(program).parent)]
     path = os.pathsep.join([*programs, "/usr/local/bin", "/usr/bin", "/bin"])
-    return inherited | DEFAULTS | dict(python.variables) | FIXED | {"PATH": path}
+    return inherited | DEFAULTS | own | FIXED | {"PATH": path}
 
 
 def added_folders(python: Python) -> list[str]:
     """Where the kernelspec or its wrapper says that programs and shared libraries lie."""
-    return [*_added(python, "PATH"), *_added(python, "LD_LIBRARY_PATH")]
+    own = dict(python.variables)
+    return [*added(own, "PATH"), *added(own, "LD_LIBRARY_PATH")]
 
 
-def _added(python: Python, name: str) -> list[str]:
+def added(own: dict[str, str], name: str) -> list[str]:
     ours = os.environ.get(name, "").split(os.pathsep) if name == "PATH" else []
-    theirs = dict(python.variables).get(name, "").split(os.pathsep)
+    theirs = own.get(name, "").split(os.pathsep)
     return [entry for entry in theirs if os.path.isabs(entry) and entry not in ours]

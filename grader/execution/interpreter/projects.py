@@ -15,7 +15,7 @@ def project_modules(python: Python, environment: Environment) -> dict[str, str]:
     Only the modules are shown, not the project around them. Where that is the course folder or the
     home folder, any file might hold solutions, so only what the master imports is shown.
     """
-    hidden = (*environment.hidden, str(Path.home()), str(installed_course()))
+    hidden = (*environment.hidden, *environment.secrets, str(Path.home()), str(installed_course()))
     secrets = [Path(path).resolve() for path in hidden]
 
     def is_shown(name: str, place: Path) -> bool:

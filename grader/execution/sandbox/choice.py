@@ -1,4 +1,4 @@
-"""Which sandbox this machine offers, found by entering it."""
+"""Which sandbox this machine offers, found by entering it; and the refusal where it has none."""
 
 import functools
 import os
@@ -6,13 +6,33 @@ import socket
 import subprocess
 import sys
 
+from grader.errors import GraderError
 from grader.execution.interpreter.launching import python_command
-from grader.execution.job import ExecutionError, Limits
+from grader.execution.job import Limits
 from grader.execution.keeper import remove_folder, start_keeper
 from grader.execution.sandbox import linux
 from grader.execution.sandbox.view import make_view
 
 KINDS = ("namespaces", "landlock")
+# Another account under the system-call filter. It hides only what file modes hide, so no setting
+# names it: it is for a caller that has closed every secret of the machine to other accounts.
+FILTER = "filter"
+GET_ONE = (
+    "Grade on Linux with user namespaces or Landlock (on a Mac or Windows, in a Linux virtual "
+    "machine)"
+)
+OR_GO_WITHOUT = "or, if you trust every submission, set c.Grader.sandbox = 'off'"
+
+
+class NoSandbox(GraderError):
+    """Not an ExecutionError: that is recorded for one submission, and this stops the class."""
+
+
+def refusal(lack: str, remedy: str = GET_ONE) -> NoSandbox:
+    return NoSandbox(
+        f"No sandbox, no grading: {lack}. Without one, students' code can read the solutions and "
+        f"your files. {remedy}, {OR_GO_WITHOUT}."
+    )
 
 
 @functools.cache
@@ -26,16 +46,22 @@ def available_sandbox() -> str:
     return next((kind for kind in KINDS if works(kind)), "none")
 
 
-def choose_sandbox(setting: str) -> str:
+def choose_sandbox(setting: str, fallback: str = "", machine: str = "this machine") -> str:
+    """The kind that code runs in, or NoSandbox. Every way of grading asks here.
+
+    `fallback` is what will do for the caller under "auto": FILTER, or "none" for our own answers.
+    """
     if setting == "off":
         return "none"
-    kind = available_sandbox() if setting not in KINDS else setting if works(setting) else "none"
-    if kind == "none" and setting != "auto":
-        raise ExecutionError(
-            f"c.Grader.sandbox is {setting!r}, but this machine offers no such sandbox: grade on "
-            "Linux with user namespaces or Landlock, or set it to 'auto'."
-        )
-    return kind
+    kinds = KINDS if setting in ("auto", "required") else (setting,)
+    if kind := next(filter(works, kinds), ""):
+        return kind
+    if setting == "auto" and fallback and (fallback == "none" or works(fallback)):
+        return fallback
+    if setting in KINDS and (other := available_sandbox()) != "none":
+        lack = f"c.Grader.sandbox is {setting!r}, and {machine} offers only {other!r}"
+        raise refusal(lack, "Remove that setting")
+    raise refusal(f"{machine} offers no sandbox")
 
 
 def main() -> None:
@@ -43,7 +69,10 @@ def main() -> None:
     reader, writer = os.pipe()
 
     def report() -> None:
-        os.write(writer, b"confined")
+        try:
+            socket.socket().close()
+        except PermissionError:  # so the filter is in force, and was not merely accepted
+            os.write(writer, b"confined")
 
     pid, folder = start_keeper(sys.argv[1], make_view(), Limits(), theirs, report, ours.close)
     os.close(writer)

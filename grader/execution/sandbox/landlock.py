@@ -2,6 +2,7 @@
 
 import os
 import struct
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,7 +48,9 @@ def _around(path: Path, hidden: tuple[Path, ...]) -> Iterator[tuple[Path, int]]:
     if not inside:
         yield path, READ
     elif path not in inside:
-        yield path, READ_DIR  # Python lists a folder to import from it
+        # Python lists a folder to import from it. The right reaches the names in the secret too.
+        if (path / "__init__.py").exists() or str(path) in map(os.path.realpath, sys.path):
+            yield path, READ_DIR
         for entry in path.iterdir():
             if not entry.is_symlink():
                 yield from _around(entry, inside)

@@ -1,6 +1,9 @@
 """The first choice: private users, processes, network and a root folder with only the view."""
 
+import fcntl
 import os
+import socket
+import struct
 from pathlib import Path
 
 from grader.execution.sandbox import linux
@@ -14,9 +17,12 @@ READ_ONLY, NO_SUID, NO_DEVICES, NO_EXEC, REMOUNT = 1, 2, 4, 8, 32
 BIND, RECURSIVE, PRIVATE = 0x1000, 0x4000, 0x40000
 DETACH = 2
 INNER_ID = 1000
+SET_INTERFACE_FLAGS, UP = 0x8914, 1
 
 
-def enter(view: View, anchor: Path, megabytes: int, outer_ids: tuple[int, int]) -> None:
+def enter(
+    view: View, anchor: Path, megabytes: int, outer_ids: tuple[int, int], for_programs: bool = False
+) -> None:
     """Furnish the namespaces that this process was forked into. `anchor` is an empty folder."""
     user, group = outer_ids
     Path("/proc/self/setgroups").write_text("deny")
@@ -34,6 +40,10 @@ def enter(view: View, anchor: Path, megabytes: int, outer_ids: tuple[int, int]) 
         _bind(anchor / name.name, _inside(root, name))
     for device in DEVICES:
         _bind(Path(device), _inside(root, Path(device)))
+    if for_programs:
+        _add_terminals(root / "dev")
+        with socket.socket() as any_socket:
+            fcntl.ioctl(any_socket, SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", UP))
 
     sealed = [root]
     for path in sorted([*view.readable, *view.hidden]):
@@ -60,6 +70,17 @@ def enter(view: View, anchor: Path, megabytes: int, outer_ids: tuple[int, int]) 
     linux.syscall(155 if linux.IS_X86 else 41, b".", b".")  # pivot_root
     linux.checked(linux.libc.umount2(b".", DETACH), "umount")
     os.chdir("/")
+
+
+def _add_terminals(devices: Path) -> None:
+    """A new set, with none of the host's in it. Shells also expect the links."""
+    (devices / "pts").mkdir()
+    _mount("devpts", devices / "pts", "devpts", NO_SUID | NO_EXEC, "ptmxmode=666,max=64")
+    _bind(Path("/dev/tty"), devices / "tty")  # it means the opener's own terminal
+    (devices / "ptmx").symlink_to("pts/ptmx")
+    (devices / "fd").symlink_to("/proc/self/fd")
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        (devices / name).symlink_to(f"fd/{number}")
 
 
 def _inside(root: Path, path: Path) -> Path:

@@ -48,15 +48,22 @@ ALLOW, PRETEND, REFUSE = 0x7FFF0000, 0x00050000, 0x00050000 | errno.EPERM
 ABSENT = 0x00050000 | errno.ENOSYS
 
 
-def enter(shares_host: bool, confine_signals: bool = False, guard_lengths: bool = False) -> None:
+def enter(
+    shares_host: bool,
+    confine_signals: bool = False,
+    guard_lengths: bool = False,
+    has_loopback: bool = False,
+) -> None:
     """`shares_host` is true without namespaces, where sockets and IPC would reach the host."""
-    program = build(shares_host, confine_signals, guard_lengths)
+    program = build(shares_host, confine_signals, guard_lengths, has_loopback)
     code = ctypes.create_string_buffer(b"".join(program))
     header = ctypes.create_string_buffer(struct.pack("HP", len(program), ctypes.addressof(code)))
     linux.prctl(linux.PR_SET_SECCOMP, 2, ctypes.addressof(header))
 
 
-def build(shares_host: bool, confine_signals: bool, guard_lengths: bool) -> list[bytes]:
+def build(
+    shares_host: bool, confine_signals: bool, guard_lengths: bool, has_loopback: bool = False
+) -> list[bytes]:
     program = [
         _op(LOAD, 4),
         _op(JUMP_IF_EQUAL, 0xC000003E if linux.IS_X86 else 0xC00000B7, yes=1),
@@ -70,6 +77,9 @@ def build(shares_host: bool, confine_signals: bool, guard_lengths: bool) -> list
         verdicts |= dict.fromkeys(_SHARED_WITH_HOST, REFUSE) | dict.fromkeys(_IGNORED, PRETEND)
         program += _only_if("socketpair", 1, socket.SOCK_STREAM, mask=0xF)
         program += _only_if("prlimit64", 0, 0)
+    elif has_loopback:  # the families that a network namespace confines
+        families = socket.AF_UNIX, socket.AF_INET, socket.AF_INET6, socket.AF_NETLINK
+        program += _only_if("socket", 0, *families)
     else:
         program += _only_if("socket", 0, socket.AF_UNIX)
     if confine_signals:
@@ -95,10 +105,11 @@ def _truncating_needs_writing(name: str, argument: int) -> list[bytes]:
     return _when(name, [*block, _op(RETURN, ALLOW)])
 
 
-def _only_if(name: str, argument: int, value: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
-    load = [_op(LOAD, 16 + 8 * argument), _op(AND, mask)]
-    decide = [_op(JUMP_IF_EQUAL, value, no=1), _op(RETURN, ALLOW), _op(RETURN, REFUSE)]
-    return _when(name, load + decide)
+def _only_if(name: str, argument: int, *values: int, mask: int = 0xFFFFFFFF) -> list[bytes]:
+    block = [_op(LOAD, 16 + 8 * argument), _op(AND, mask)]
+    for value in values:
+        block += [_op(JUMP_IF_EQUAL, value, no=1), _op(RETURN, ALLOW)]
+    return _when(name, [*block, _op(RETURN, REFUSE)])
 
 
 def _when(name: str, block: list[bytes]) -> list[bytes]:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from jupyter_client.kernelspec import KernelSpec
+
 from grader.assignment import code
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
@@ -46,7 +48,7 @@ def choose_kernels(course: Course, blueprint: Blueprint) -> Kernels:
         except discovery.CannotFork as reason:
             if course.settings.python and not isinstance(reason, _OtherLanguage):
                 raise GraderError(f"c.Grader.python {reason}.") from reason
-            return _for_stock(course, f"The kernel {kernel!r} of {name}.ipynb {reason}", blueprint)
+            return _for_stock(f"The kernel {kernel!r} of {name}.ipynb {reason}", blueprint)
         except ExecutionError as error:
             raise GraderError(
                 f"The kernel {kernel!r} of {name}.ipynb does not work: {error}. Mend it, or name "
@@ -65,17 +67,23 @@ def kernel_name(course: Course, form: Form) -> str:
     return next(filter(None, [*names, _kernelspec(form).get("name")]), "python3")
 
 
+def language_of(form: Form, spec: KernelSpec | None) -> str:
+    described = form.master.metadata.get("language_info", {}).get("name")
+    return (spec and spec.language) or _kernelspec(form).get("language") or described or "python"
+
+
+def is_python(language: str) -> bool:
+    return bool(re.fullmatch(r"i?python[\d.]*", language.lower()))
+
+
 def _kernelspec(form: Form) -> dict[str, str]:
     return dict(form.master.metadata.get("kernelspec") or {})
 
 
 def _launcher(course: Course, form: Form, name: str, kernels: Kernels) -> Launcher:
     spec = discovery.installed_kernel(name)
-    written = _kernelspec(form).get("language") or form.master.metadata.get(
-        "language_info", {}
-    ).get("name")
-    language = (spec and spec.language) or written or "python"
-    if not re.fullmatch(r"i?python[\d.]*", language.lower()):
+    language = language_of(form, spec)
+    if not is_python(language):
         if spec is None:
             raise GraderError(
                 f"{form.name}.ipynb is in {language}, and its kernel {name!r} is not installed: "
@@ -92,9 +100,7 @@ def _launcher(course: Course, form: Form, name: str, kernels: Kernels) -> Launch
                 "it. Install that kernel, or name the course's Python in c.Grader.python."
             )
         return Launcher()
-    provisioner = spec.metadata.get("kernel_provisioner", {}).get("provisioner_name")
-    if provisioner not in (None, "local-provisioner"):
-        raise discovery.CannotFork(f"is started by {provisioner}")
+    discovery.require_local(spec)
     return discovery.launcher_of(name, spec)
 
 
@@ -110,12 +116,7 @@ def _configured_python(course: Course) -> Launcher:
     return Launcher(argv=(os.path.abspath(program), *Launcher().argv[1:]))
 
 
-def _for_stock(course: Course, reason: str, blueprint: Blueprint) -> Kernels:
-    if course.settings.sandbox not in ("auto", "off"):
-        raise GraderError(
-            f"{reason}, so only stock nbgrader can run it, and that has no sandbox: "
-            "set c.Grader.sandbox to 'auto' to allow it."
-        )
+def _for_stock(reason: str, blueprint: Blueprint) -> Kernels:
     line = f"{reason}, so {blueprint.name} is passed to stock nbgrader, with no repairs."
     return Kernels(for_stock=True, warnings=[line])
 

@@ -2,16 +2,19 @@
 
 import contextlib
 import copy
+import dataclasses
 import os
 import secrets
 import shutil
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbformat
+from nbclient import NotebookClient
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 from nbgrader import utils
@@ -23,8 +26,13 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form, Question, grade_id
 from grader.configuration.parts import stock_converter, stock_exporter
 from grader.course import Course
-from grader.execution.job import ExecutionError
+from grader.execution.job import Environment, ExecutionError, Limits
+from grader.execution.programs.enclosure import Enclosure
+from grader.execution.programs.finding import KernelProgram
+from grader.execution.programs.provisioning import confined
+from grader.execution.sandbox.choice import refusal
 from grader.gradebook.schema import sync_assignment
+from grader.grading.environment.confining import programs_to_confine
 from grader.grading.jobs import Attempt
 from grader.marks import CellMark, Flag, Marks, QuestionMark
 
@@ -34,40 +42,91 @@ _NEW_CELL = {"code": new_code_cell, "markdown": new_markdown_cell}
 class StockMarker:
     """Stock restores, runs and scores a notebook. The marks are then stored as any others are."""
 
-    def __init__(self, course: Course, blueprint: Blueprint) -> None:
-        self._course, self._blueprint = course, blueprint
+    def __init__(
+        self, course: Course, blueprint: Blueprint, environment: Environment, fallback: str = ""
+    ) -> None:
+        self._course, self._blueprint, self._environment = course, blueprint, environment
+        self._programs = programs_to_confine(course, blueprint, fallback)
+        self.sandbox = "none" if self._programs is None else "namespaces"
         self._lock = threading.Lock()  # stock sets variables of the process, so runs one at a time
         self._folder = tempfile.TemporaryDirectory(prefix="grader-")
         self._db_url = ""
+        self._is_tried = False
+        self._last_words = ""  # of a kernel that failed; repeated only if it ran the master
 
     def close(self) -> None:
         self._folder.cleanup()
 
     def mark_and_keep(self, attempt: Attempt) -> tuple[Marks, dict[str, bytes]]:
         """The attempt's files must already be those to run with."""
-        marks, kept = Marks(sandbox="none"), dict(attempt.files)
+        return self._mark(attempt, self._programs)
+
+    def try_master(self) -> None:
+        """Refuse if the sandbox costs the master points, as it would every right answer."""
+        if self._programs is None or self._is_tried:
+            return
+        inside = self._masters_faults(self._programs)
+        # The master is the instructor's own code, so may run outside to show whose fault it is.
+        if inside and (faults := inside - self._masters_faults(None)):
+            what = ", and ".join(sorted(faults))
+            raise refusal(
+                f"in the sandbox the master of {self._blueprint.name} {what}",
+                "Name the files that it or its kernel needs in c.Grader.readable, and read them "
+                "by absolute paths",
+            )
+        self._is_tried = True
+
+    def _masters_faults(self, programs: list[KernelProgram] | None) -> set[str]:
+        forms = self._blueprint.notebooks
+        solved = {name: form.answered(form.solutions()) for name, form in forms.items()}
+        try:
+            marks, _ = self._mark(Attempt(solved, self._blueprint.files), programs)
+        except ExecutionError as error:
+            causes = ": ".join(filter(None, [str(error), self._last_words]))
+            return {f"cannot be run ({causes})"}
+        cells = (cell for question in marks.questions.values() for cell in question.cells)
+        return {f"loses the points of {cell.name}" for cell in cells if cell.message}
+
+    def _mark(
+        self, attempt: Attempt, programs: list[KernelProgram] | None
+    ) -> tuple[Marks, dict[str, bytes]]:
+        marks = Marks(sandbox="none" if programs is None else self.sandbox)
+        kept = dict(attempt.files)
+        with self._lock, self._place(programs) as (folder, enclosure):
+            started = time.monotonic()
+            self._furnish(folder, attempt.files)
+            for name, form in self._blueprint.notebooks.items():
+                notebook = _with_metadata(form, attempt.notebooks.get(name, form.release))
+                notebook = self._autograde(name, notebook, folder, enclosure)
+                kept[f"{name}.ipynb"] = nbformat.writes(notebook).encode()
+                for question in form.questions:
+                    counts = name in attempt.notebooks and not attempt.leaves_out(question.name)
+                    marks.questions[question.key] = _mark(form, question, notebook, counts)
+                marks.flags += _lost_cells(form, notebook)
+            marks.seconds = time.monotonic() - started
+        return marks, kept
+
+    @contextlib.contextmanager
+    def _place(
+        self, programs: list[KernelProgram] | None
+    ) -> Iterator[tuple[Path, Enclosure | None]]:
+        """The folder for an attempt's files, and the sandbox that gets a copy of it."""
+        if programs is not None:
+            names = (each.name for each in dataclasses.fields(Limits))
+            limits = Limits(**{name: getattr(self._course.settings, name) for name in names})
+            with Enclosure(programs, self._environment, limits) as enclosure:
+                yield enclosure.files, enclosure
+            return
         # As deep as stock's own folder, since notebooks reach shared data by relative paths.
         folder = self._course.autograded_dir(f".{secrets.token_hex(6)}", self._blueprint.name)
         top = [folder, *(parent for parent in folder.parents if not parent.exists())][-1]
-        with self._lock:
-            started = time.monotonic()
-            try:
-                self._furnish(folder, attempt.files)
-                for name, form in self._blueprint.notebooks.items():
-                    notebook = _with_metadata(form, attempt.notebooks.get(name, form.release))
-                    notebook = self._autograde(name, notebook, folder)
-                    kept[f"{name}.ipynb"] = nbformat.writes(notebook).encode()
-                    for question in form.questions:
-                        counts = name in attempt.notebooks and not attempt.leaves_out(question.name)
-                        marks.questions[question.key] = _mark(form, question, notebook, counts)
-                    marks.flags += _lost_cells(form, notebook)
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
-                for parent in (p for p in folder.parents if p.is_relative_to(top)):
-                    with contextlib.suppress(OSError):
-                        parent.rmdir()
-            marks.seconds = time.monotonic() - started
-        return marks, kept
+        try:
+            yield folder, None
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+            for parent in (p for p in folder.parents if p.is_relative_to(top)):
+                with contextlib.suppress(OSError):
+                    parent.rmdir()
 
     def _furnish(self, folder: Path, files: dict[str, bytes]) -> None:
         folder.mkdir(parents=True)
@@ -78,7 +137,9 @@ class StockMarker:
             if name in self._blueprint.files and source.is_file():  # a script stays executable
                 os.chmod(folder / name, source.stat().st_mode | 0o600)
 
-    def _autograde(self, name: str, notebook: NotebookNode, folder: Path) -> NotebookNode:
+    def _autograde(
+        self, name: str, notebook: NotebookNode, folder: Path, enclosure: Enclosure | None
+    ) -> NotebookNode:
         course = self._course
         converter = stock_converter(course, Autograde)
         about = {"notebook": name, "assignment": self._blueprint.name, "student": "."}
@@ -90,11 +151,16 @@ class StockMarker:
         for step in stock_exporter(converter, entries)._preprocessors[-len(entries) :]:
             if isinstance(step, SaveAutoGrades | AssignLatePenalties):
                 continue
+            if enclosure and isinstance(step, NotebookClient):
+                step = confined(step, enclosure)
             try:
                 with utils.setenv(NBGRADER_EXECUTION="autograde"):
                     notebook, resources = step(notebook, resources)
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}".splitlines()[0]
+                if enclosure and (limit := enclosure.limit_passed()):
+                    cause = f"it passed the limit c.Grader.{limit}"
+                self._last_words = enclosure.last_words() if enclosure else ""
                 raise ExecutionError(f"stock nbgrader failed on {name}.ipynb ({cause})") from error
         return notebook
 

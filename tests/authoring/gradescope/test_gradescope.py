@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from grader.authoring.gradescope.assignment import load_assignment
 from grader.authoring.gradescope.results import with_marks
 from grader.gradebook.results import load_results
 from tests.courses import WRONG, default_cells, make_course, submit, write_master
+from tests.machines import NO_FILTER_EITHER, NO_SANDBOX, open_to_others
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +41,10 @@ def root(packed, tmp_path):
     return tmp_path
 
 
-def run_autograder(root):
+def run_autograder(root, machine=(), status=0):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"
-    subprocess.run(["./run_autograder"], cwd=root, env=os.environ | {"PATH": path}, check=True)
+    command = [*machine, "./run_autograder"]
+    assert subprocess.run(command, cwd=root, env=os.environ | {"PATH": path}).returncode == status
     return json.loads((root / "results" / "results.json").read_text())
 
 
@@ -93,7 +96,43 @@ def test_marks_can_be_shown_at_once(graded):
     ]
 
 
-def test_without_a_sandbox_the_master_is_locked_away_or_nothing_runs():
+def test_a_container_with_no_sandbox_keeps_the_master_and_the_network_closed(packed, root):
+    master, earlier = root / "source/course/master/tiny.ipynb", root / "submission_metadata.json"
+    earlier.write_text("{}")
+    for path in [root, *root.rglob("*")]:  # as Gradescope unpacks them
+        path.chmod(0o755)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        tries = [
+            f"open({str(master)!r})",
+            f"open({str(earlier)!r})",
+            f"socket.socket().connect({server.getsockname()})",
+            "os.kill(os.getppid(), 0)",
+            "open(f'/proc/{os.getppid()}/mem')",
+        ]
+        code = (
+            f"import os, socket\nrefused = 0\nfor each in {tries}:\n    try:\n        eval(each)\n"
+            "    except PermissionError:\n        refused += 1\n"
+            f"def double(x):\n    return 2 * x * (refused == {len(tries)})"
+        )
+        shutil.copy(submit(packed[0], "bo", {"double": code}), root / "submission")
+        if os.geteuid():  # only root can change accounts
+            assert "not your mark" in run_autograder(root, NO_SANDBOX, status=1)["output"]
+            return
+        results = run_autograder(root, [*open_to_others(root), *NO_SANDBOX])
+    assert results["score"] == 3
+    assert results["extra_data"]["for_the_instructor"][0] == "Sandbox: filter."
+
+
+def test_a_container_with_no_filter_either_runs_nothing_and_tells_both(packed, root):
+    code = f"open({str(root / 'ran')!r}, 'w')"
+    shutil.copy(submit(packed[0], "cy", {"double": code}), root / "submission")
+    results = run_autograder(root, NO_FILTER_EITHER, status=1)
+    assert results["score"] == 0 and "this 0 is not your mark" in results["output"]
+    assert "No sandbox, no grading" in results["extra_data"]["for_the_instructor"][0]
+    assert not (root / "ran").exists()
+
+
+def test_with_the_sandbox_off_the_master_is_locked_away_or_nothing_runs():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o755)

@@ -18,7 +18,6 @@ from grader.gradebook.results import load_results
 from grader.grading.batch import grade_assignment
 from grader.intake.collect import collect
 from grader.reporting.feedback import write_feedback
-from tests import needs
 from tests.courses import make_course, submit
 from tests.gradebook.term import SCORES, mark, run_term, scores
 from tests.helpers import grade, gradebook_rows, snapshot
@@ -207,8 +206,6 @@ def test_backups_are_private_even_if_the_config_lets_students_read_them(course):
     for student, path in (("data", course.root / "data.txt"), ("spy", folder / "latest.json")):
         submit(course, student, {"double": reading.format(str(path))})
     results = grade(course, students=["data", "spy"])
-    if results["spy"].sandbox == "none":
-        needs.lacking("a sandbox", "run the tests on Linux with user namespaces or Landlock")
     assert (results["data"].score, results["spy"].score) == (3, 0)
 
 
