@@ -4,6 +4,7 @@ import glob
 import os
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from grader.course import CONFIG_FILE, Course
@@ -76,18 +77,33 @@ def _folders_of(course: Course, step: str, student: str) -> list[Path]:
     parts = course.directory.directory_structure.split("/")
     name = getattr(course.directory, f"{step}_directory")
     depth = next((n for n, part in enumerate(parts, 1) if "{nbgrader_step}" in part), len(parts))
-
-    def found(structure: str) -> list[Path]:
-        names = {"student_id": student, "assignment_id": "*"}
-        pattern = structure.format(nbgrader_step=glob.escape(name), **names)
-        if "*" in structure.format(nbgrader_step="", **names):
-            return _matching(course.root, pattern)
-        return [course.root / structure.format(nbgrader_step=name, **names)]  # it may come later
+    top = partial("/".join(parts[:depth]).format, student_id=student, assignment_id="*")
+    if "*" in top(nbgrader_step=""):
+        places = _matching(course.root, top(nbgrader_step=glob.escape(name)))
+    else:
+        places = [course.root / top(nbgrader_step=name)]  # which may not be there yet
 
     # Links are followed down to an assignment's folder. Below that, a student may have made them.
-    deeper = ("/".join(parts[:n]) for n in range(depth + 1, len(parts) + 1))
-    links = (link for structure in deeper for link in _links_among(found(structure)))
-    return [*found("/".join(parts[:depth])), *links]
+    folders, assignments = list(map(str, places)), course.assignments()
+    for part in parts[depth:]:
+        names = {
+            part.format(nbgrader_step=name, student_id=student, assignment_id=assignment)
+            for assignment in assignments
+        }
+        if names != {"."}:
+            entries = [entry for folder in folders for entry in _entries(folder)]
+            if not (student == "*" and "{student_id}" in part):
+                entries = [entry for entry in entries if entry.name in names]
+            places += [Path(entry) for entry in entries if entry.is_symlink()]
+            folders = [entry.path for entry in entries]
+    return places
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        return list(os.scandir(folder))
+    except OSError:  # it is missing, closed, or a file
+        return []
 
 
 def _masters(course: Course) -> list[Path]:

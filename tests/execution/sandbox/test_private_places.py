@@ -94,6 +94,7 @@ c.CourseDirectory.autograded_directory = '{disk}/graded'"""
     private = made(disk, "ann/tiny/tiny.ipynb", "reports/tiny.html", "marks.db")
     (root / "submitted").mkdir()
     (root / "submitted/ann").symlink_to(disk / "ann")
+    (root / "source/data").symlink_to(disk / "data")  # no assignment, so no secret
     (root / "reports").symlink_to(disk / "reports")
     (root / "source/tiny").rename(disk / "masters")
     (root / "source/tiny").symlink_to(disk / "masters")
