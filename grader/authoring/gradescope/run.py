@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -62,6 +63,10 @@ def _grade(root: Path) -> Entry:
     # The metadata holds the results of earlier attempts, hidden ones included.
     secrets = [course.root, root / "submission_metadata.json", root / "results"]
     secrets += [*root.glob("*.zip"), *root.glob("source/*.zip")]
+    if course.settings.sandbox == "off":  # which may be meant for the instructor's own machine
+        with suppress(NoSandbox):
+            choose_sandbox("auto", FILTER)
+            course.settings.sandbox = "auto"
     sandbox = choose_sandbox(course.settings.sandbox, FILTER)
     if sandbox == FILTER:
         _close_to_others(secrets)

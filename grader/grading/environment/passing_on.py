@@ -79,8 +79,9 @@ class StockMarker:
     def _masters_faults(self, programs: list[KernelProgram] | None) -> set[str]:
         forms = self._blueprint.notebooks
         solved = {name: form.answered(form.solutions()) for name, form in forms.items()}
+        files = self._blueprint.files | self._blueprint.given().solved
         try:
-            marks, _ = self._mark(Attempt(solved, self._blueprint.files), programs)
+            marks, _ = self._mark(Attempt(solved, files), programs)
         except ExecutionError as error:
             causes = ": ".join(filter(None, [str(error), self._last_words]))
             return {f"cannot be run ({causes})"}
