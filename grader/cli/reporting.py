@@ -110,6 +110,9 @@ def export(
     encoding: Encoding = None,
     weight: Weights = None,
     drop_lowest: DropLowest = None,
+    provisional: Annotated[
+        bool, typer.Option("--provisional", help="Fill in marks that are not final, too.")
+    ] = False,
 ) -> None:
     """Write the marks as JSON or CSV, or into the sheet that your LMS gave you."""
     from grader.reporting.exports.files import export_to_file, export_to_text
@@ -125,11 +128,11 @@ def export(
         out.print("The course's export plug-in has run.")
     elif output and str(output) not in ("-", "/dev/stdout"):
         warnings = export_to_file(
-            course, assignment, format, _file(output), sheet, column, encoding, rules
+            course, assignment, format, _file(output), sheet, column, encoding, rules, provisional
         )
         out.print(f"Wrote {output}")
     else:
-        text, warnings = export_to_text(course, assignment, format, sheet, column, encoding, rules)
+        text, warnings = export_to_text(course, assignment, format, sheet, column, encoding, rules, provisional)
         sys.stdout.write(text)
     warn(*warnings)
 

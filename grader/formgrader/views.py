@@ -47,6 +47,16 @@ def render(stock: Any, handler: Any, name: str, **values: Any) -> str:
     additions = _ADDITIONS.get_template("additions.html").render(
         desk=desk, problem=problem, unreadable=unreadable, zone=api.config.Deadlines.get("timezone")
     )
+    return _with(page, additions)
+
+
+def write_submission(stock: Any, handler: Any, page: Any) -> None:
+    if handler.get_status() == 200:
+        page = _with(page, _ADDITIONS.get_template("saving.html").render())
+    stock(handler, page)
+
+
+def _with(page: str, additions: str) -> str:
     start, end, rest = page.rpartition("</body>")
     return start + additions + end + rest
 

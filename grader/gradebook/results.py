@@ -162,15 +162,18 @@ class Standings:
 
     def _from_nbgrader(self, student: str) -> Record:
         """Its rows say nothing of the answers."""
-        rows, marks, time = self.grades[student], Marks(), self._times[student][0]
+        rows, marks, time = dict(self.grades[student]), Marks(), self._times[student][0]
         for name, form in self.blueprint.notebooks.items():
             points = {slot.name: slot.points or 0.0 for slot in form.slots}
             for asked in form.questions:
-                scores = {cell: rows.get(f"{name}/{cell}") for cell in asked.cells}
+                scores = {cell: rows.pop(f"{name}/{cell}", None) for cell in asked.cells}
                 cells = [CellMark(c, row.auto_score, points[c]) for c, row in scores.items() if row]
                 marks.questions[asked.key] = QuestionMark(
                     asked.name, name, "", True, "code", asked.by_hand, cells
                 )
+        for key, row in rows.items():  # of cells that the master has lost since
+            cell = CellMark(row.cell, row.auto_score, max(row.auto_score or 0, row.manual_score or 0))
+            marks.questions[key] = QuestionMark(row.cell, row.notebook, "", True, "code", False, [cell])
         return Record("graded", marks, timestamp=time and time.isoformat())
 
     def _take(self, result: StudentResult, record: Record) -> None:

@@ -81,12 +81,19 @@ def _take_over_formgrader() -> None:
         for name, ours in STAND_INS.items():
             _take_over(api.NbGraderAPI, name, ours)
     if handlers := sys.modules.get("nbgrader.server_extensions.formgrader.apihandlers"):
-        from grader.formgrader import views
+        from grader.formgrader import saving, views
 
         base = sys.modules["nbgrader.server_extensions.formgrader.base"].BaseHandler
         _take_over(base, "prepare", views.prepare)
         _take_over(base, "render", views.render)
         _take_over(handlers.AssignmentHandler, "put", views.put_assignment)
+        pages = sys.modules["nbgrader.server_extensions.formgrader.handlers"]
+        _take_over(pages.SubmissionHandler, "write", views.write_submission)
+        for name in ("Grade", "Comment"):
+            one, several = (getattr(handlers, f"{name}{end}Handler") for end in ("", "Collection"))
+            _take_over(several, "get", functools.partial(saving.get_rows, name))
+            _take_over(one, "get", functools.partial(saving.get_row, name))
+            _take_over(one, "put", functools.partial(saving.put_row, name))
 
 
 def _take_over(owner: Any, name: str, ours: Callable[..., Any]) -> None:

@@ -166,7 +166,7 @@ def _results(
     course: Course, assignment: str, students: Collection[str] | None
 ) -> list[StudentResult]:
     results = [
-        or_waiting(course, assignment, result)
+        result
         for result in load_results(course, assignment)
         if result.status != "missing"
         if students is None or result.student in students or result.holder in students
@@ -175,7 +175,7 @@ def _results(
         raise GraderError(
             f"There is no graded work to give feedback on: run `grader grade {assignment}`."
         )
-    return results
+    return [or_waiting(course, assignment, result) for result in results]
 
 
 def _write(course: Course, assignment: str, student: str, files: dict[str, bytes]) -> Path:

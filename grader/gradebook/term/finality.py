@@ -11,6 +11,7 @@ NOT_GRADED = "the latest hand-in is not graded with today's tests"
 IN_DOUBT = "a doubt is not settled"
 TIME_UNKNOWN = "lateness costs points, and the time of handing in is in doubt"
 HAS_TIME = "there is still time to hand in"
+NO_DUE_DATE = "it has no due date, and most of the class has not handed in"  # in totals
 
 # A look at these can only raise the score. The others can change it either way.
 _LOSSES: set[FlagKind] = {"unreadable", "timeout", "tampering", "unconfirmed"}

@@ -125,6 +125,12 @@ function checksTable({ checks }) {
   }));
 }
 
+function statusOf(row) {
+  if (row.status !== "graded") return row.status === "error" ? "not graded" : row.status;
+  if (row.awaits) return `${row.awaits} to mark`;
+  return row.not_final.length ? `provisional: ${row.not_final.join("; ")}` : row.status;
+}
+
 const totals = {
   id: "totals",
   rows: null,
@@ -142,7 +148,7 @@ const totals = {
       make("thead", {}, tableRow("th", "Student", "Status", "Late penalty", "Total")),
       ...rows.map(row => tableRow("td",
         make("a", { href: `#student=${encodeURIComponent(row.id)}` }, namesHidden() ? "A student" : nameOf(row)),
-        row.status === "graded" && row.awaits ? `${row.awaits} to mark` : row.status === "error" ? "not graded" : row.status,
+        statusOf(row),
         row.late_penalty ? number(row.late_penalty) : "",
         `${row.score === null ? "–" : number(row.score)} / ${number(row.max_score)}`))));
   },

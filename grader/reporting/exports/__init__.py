@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from grader.marks import QuestionMark, StudentResult, Waived
@@ -18,19 +19,26 @@ def as_table(results: Sequence[StudentResult], questions: Sequence[str]) -> str:
     """CSV with a column for each question. What has no mark is blank, never 0."""
     identity = ["student", "last_name", "first_name", "email", "status"]
     totals = ["score", "max_score", "late_penalty"]
-    fixed = [*identity, *totals, "notes"]
+    closing = ["notes", "final", "reasons"]
+    fixed = [*identity, *totals, *closing]
     titles = [f"{name} (question)" if name in fixed else name for name in questions]
-    rows: list[list[object]] = [[*identity, *totals, *titles, "notes"]]
+    rows: list[list[object]] = [[*identity, *totals, *titles, *closing]]
     for result in results:
         marks = result.questions if result.status == "graded" else {}
         record, given = _record(result), (_given_mark(marks.get(name)) for name in questions)
         notes = "; ".join([*result.notes, *rulings_on(result)])
-        rows.append([*map(record.get, identity + totals), *given, notes])
+        rows.append([*map(record.get, identity + totals), *given, notes, *finality(record)])
     return as_csv(rows)
+
+
+def finality(record: dict[str, Any]) -> list[str]:
+    """The two last cells of a row."""
+    return [json.dumps(record["final"]), "; ".join(record["reasons"])]
 
 
 def export_warnings(results: Sequence[StudentResult]) -> list[str]:
     """One line for each reason why a number may mislead, naming the students."""
+    waiting = dict.fromkeys(why for result in results for why in result.not_final)
     reasons: dict[str, Callable[[StudentResult], bool]] = {
         "Unreadable work, so no score": lambda r: r.status == "unreadable",
         "Missing work (nothing handed in), so no score": lambda r: (
@@ -39,11 +47,11 @@ def export_warnings(results: Sequence[StudentResult]) -> list[str]:
         "Not graded yet or ended in an error, so no score until `grader grade` succeeds": (
             lambda r: r.status == "error"
         ),
-        "Not yet marked by hand, so the score lacks those points": _awaits_marking,
+        **{f"Not final, as {why}": partial(_waits_for, why) for why in waiting},
         "Part of the work was unreadable, or an earlier attempt stands in for it": (
             lambda r: _is_flagged(r, "unreadable")
         ),
-        "The score may change after a look at `grader report`": _is_in_doubt,
+        "Flagged (`grader report` says why)": _has_other_flag,
         "A cell timed out (`grader report` says which)": lambda r: _is_flagged(r, "timeout"),
         "A cell crashed or passed a limit (`grader report` says which)": (
             lambda r: _is_flagged(r, "crash")
@@ -64,14 +72,15 @@ def rulings_on(result: StudentResult) -> list[str]:
     return notes + [f"group: {result.group}"] * bool(result.group) + ["excused"] * result.excused
 
 
-def _awaits_marking(result: StudentResult) -> bool:
-    return result.status == "graded" and any(q.awaits_marking for q in result.questions.values())
+def _waits_for(reason: str, result: StudentResult) -> bool:
+    return result.status == "graded" and reason in result.not_final
 
 
-def _is_in_doubt(result: StudentResult) -> bool:
+def _has_other_flag(result: StudentResult) -> bool:
     """Any flag that has no line of its own, so that no kind of flag goes unmentioned."""
     said = {"unreadable", "timeout", "crash", "repaired", result.status}
-    return any(flag.kind not in said for flag in result.flags)
+    is_named = result.status == "graded" and not result.is_final
+    return not is_named and any(flag.kind not in said for flag in result.flags)
 
 
 def _is_flagged(result: StudentResult, *kinds: str) -> bool:
@@ -106,6 +115,8 @@ def _record(result: StudentResult) -> dict[str, Any]:
         "sandbox": result.sandbox or None,
         "group": result.group or None,
         "excused": result.excused,
+        "final": result.is_final,
+        "reasons": result.not_final,
     }
 
 

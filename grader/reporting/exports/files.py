@@ -24,6 +24,7 @@ def export_to_file(
     column: str | None = None,
     encoding: str | None = None,
     rules: Totals | None = None,
+    provisional: bool = False,
 ) -> list[str]:
     """Write the marks of one assignment, or the course's totals, and return warnings."""
     format = format or ("json" if output.suffix.lower() == ".json" else "csv")
@@ -35,7 +36,7 @@ def export_to_file(
         return export_totals(course, format, output, rules)
     assignment = course.require(assignment)
     if format not in _OWN_FORMATS:
-        return fill_sheet(course, assignment, format, sheet, output, column, encoding)
+        return fill_sheet(course, assignment, format, sheet, output, column, encoding, provisional)
     results = load_results(course, assignment)
     if format == "json":
         course.write_private(output, as_json(results))
@@ -59,11 +60,12 @@ def export_to_text(
     column: str | None = None,
     encoding: str | None = None,
     rules: Totals | None = None,
+    provisional: bool = False,
 ) -> tuple[str, list[str]]:
     """The export itself, and its warnings."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "export")
         warnings = export_to_file(
-            course, assignment, format, output, sheet, column, encoding, rules
+            course, assignment, format, output, sheet, column, encoding, rules, provisional
         )
         return output.read_text(encoding="utf-8"), warnings

@@ -18,6 +18,7 @@ from grader.reporting.exports.spreadsheet import as_csv, unguarded_csv
 from grader.reporting.wording import full_name, name_and_id, points
 
 _SYSTEMS = {"canvas": canvas_sheet, "moodle": moodle_sheet}
+_NOT_FINAL = "Not final, so left as it was (--provisional puts such marks in)"
 
 
 def fill_sheet(
@@ -28,8 +29,9 @@ def fill_sheet(
     output: Path,
     column: str | None = None,
     encoding: str | None = None,
+    provisional: bool = False,
 ) -> list[str]:
-    """Write the sheet to upload, and return warnings. Work with no score gets no number."""
+    """Write the sheet to upload, and return warnings. Only final marks go in, unless `provisional`."""
     assignment, system, title = course.require(assignment), _SYSTEMS[lms], lms.capitalize()
     results = load_results(course, assignment)
     if all(result.status == "missing" for result in results):
@@ -54,12 +56,14 @@ def fill_sheet(
     # Someone with no work and no row has left the class, or is there under another id.
     results = [each for each in results if each.status != "missing" or each.student in rows]
     excused, filled = load_rulings(course, assignment).excused, set[int]()
-    warnings = [*target.warnings, *_fill(table, target, results, rows, excused, filled)]
+    warnings = [*target.warnings, *_fill(table, target, results, rows, excused, provisional, filled)]
     if lms == "canvas" and sheet is None:
         # Canvas takes a blank for a change, and what an old roster holds may be one by now.
         table.rows = [row for row in table.rows if row.number in filled]
         if not table.rows:
-            raise GraderError(f"There is no mark to upload: run `grader grade {assignment}`.")
+            waiting = [text for text in warnings if text.startswith(_NOT_FINAL)]
+            advice = " ".join(waiting) or f"Run `grader grade {assignment}`."
+            raise GraderError(f"There is no mark to upload. {advice}")
     if target.rows is not None:  # a sheet of our making
         course.write_private(output, as_csv(row.cells for row in (table.header, *table.rows)))
     else:
@@ -69,7 +73,8 @@ def fill_sheet(
         course.write_private(
             output, unguarded_csv(row.cells for row in (table.header, *table.rows))
         )
-    return [*table.notes, *warnings, *export_warnings(results)]
+    sent = [each for each in results if provisional or each.is_final or each.score is None]
+    return [*table.notes, *warnings, *export_warnings(sent)]
 
 
 def _kept_sheet(course: Course, assignment: str, lms: str) -> Sheet | None:
@@ -101,6 +106,7 @@ def _fill(
     results: list[StudentResult],
     rows: dict[str, Person],
     excused: list[str],
+    provisional: bool,
     filled: set[int],
 ) -> Iterator[str]:
     """Yields warnings, and adds the numbers of the rows that it writes in to `filled`."""
@@ -113,9 +119,12 @@ def _fill(
     notes: dict[str, list[str]] = {}
     for result in results:
         who, person = name_and_id(result), rows.get(result.student)
+        waits = not (provisional or result.is_final)
         if person is None:
             notes.setdefault("Not found in the sheet, so enter their marks by hand", []).append(
-                who if result.score is None else f"{who} with {points(result.score * factor)}"
+                who
+                if result.score is None
+                else f"{who} with {points(result.score * factor)}" + " (not final)" * waits
             )
             continue
         before = person.row.cells[target.index]
@@ -131,6 +140,8 @@ def _fill(
         elif result.score is None:
             if before not in ("", "-"):
                 notes.setdefault("No score here, so the sheet's own grade stays", []).append(who)
+        elif waits:
+            notes.setdefault(_NOT_FINAL, []).append(f"{who}, as {' and '.join(result.not_final)}")
         else:
             mark = person.row.cells[target.index] = points(result.score * factor)
             filled.add(person.row.number)
@@ -150,7 +161,8 @@ def _fill(
         notes.setdefault(
             "Missing work (in the sheet, but nothing found), so left as it was", []
         ).append(f"{person.name or person.handle or person.email} (row {person.row.number})")
-    yield from (f"{reason}: {', '.join(names)}." for reason, names in notes.items())
+    for reason, names in notes.items():
+        yield f"{reason}: {('; ' if reason == _NOT_FINAL else ', ').join(names)}."
 
 
 def _same(before: str, mark: str) -> bool:

@@ -58,7 +58,7 @@ class HonestCsvExport(ExportPlugin):
                 if result.questions:  # with waivers and caps, and marks given since grading
                     raw, penalty = result.raw_score, result.late_penalty
                 scores = [raw, penalty, max(0.0, raw - penalty)]
-            elif result.status == "missing" and not (result.excused or result.flags):
+            elif result.status == "missing" and result.is_final and not result.excused:
                 scores = [0.0, 0.0, 0.0]
             who = [result.student, result.last_name, result.first_name, result.email]
             yield [assignment.name, assignment.duedate, timestamp, *who, *scores, max_score]

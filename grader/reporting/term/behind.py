@@ -1,40 +1,23 @@
 """Who is falling behind. Only what is the student's own doing counts against them."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from statistics import fmean
 
-from grader.course import Course
-from grader.gradebook.deadlines import Schedule
 from grader.marks import StudentResult
-from grader.reporting.term.people import Cohort, Term, who_is
+from grader.reporting.term.people import Cohort, Term
 
 RECENT = 3  # assignments
 FALL = 0.2  # of the points
 
 
-def owed_work(course: Course, cohort: Cohort) -> list[Term]:
+def owed_work(cohort: Cohort) -> list[Term]:
     """Each term without what is excused or not yet due, in the order in which it fell due."""
-    now = datetime.now(UTC).replace(tzinfo=None)
-    with course.gradebook() as gradebook:
-        schedules = {name: Schedule(course, gradebook, name) for name in cohort.assignments}
-        dates = {name: (schedule.due, schedule.grants) for name, schedule in schedules.items()}
-    handed_in = {n: sum(t[n].status != "missing" for t in cohort.terms) for n in schedules}
-
-    def is_owed(name: str, term: Term) -> bool:
-        due, grants = dates[name]
-        if term[name].status != "missing":
-            return True
-        if due is None:  # then it is, once half of the class has done it
-            return 2 * handed_in[name] >= len(cohort.terms)
-        grant = grants.get(who_is(term).student, timedelta())
-        return (grant if isinstance(grant, datetime) else due + grant) < now
-
-    names = cohort.assignments
-    if all(due for due, _ in dates.values()):
-        names = sorted(names, key=lambda name: dates[name][0] or now)
+    names, dates = cohort.assignments, cohort.due_dates
+    if all(dates.values()):
+        names = sorted(names, key=lambda name: dates[name] or datetime.max)
     return [
-        {n: term[n] for n in names if is_owed(n, term) and not term[n].excused}
+        {name: term[name] for name in names if term[name].is_due and not term[name].excused}
         for term in cohort.terms
     ]
 

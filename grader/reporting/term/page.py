@@ -28,13 +28,13 @@ class _Week:
     handed_in: int
     expected: int
     median: float | None  # a share of the points
-    unfinished: int  # results that wait for grading or a marker
+    unfinished: int  # hand-ins whose mark is not final
     waived: list[str]
 
 
 def write_term_page(course: Course, path: Path | None = None, rules: Totals | None = None) -> Path:
     rules, cohort = rules or Totals.of(course), load_cohort(course)
-    rules.require_weights(cohort.assignments)
+    rules.require_weights(cohort.due_so_far)
     lines = [
         _Line(
             who_is(term),
@@ -43,7 +43,7 @@ def write_term_page(course: Course, path: Path | None = None, rules: Totals | No
             owed,
             list(signs_of_falling_behind(owed, rules.behind_percent)),
         )
-        for term, owed in zip(cohort.terms, owed_work(course, cohort), strict=True)
+        for term, owed in zip(cohort.terms, owed_work(cohort), strict=True)
     ]
     percents = [line.total.percent for line in lines if line.total.percent is not None]
     page = render(
@@ -58,7 +58,6 @@ def write_term_page(course: Course, path: Path | None = None, rules: Totals | No
         rules=rules,
         warnings=cohort.warnings,
         share_so_far=share_so_far,
-        is_unfinished=_is_unfinished,
     )
     path = Path(path or course.root / "reports" / "whole-term.html")
     course.write_private(path, page)
@@ -75,12 +74,6 @@ def _week(name: str, lines: list[_Line]) -> _Week:
         sum(result.status != "missing" for result in results),
         len(results),
         median(shares) if shares else None,
-        sum(map(_is_unfinished, results)),
+        sum(result.status != "missing" and not result.is_final for result in results),
         list(dict.fromkeys(f"{key} {w}" for r in results for key, w in r.waived.items())),
     )
-
-
-def _is_unfinished(result: StudentResult) -> bool:
-    waits = any(question.awaits_marking for question in result.questions.values())
-    is_stale = any(flag.kind == "error" for flag in result.flags)
-    return waits or is_stale or result.status in ("error", "unreadable")

@@ -3,12 +3,16 @@
 import os
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.names import index, name_key
 from grader.gradebook.receipts import Receipt, load_receipts
 from grader.gradebook.results import TEST_STUDENT, load_results
+from grader.gradebook.term.due_dates import DueDates
+from grader.gradebook.term.finality import NO_DUE_DATE
+from grader.gradebook.term.returns import load_returns
 from grader.marks import StudentResult
 from grader.reporting.wording import full_name
 
@@ -20,6 +24,11 @@ class Cohort:
     assignments: list[str]  # those that anyone has handed in
     terms: list[Term]  # in the order of the students' ids
     warnings: list[str]
+    due_dates: dict[str, datetime | None]
+
+    @property
+    def due_so_far(self) -> list[str]:
+        return [name for name in self.assignments if any(t[name].is_due for t in self.terms)]
 
 
 def load_cohort(course: Course) -> Cohort:
@@ -41,7 +50,23 @@ def load_cohort(course: Course) -> Cohort:
             "These may be one person under several ids, so check their totals (collecting with "
             f"Moodle's worksheet as --roster settles it): {', '.join(unsure)}."
         )
-    return Cohort(list(results), sorted(terms, key=lambda term: who_is(term).student), warnings)
+    due_dates = {name: _settle_what_is_owed(course, name, terms) for name in results}
+    terms.sort(key=lambda term: who_is(term).student)
+    return Cohort(list(results), terms, warnings, due_dates)
+
+
+def _settle_what_is_owed(course: Course, assignment: str, terms: list[Term]) -> datetime | None:
+    """Work with no due date is owed once half of the class has done it, or it is returned.
+    Returns the due date."""
+    dates = DueDates(course, assignment)
+    missing = [term[assignment] for term in terms if term[assignment].status == "missing"]
+    is_early = dates.due is None and 2 * len(missing) > len(terms)
+    is_early = is_early and not load_returns(course, assignment).returned
+    for result in missing:
+        if is_early or dates.has_time(result.student):
+            result.is_due = False
+            result.not_final += [NO_DUE_DATE] if is_early and not result.excused else []
+    return dates.due
 
 
 def _join(

@@ -9,7 +9,10 @@ from traitlets.config import Configurable
 
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError, suggestion
+from grader.gradebook.term.finality import NO_DUE_DATE
 from grader.marks import StudentResult
+
+NOT_DUE = "not yet due"
 
 
 class Totals(Configurable):
@@ -59,12 +62,22 @@ class Totals(Configurable):
             )
 
     def total(self, term: Mapping[str, StudentResult]) -> "Total":
-        weights = {n: self.weights.get(n, result.max_score) for n, result in term.items()}
-        left_out = {
-            name: "excused" if result.excused else "not counted"
+        weights = {
+            name: self.weights.get(name, 0.0) if self.weights else result.max_score
             for name, result in term.items()
-            if result.excused or not (weights[name] and result.max_score)
         }
+        left_out = {
+            name: "excused" if result.excused else "not counted" if result.is_due else NOT_DUE
+            for name, result in term.items()
+            if result.excused or not (weights[name] and result.max_score and result.is_due)
+        }
+        # Before the lowest are dropped, since a mark that changes may change which those are.
+        not_final = [
+            f"{name}: {reason}"
+            for name, result in term.items()
+            for reason in result.not_final
+            if name not in left_out or reason == NO_DUE_DATE
+        ]
         shares = {n: (r.score or 0.0) / r.max_score for n, r in term.items() if n not in left_out}
         # Of two that are equally low, the student gains more by losing the heavier.
         lowest = sorted(
@@ -82,6 +95,7 @@ class Totals(Configurable):
             100 * earned / sum(weights[name] for name in shares) if scores else None,
             weights,
             left_out,
+            not_final,
         )
 
 
@@ -92,3 +106,4 @@ class Total:
     percent: float | None  # weighted
     weights: dict[str, float]
     left_out: dict[str, str]  # by assignment, why
+    not_final: list[str]  # why it is provisional
