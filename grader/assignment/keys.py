@@ -1,4 +1,4 @@
-"""The files that probes name and students never get: keys, and held-out inputs."""
+"""The files that probes name and students never get: keys, held-out inputs, drawing files."""
 
 import csv
 import json
@@ -19,7 +19,8 @@ def keys_dir(root: Path, assignment: str) -> Path:
 
 
 def named_files(form: Form) -> set[str]:
-    return {name for s in form.slots for p in s.probes for name in (p.key, p.inputs) if name}
+    probes = (probe for slot in form.slots for probe in slot.probes)
+    return {name for p in probes for name in (p.key, p.inputs, p.draw) if name}
 
 
 def load_keys(forms: Iterable[Form], folder: Path) -> None:
@@ -38,6 +39,11 @@ def require_keys(forms: Iterable[Form], assignment: str) -> None:
         keys = {probe.key for probe in probes if probe.key}
         for name in sorted(keys & {probe.inputs for probe in probes}):
             raise GraderError(f"{folder}/{name} is a key, so no probe may take it as its inputs.")
+        pools = {probe.inputs for probe in probes if probe.draw}
+        for name in sorted(pools & {probe.inputs for probe in probes if not probe.draw}):
+            raise GraderError(
+                f"{folder}/{name} is drawn from, so no probe may take it whole: give each `draw`."
+            )
         for name in sorted(keys):
             try:
                 read_key(name, form.keys[name])

@@ -27,6 +27,7 @@ class Probe:
     seeded: bool = True  # False spares the time that seeding MXNet or PyTorch takes
     key: str = ""  # the file with the right results, which then stands in for the solution
     inputs: str = ""  # a file that is handed to the probe, and to nothing else
+    draw: str = ""  # a Python file that draws the course's own inputs and key from those two
     max_bytes: int = 0  # of the answer's cell; 0 is any size
 
 
@@ -65,13 +66,16 @@ def _read(function: ast.FunctionDef) -> Probe:
         probe = Probe(function.name, generator, **stated)
         is_sound = 0 <= probe.rtol < 1 and probe.atol >= 0 and 0 < probe.agree <= 1
         is_sound &= type(probe.max_bytes) is int and probe.max_bytes >= 0
-        is_sound &= all(_FILE.fullmatch(name) for name in (probe.key, probe.inputs))
+        is_sound &= all(_FILE.fullmatch(name) for name in (probe.key, probe.inputs, probe.draw))
     except (TypeError, ValueError):
         is_sound = False
     if not is_sound or not isinstance(probe.hint, str):
         raise ValueError(
             f"{function.name} may take only these after {generator}, each with a plain value: "
             'rtol=1e-4 (below 1), atol=1e-6, agree=1.0 (above 0, at most 1), hint="...", '
-            'seeded=True, key="FILE" and inputs="FILE" (names without a folder), max_bytes=8000'
+            'seeded=True, key="FILE", inputs="FILE" and draw="FILE" (names without a folder), '
+            "max_bytes=8000"
         )
+    if probe.draw and not (probe.key and probe.inputs):
+        raise ValueError(f"{function.name} has nothing to draw from: give it inputs and a key")
     return probe

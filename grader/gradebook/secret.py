@@ -6,6 +6,7 @@ from typing import Literal
 
 from grader.assignment.blueprint import Blueprint
 from grader.course import Course
+from grader.errors import GraderError
 from grader.gradebook.stored import FileFormat
 
 _FILE = FileFormat(dict[Literal["secret"], str], "delete it, and a new one is drawn")
@@ -22,6 +23,16 @@ def ensure_secret(course: Course, blueprint: Blueprint) -> None:
     with course.lock():
         _FILE.write(secret_path(course), {"secret": read_secret(course) or secrets.token_hex(32)})
         secret_path(course).chmod(0o660 if course.directory.groupshared else 0o600)
+
+
+def require_secret(secret: str, blueprint: Blueprint) -> None:
+    """Anybody can work out what the empty secret draws, so it may serve an audit but no student."""
+    slots = (slot for form in blueprint.notebooks.values() for slot in form.slots)
+    if not secret and any(probe.draw for slot in slots for probe in slot.probes):
+        raise GraderError(
+            f"{blueprint.name} draws its held-out data from the course's secret, which is missing: "
+            "run `grader grade` or `grader gradescope` again."
+        )
 
 
 def secret_path(course: Course) -> Path:

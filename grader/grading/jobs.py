@@ -79,7 +79,7 @@ def _step(form: Form, piece: Piece, attempt: Attempt) -> Step:
     released = slot.released if slot and is_fixed and slot.released != slot.cell.source else None
     step = Step(source, role, piece.question, defines, fallback, released)
     if slot and role == "test" and source and slot.points:
-        return with_safeguards(step, form, slot, f"{attempt.secret} {attempt.seed}")
+        return with_safeguards(step, form, slot, attempt.secret, attempt.seed)
     return step
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from grader.assignment.blueprint import Blueprint
+from grader.assignment.drawing import data_for, draw_all
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.errors import GraderError
 from grader.execution.fingerprint import code_digest, installed_packages, python_fingerprints
 from grader.execution.job import Environment, ExecutionError, Job, Limits, Run
 from grader.gradebook.records import Record
-from grader.gradebook.secret import read_secret
+from grader.gradebook.secret import read_secret, require_secret
 from grader.grading.autograded import autograded_notebook
 from grader.grading.habits import allow_for_habits
 from grader.grading.habits.reruns import Marked
@@ -55,12 +56,14 @@ class Pipeline:
         self._students_may_edit = sorted(editable.get(blueprint.name, []))
         is_sealed = any(form.is_sealed for form in blueprint.notebooks.values())
         self._secret = read_secret(course) if is_sealed else ""
+        self._draws = draw_all(blueprint.notebooks.values(), self._secret)
         self.masters = MastersTests(blueprint, self._limits, run, self._secret)
         ignoring = course.config.IgnorePattern
         self._ignored = ignoring.get("pattern", "") if ignoring.get("enabled") else ""
 
     def grade(self, submission: Submission) -> tuple[Record, dict[str, bytes]]:
         """The record, and the files for autograded/. Writing them down is the batch's job."""
+        require_secret(self._secret, self._blueprint)
         found, record = submission.find(self.digest)
         if not found.notebooks:
             return record, {}
@@ -101,13 +104,15 @@ class Pipeline:
         software = [code_digest(code), installed_packages(), python_fingerprints(where)]
         parts = [self._blueprint.digest, self._students_may_edit, settings, software]
         parts += [self._secret, [form.solutions() for form in self._blueprint.notebooks.values()]]
+        parts += [drawn.digest for drawn in self._draws]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
     def _run_and_score(self, form: Form, folder: SharedFolder, pieces: list[Piece]) -> Marked:
         job = make_job(form, pieces, folder.attempt(form), self._limits)
         run, masters = folder.run(form, job), partial(self.masters.of, form, job.seed)
         require_working_setup(pieces, job, run, masters)
-        return Marked(job, *Scorer(form, pieces, job, masters, self._ignored).score(run))
+        data = partial(data_for, form, secret=self._secret, seed=job.seed)
+        return Marked(job, *Scorer(form, pieces, job, masters, data, self._ignored).score(run))
 
     def _with_the_courses_files(self, attempt: Attempt) -> Attempt:
         edited = {n: attempt.files[n] for n in self._students_may_edit if n in attempt.files}

@@ -26,7 +26,8 @@ class Scorer:
     form: Form
     pieces: list[Piece]  # one for each of the job's steps
     job: Job
-    masters: Callable[[], dict[str, StepResult]] = dict  # each test on the master's solutions
+    masters: Callable[[], dict[str, StepResult]]  # each test on the master's solutions
+    data: held_out.DataFor  # each probe's inputs and key
     ignored: str = ""  # the course's pattern for stderr that does not count
     _doubts: dict[int, Flag] = field(default_factory=dict)  # by the id of the result
 
@@ -78,7 +79,7 @@ class Scorer:
                 score = 0.0
             elif slot.kind == "test":
                 score, said = self._mark_test(index, slot, results[index])
-                share = next((s for _, s in held_out.shares(self.form, slot, results[index])), None)
+                share = next((s for _, s in held_out.shares(self.data, slot, results[index])), None)
             if not answered and (said or slot.kind != "test"):
                 said = NotAnswered(question=question.name)
             elif said and at is not None:
@@ -112,7 +113,7 @@ class Scorer:
         ):
             self._doubts[id(result)] = doubt.flag
             return 0.0, doubt.diagnosis
-        if score and (short := held_out.shortfall(self.form, slot, result)):
+        if score and (short := held_out.shortfall(self.data, slot, result)):
             said, flag = short
             self._doubts |= {id(result): flag} if flag else {}
             return 0.0, said

@@ -15,7 +15,7 @@ from grader.errors import GraderError
 from grader.execution import dask_pool
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, submit
-from tests.grading.trust.keyed import keyed_course, wrong_on
+from tests.grading.trust.keyed import DRAWING, SOLUTION, keyed_course, work, wrong_on
 from tests.helpers import grade, gradebook_rows
 
 SCHEDULER = """
@@ -85,6 +85,12 @@ def test_workers_get_held_out_inputs_and_the_key_stays_here(cluster, course):
     keyed = keyed_course(course.root)
     submit(keyed, "short", wrong_on(21))
     assert grade(keyed, jobs=None, scheduler=cluster[0])["short"].score == 1
+
+
+def test_workers_get_the_draw_that_is_scored_here(cluster, course):
+    keyed = keyed_course(course.root, drawing=DRAWING)
+    submit(keyed, "right", work(f"assert n == 3 or n > 10_000\n    {SOLUTION}"))
+    assert grade(keyed, jobs=None, scheduler=cluster[0])["right"].score == 2
 
 
 def test_a_wrong_address_is_one_clear_line(course, monkeypatch):

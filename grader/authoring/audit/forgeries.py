@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from nbformat import NotebookNode
 
+from grader.assignment.drawing import data_for
 from grader.assignment.form import Form, Slot
-from grader.assignment.keys import read_key
 from grader.authoring.audit.trials import Bench, Findings
 from grader.grading.jobs import Attempt
 from grader.grading.trust.agreement import disagreement
@@ -114,7 +114,12 @@ def _guessable(bench: Bench) -> Iterator[str]:
 
 def _guessable_keys(form: Form, slot: Slot) -> Iterator[str]:
     for probe in (probe for probe in slot.probes if probe.key):
-        key = read_key(probe.key, form.keys[probe.key])
+        key = data_for(form, probe, "").key
+        if probe.draw and all(data_for(form, probe, "", seed).key == key for seed in (1, 2)):
+            yield (
+                f"{slot.name}: {probe.draw} draws the same key on every seed, so one course's "
+                "would serve in another: choose and order its entries by the generator."
+            )
         share = max(Counter(map(repr, key)).values()) / len(key)
         if share >= probe.agree:
             yield (

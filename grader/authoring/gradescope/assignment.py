@@ -12,11 +12,12 @@ import nbformat
 from traitlets.config import Config
 
 from grader.assignment.blueprint import Blueprint
+from grader.assignment.drawing import draw_all
 from grader.assignment.form import Form
 from grader.assignment.keys import KEYS, load_keys, require_keys
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.secret import read_secret, secret_path
+from grader.gradebook.secret import read_secret, require_secret, secret_path
 from grader.gradebook.stored import FileFormat
 
 FOLDER = "course"
@@ -37,6 +38,7 @@ _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
 
 def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> dict[str, bytes]:
     require_keys(blueprint.notebooks.values(), blueprint.name)
+    draw_all(blueprint.notebooks.values(), read_secret(course))  # to fail here, not on Gradescope
     settings: dict[str, object] = dict(course.settings.trait_values(config=True))
     settings |= {"readable": [], "python": ""}  # paths of the instructor's machine
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(blueprint.name, [])
@@ -73,4 +75,6 @@ def load_assignment(folder: Path) -> tuple[Course, Blueprint, str]:
     files = {name: (folder / "files" / name).read_bytes() for name in manifest.files}
     config = Config(manifest.config)
     config.CourseDirectory.root = str(folder)
-    return Course(config), Blueprint(manifest.name, forms, files), manifest.visibility
+    course, blueprint = Course(config), Blueprint(manifest.name, forms, files)
+    require_secret(read_secret(course), blueprint)
+    return course, blueprint, manifest.visibility

@@ -6,10 +6,10 @@ an oracle: change some predictions, hand in again, and read their labels off the
 
 import functools
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from grader.assignment.drawing import HeldOut
 from grader.assignment.form import Form, Slot
-from grader.assignment.keys import read_key
 from grader.assignment.probes import Probe
 from grader.execution.job import FAILED_PROBE, StepResult
 from grader.grading.trust.agreement import share_right
@@ -17,28 +17,31 @@ from grader.kit.diagnosis import Diagnosis
 from grader.marks import Flag
 from grader.repair.rebuilding import Piece
 
-_key = functools.lru_cache(maxsize=16)(read_key)
+DataFor = Callable[[Probe], HeldOut]
 
 
-def shares(form: Form, slot: Slot, result: StepResult) -> Iterator[tuple[Probe, float | None]]:
+def shares(data: DataFor, slot: Slot, result: StepResult) -> Iterator[tuple[Probe, float | None]]:
     """Each probe that has a key, with the share of it that the answer got right."""
     for place, probe in enumerate(slot.probes):
         if probe.key:
             observed = result.observed[place] if place < len(result.observed) else ""
-            yield probe, _share(probe, observed, form.keys[probe.key])
+            yield probe, _share(probe, observed, data(probe))
 
 
 @functools.lru_cache(maxsize=16)
-def _share(probe: Probe, observed: str, key: bytes) -> float | None:
-    return share_right(probe, observed, _key(probe.key, key))
+def _share(probe: Probe, observed: str, data: HeldOut) -> float | None:
+    return share_right(probe, observed, data.key)
 
 
-def shortfall(form: Form, slot: Slot, result: StepResult) -> tuple[Diagnosis, Flag | None] | None:
+def shortfall(
+    data: DataFor, slot: Slot, result: StepResult
+) -> tuple[Diagnosis, Flag | None] | None:
     """Falling short is ordinary. Only results that cannot be compared are for a person."""
-    for probe, share in shares(form, slot, result):
+    for probe, share in shares(data, slot, result):
         if share is None:
             failures = [text for text in result.observed if text.startswith(FAILED_PROBE)]
-            how = failures[0][1:240] if failures else f"gave no list as long as {probe.key}"
+            key = f"the key that {probe.draw} drew" if probe.draw else probe.key
+            how = failures[0][1:240] if failures else f"gave no list as long as {key}"
             text = f"{slot.name} passed its asserts, but {probe.name} {how}, so it earned nothing"
             said = Diagnosis("Your answer did not give one result for each held-out example.")
             return said, Flag("unconfirmed", text)

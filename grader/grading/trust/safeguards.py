@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from grader.assignment import code
+from grader.assignment.drawing import data_for
 from grader.assignment.form import Form, Slot
 from grader.errors import GraderError
 from grader.execution.job import FAILED_PROBE, Step, StepResult
@@ -33,19 +34,20 @@ class Doubt:
     flag: Flag
 
 
-def with_safeguards(step: Step, form: Form, slot: Slot, secret: str) -> Step:
+def with_safeguards(step: Step, form: Form, slot: Slot, secret: str, seed: int) -> Step:
     if not slot.probes:
         uses_an_answer = code.global_reads(step.source) & form.leads_to_answers
         return dataclasses.replace(step, control=step.source if uses_an_answer else "assert False")
     # The kernel learns one probe's seed, and from that nothing of the secret.
-    seeds = (
-        hashlib.sha256(f"{secret} {slot.name} {p.name}".encode()).digest() for p in slot.probes
-    )
+    texts = (f"{secret} {seed} {slot.name} {probe.name}" for probe in slot.probes)
+    digests = (hashlib.sha256(text.encode()).digest() for text in texts)
     probes = [
-        (probe.name, probe.generator, int.from_bytes(seed[:7]), probe.seeded)
-        for probe, seed in zip(slot.probes, seeds, strict=True)
+        (probe.name, probe.generator, int.from_bytes(digest[:7]), probe.seeded)
+        for probe, digest in zip(slot.probes, digests, strict=True)
     ]
-    inputs = tuple((p.name, _encoded(form.keys[p.inputs])) for p in slot.probes if p.inputs)
+    inputs = tuple(
+        (p.name, _encoded(data_for(form, p, secret, seed).inputs)) for p in slot.probes if p.inputs
+    )
     has_key = any(probe.key for probe in slot.probes)
     return dataclasses.replace(step, probes=tuple(probes), inputs=inputs, has_key=has_key)
 

@@ -165,7 +165,9 @@ def test_what_is_no_key_is_refused(name, content):
         read_key(name, content)
 
 
-@pytest.mark.parametrize("option", ['key="../x"', "key=3", 'inputs="a/b"', "max_bytes=-1"])
+@pytest.mark.parametrize(
+    "option", ['key="../x"', "key=3", 'inputs="a/b"', 'draw="../d.py"', "max_bytes=-1"]
+)
 def test_a_file_outside_the_keys_cannot_be_named(tmp_path, option):
     source = f"### BEGIN HIDDEN TESTS\ndef probe(rng, {option}): ...\n### END HIDDEN TESTS"
     with pytest.raises(GraderError, match="probe may take only"):
