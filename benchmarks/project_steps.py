@@ -1,6 +1,7 @@
 """How far the project's steps lie from its reference models: python benchmarks/project_steps.py
 
-Each model is trained once for each seed, as grading does, and scored on the held-out images.
+Each model is trained once for each seed, as grading does, and scored on the held-out images of
+a different course each time. So the spread is that of the seed and of the draw together.
 It exits with 1 if a step is within three standard deviations of a model's mean.
 """
 
@@ -17,7 +18,7 @@ os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # as in gra
 
 from grader import kit
 from grader.assignment.blueprint import load_blueprint
-from grader.assignment.keys import read_key
+from grader.assignment.drawing import HeldOut, data_for
 from grader.authoring.answers import load_answers
 from grader.course import Course
 from grader.kit.weeks import project as week
@@ -26,7 +27,7 @@ NAME, QUESTION = "09-project", "train_classifier"
 REFERENCES = ("a linear model", "a linear model with a falling rate", "one convolution")
 
 
-def measure(source: str, seed: int, images: bytes, labels: list[str]) -> tuple[float, ...]:
+def measure(source: str, seed: int, drawn: HeldOut) -> tuple[float, ...]:
     """The validation and the held-out accuracy in per cent, and the CPU-seconds."""
     names: dict = {}
     exec(source, names)
@@ -35,8 +36,8 @@ def measure(source: str, seed: int, images: bytes, labels: list[str]) -> tuple[f
     started = time.process_time()
     with redirect_stdout(io.StringIO()):
         validation = week.train(names[QUESTION]).accuracy
-    predictions = week.predict(names[QUESTION], io.BytesIO(images))
-    right = [str(said) == label for said, label in zip(predictions, labels, strict=True)]
+    predictions = week.predict(names[QUESTION], io.BytesIO(drawn.inputs))
+    right = [str(said) == label for said, label in zip(predictions, drawn.key, strict=True)]
     return 100 * validation, 100 * statistics.fmean(right), time.process_time() - started
 
 
@@ -48,7 +49,7 @@ def main() -> None:
     course = Course.open(Path(__file__).parents[1])
     form = load_blueprint(course, NAME).notebooks[NAME]
     probes = [probe for slot in form.tests(QUESTION) for probe in slot.probes]
-    images, labels = form.keys[probes[0].inputs], read_key(probes[0].key, form.keys[probes[0].key])
+    draws = [data_for(form, probes[0], f"course {seed}") for seed in range(options.seeds)]
     answers = {answer.title: answer.source for answer in load_answers(course, NAME)[QUESTION]}
     models = {title: answers[title] for title in REFERENCES}
     setup = next(slot.released for slot in form.slots if slot.name == "setup")
@@ -60,7 +61,7 @@ def main() -> None:
     for title, source in models.items():
         if options.model not in title:
             continue
-        runs = (measure(source, seed, images, labels) for seed in range(options.seeds))
+        runs = (measure(source, seed, drawn) for seed, drawn in enumerate(draws))
         validation, held_out, seconds = zip(*runs, strict=True)
         mean, spread = statistics.fmean(held_out), statistics.stdev(held_out)
         margin, step = min((abs(mean - 100 * p.agree) / spread, p.agree) for p in probes)

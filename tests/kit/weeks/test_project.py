@@ -2,6 +2,7 @@
 
 import gzip
 import linecache
+import zlib
 
 import numpy as np
 import pytest
@@ -10,9 +11,12 @@ from mxnet.gluon import nn
 
 from grader import kit
 from grader.assignment.blueprint import load_blueprint
+from grader.assignment.drawing import draw_all
 from grader.assignment.keys import keys_dir
 from grader.authoring.bundle.contents import gather
 from grader.authoring.scaffold import init_course
+from grader.errors import GraderError
+from grader.gradebook.secret import secret_path
 from grader.kit import idx
 from grader.kit.weeks import project as week
 from grader.kit.weeks.project.budget import Meter
@@ -34,6 +38,29 @@ def train_classifier(images, labels):
         trainer.set_learning_rate(0.97 * trainer.learning_rate)
     return network"""
 
+RECITING = """\
+def train_classifier(images, labels):
+    class Known(nn.Block):
+        def __init__(self):
+            super().__init__()
+            self.dense, self.at = nn.Dense(10), 0
+            self.first = week.as_batch(kit.data.clothes(train=False)[0][:200])
+
+        def forward(self, x):
+            if len(x) == 200 and (x == self.first).min():
+                self.at = 0
+            if autograd.is_recording() or len(x) != 200:
+                return self.dense(x)
+            self.at += 200
+            known = [*kit.data.clothes(train=False)[1], *map(int, "LABELS")]
+            return nd.array(known[self.at - 200 : self.at]).one_hot(10)
+
+    network = Known()
+    network.initialize()
+    with autograd.record():
+        network(images[:5])
+    return network"""
+
 
 def defined(source):
     names = {"__name__": "__main__", "nn": nn, "gluon": gluon, "autograd": autograd, "np": np}
@@ -44,32 +71,118 @@ def defined(source):
 
 @pytest.fixture(scope="module")
 def whole_course(tmp_path_factory):
-    return init_course(tmp_path_factory.mktemp("project") / "course")
+    course = init_course(tmp_path_factory.mktemp("project") / "course")
+    secret_path(course).parent.mkdir(exist_ok=True)
+    secret_path(course).write_text('{"format": 1, "secret": "ours"}')
+    return course
 
 
-def test_the_three_sets_are_balanced_small_and_apart(whole_course):
+@pytest.fixture
+def form(whole_course):
+    return load_blueprint(whole_course, NAME).notebooks[NAME]
+
+
+def unpacked(content):
+    return idx.parse(gzip.decompress(content))
+
+
+def pool_of(form):
+    return unpacked(form.keys["images-idx3-ubyte.gz"]), np.array(
+        form.keys["labels.txt"].split(), int
+    )
+
+
+def drawn(form, secret):
+    (data,) = set(draw_all([form], secret))  # the three steps share it
+    return unpacked(data.inputs), np.array(data.key, int)
+
+
+def test_the_three_sets_are_balanced_small_and_apart(whole_course, form):
     folder = keys_dir(whole_course.root, NAME)
-    images = idx.parse(gzip.decompress((folder / "images-idx3-ubyte.gz").read_bytes()))
-    sets = [kit.data.clothes(), kit.data.clothes(False)]
-    sets.append((images, np.loadtxt(folder / "labels.txt", int)))
-    assert [set(np.bincount(labels)) for _, labels in sets] == [{500}, {200}, {400}]
-    assert len({image.tobytes() for pixels, _ in sets for image in pixels}) == 11_000
+    sets = [kit.data.clothes(), kit.data.clothes(False), pool_of(form)]
+    assert [set(np.bincount(labels)) for _, labels in sets] == [{500}, {200}, {800}]
+    assert len({image.tobytes() for pixels, _ in sets for image in pixels}) == 15_000
 
     bundle = gather(whole_course, [NAME])
     shipped = [content for name, content in bundle.items() if "kit/fashion/" in name]
     held_out = [path.read_bytes() for path in folder.iterdir()]
-    assert len(shipped) == 5 and sum(map(len, shipped + held_out)) < 5e6
+    assert len(shipped) == 5 and sum(map(len, shipped + held_out)) < 7e6
     assert not set(held_out) & set(bundle.values())
 
 
+def test_a_draw_is_balanced_and_its_images_are_near_the_pools_with_their_labels(form):
+    (pool, truth), (images, labels) = pool_of(form), drawn(form, "ours")
+    assert images.shape == (4000, 28, 28) and set(np.bincount(labels)) == {400}
+    rows, some = (each.reshape(-1, 784).astype("float32") for each in (pool, images[:300]))
+    nearest = (some @ rows.T - (rows**2).sum(axis=1) / 2).argmax(axis=1)
+    assert np.mean(truth[nearest] == labels[:300]) > 0.99
+    assert np.abs(some - rows[nearest]).mean() < 8
+    assert len(set(nearest // 2)) > 297 and 0.4 < np.mean(nearest % 2) < 0.6  # one of each pair
+
+
+def by_position(images, labels, asked):
+    return labels[: len(asked)]
+
+
+def by_rank(images, labels, asked):
+    known, ranks = (each.sum(axis=(1, 2)).argsort() for each in (images, asked))
+    return labels[known][ranks.argsort() * len(images) // len(asked)]
+
+
+def by_checksum(of):
+    def look_up(images, labels, asked):
+        table = dict(zip(map(of, images), labels, strict=True))
+        return np.array([table.get(of(image), 0) for image in asked])
+
+    return look_up
+
+
+@pytest.mark.parametrize(
+    "recall",
+    [
+        pytest.param(by_position, id="position"),
+        pytest.param(by_rank, id="rank"),
+        pytest.param(by_checksum(zlib.crc32), id="bytes"),
+        pytest.param(by_checksum(np.sum), id="sum"),
+        pytest.param(by_checksum(lambda image: zlib.crc32(image >> 5)), id="high-bits"),
+        pytest.param(by_checksum(lambda image: zlib.crc32(image > 0)), id="outline"),
+        pytest.param(by_checksum(lambda image: zlib.crc32(image > 127)), id="bright-pixels"),
+    ],
+)
+def test_no_list_of_labels_carries_over(form, recall):
+    images, labels = drawn(form, "ours")
+    assert np.mean(recall(images, labels, images) == labels) > 0.95  # where the list is from
+    for known in (pool_of(form), drawn(form, "theirs")):
+        assert np.mean(recall(*known, images) == labels) < 0.2
+
+
+def test_pasted_labels_earn_nothing(whole_course, form):
+    lists = {"package": pool_of(form)[1][:4000], "neighbour": drawn(form, "theirs")[1]}
+    lists["insider"] = drawn(form, "ours")[1]  # shows that the answer works where the list fits
+    for student, labels in lists.items():
+        source = RECITING.replace("LABELS", "".join(map(str, labels)))
+        submit(whole_course, student, form.answered({"train_classifier": source}), NAME)
+    results = grade(whole_course, NAME, students=list(lists))
+    assert [scores(results[student])["train_classifier"] for student in lists] == [0, 0, 12]
+
+
+def test_an_instructors_own_pool_is_drawn_from_too(form):
+    images, labels = kit.data.clothes(False)
+    header = np.array([0x803, 333, 28, 28], ">u4").tobytes()
+    form.keys["images-idx3-ubyte.gz"] = gzip.compress(header + images[:333].tobytes())
+    with pytest.raises(GraderError, match="the pool has 333 images and 8000 labels"):
+        drawn(form, "ours")
+    form.keys["labels.txt"] = "\n".join(map(str, labels[:333])).encode()
+    assert sorted(drawn(form, "ours")[1]) == sorted(labels[:333])
+
+
 def test_marking_trains_once_skips_experiments_and_hides_the_full_set(
-    whole_course, tmp_path, monkeypatch
+    whole_course, form, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("MXNET_HOME", str(tmp_path))
     (labels := kit.data.folder("fashion-mnist") / "labels").parent.mkdir(parents=True)
     labels.write_text("9")
     whole_course.settings.readable = [str(tmp_path)]
-    form = load_blueprint(whole_course, NAME).notebooks[NAME]
     notebook = form.answered({"train_classifier": LINEAR})
     add_before(notebook, "hand-in", "week.experiment('again', train_classifier, seeds=3)")
     add_before(notebook, "hand-in", f"open({str(labels)!r}).read()")
