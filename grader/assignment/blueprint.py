@@ -13,6 +13,7 @@ from nbgrader import utils
 from grader.assignment.conversion import Conversion, convert_master, masters
 from grader.assignment.form import Form
 from grader.assignment.keys import keys_dir, load_keys
+from grader.assignment.published import replace_published_keys
 from grader.course import Course
 
 
@@ -58,6 +59,7 @@ def assemble_blueprint(course: Course, name: str, made: dict[str, Conversion]) -
     folder = course.source_dir(name)
     forms = {stem: Form(stem, c.master, c.graded, c.release) for stem, c in made.items()}
     load_keys(forms.values(), keys_dir(course.root, name))
+    replace_published_keys(course, name, forms.values())
     uses = Counter(question.name for form in forms.values() for question in form.questions)
     for form in forms.values():
         for question in form.questions:

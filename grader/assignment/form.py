@@ -3,7 +3,7 @@
 import builtins
 import copy
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from nbformat import NotebookNode
@@ -45,6 +45,7 @@ class Form(Frame[Slot]):
     ) -> None:
         self.name, self.master, self.graded, self.release = name, master, graded, release
         self.keys: dict[str, bytes] = {}  # the instructor's files that its probes name
+        self.added_drawings: dict[str, str] = {}  # by key, those that the master does not name
         solutions = self.solutions()
         cells = list(map(Cell, graded.cells))
         named = {c.name: c.source for c in map(Cell, release.cells) if c.kind != "plain"}
@@ -62,6 +63,14 @@ class Form(Frame[Slot]):
         return {
             grade_id(cell): cell.source for cell in self.master.cells if utils.is_solution(cell)
         }
+
+    def add_drawing(self, key: str, drawing: str) -> None:
+        """As if each probe with this key named this drawing file."""
+        self.added_drawings[key] = drawing
+        for slot in self.slots:
+            slot.probes = tuple(
+                replace(p, draw=drawing) if p.key == key else p for p in slot.probes
+            )
 
     def answered(self, answers: dict[str, str]) -> NotebookNode:
         """The release as a student would hand it in with these answers."""

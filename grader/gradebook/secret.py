@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from grader.assignment.blueprint import Blueprint
+from grader.assignment.published import note_replacement
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.stored import FileFormat
@@ -18,6 +19,8 @@ def read_secret(course: Course) -> str:
 
 
 def ensure_secret(course: Course, blueprint: Blueprint) -> None:
+    """Settle all that decides the draws, before any student is marked."""
+    note_replacement(course, blueprint.name, blueprint.notebooks.values())
     if read_secret(course) or not any(form.is_sealed for form in blueprint.notebooks.values()):
         return
     with course.lock():

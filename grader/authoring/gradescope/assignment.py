@@ -5,7 +5,7 @@ only on the instructor's machine.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
@@ -31,6 +31,7 @@ class _Manifest:
     keys: dict[str, list[str]]  # of each notebook's questions
     files: list[str]
     config: dict[str, dict]
+    added_drawings: dict[str, dict[str, str]] = field(default_factory=dict)  # of each notebook
 
 
 _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
@@ -51,6 +52,8 @@ def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> d
     manifest = _Manifest(blueprint.name, visibility, keys, list(blueprint.files), config)
     files = {f"files/{name}": content for name, content in blueprint.files.items()}
     for name, form in blueprint.notebooks.items():
+        if form.added_drawings:
+            manifest.added_drawings[name] = form.added_drawings
         files |= {f"{KEYS}/{file}": content for file, content in form.keys.items()}
         for version in _VERSIONS:
             files[f"{version}/{name}.ipynb"] = json.dumps(getattr(form, version)).encode()
@@ -71,6 +74,8 @@ def load_assignment(folder: Path) -> tuple[Course, Blueprint, str]:
         forms[name] = Form(name, *(nbformat.from_dict(json.loads(p.read_bytes())) for p in paths))
         for question, key in zip(forms[name].questions, keys, strict=True):
             question.key = key
+        for key, drawing in manifest.added_drawings.get(name, {}).items():
+            forms[name].add_drawing(key, drawing)
     load_keys(forms.values(), folder / KEYS)
     files = {name: (folder / "files" / name).read_bytes() for name in manifest.files}
     config = Config(manifest.config)

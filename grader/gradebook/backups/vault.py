@@ -18,7 +18,7 @@ FOLDER = ".grader-backups"
 LATEST_KEPT, DAYS_KEPT = 5, 14
 
 # The parts of .grader/ that are backed up.
-COPIED = ("deadlines", "collected", "rosters", "rulings")
+COPIED = ("deadlines", "collected", "rosters", "rulings", "drawn")
 # By grading and watching, so that their loss stops no command.
 REMADE = ("records", "secret.json", "history", "watched")
 LINKED = ("attempts", "marking", *REMADE)  # never changed in place

@@ -1,0 +1,67 @@
+"""Keys that an earlier release of the package gave to every course, and so to anybody.
+
+A course that still has one is marked on the package's present pool and drawing file instead,
+unless it has given marks by that key: those stay until the instructor upgrades the assignment.
+"""
+
+import hashlib
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+
+from grader.assignment.form import Form
+from grader.assignment.keys import keys_dir
+from grader.course import Course
+from grader.files import write_atomically
+from grader.installed import installed_course
+
+LIST = "published.toml"  # in the package's keys/, beside the files that take their place
+
+
+def replace_published_keys(course: Course, assignment: str, forms: Iterable[Form]) -> None:
+    for form in forms:
+        probes = [probe for slot in form.slots for probe in slot.probes]
+        for inputs, key in sorted({(p.inputs, p.key) for p in probes if not p.draw}):
+            files = _successors(form, inputs, key)
+            if files and (_note(course, assignment).exists() or not _has_marks(course, assignment)):
+                form.keys |= {path.name: path.read_bytes() for path in files}
+                form.add_drawing(key, files[-1].name)
+
+
+def note_replacement(course: Course, assignment: str, forms: Iterable[Form]) -> None:
+    """Before the first mark, which would otherwise look like one given by the published key."""
+    note = _note(course, assignment)
+    if any(form.added_drawings for form in forms) and not note.exists():
+        with course.lock():
+            write_atomically(note, b"Marked on a draw, in place of a published key.\n")
+
+
+def published_digest(inputs: bytes, key: bytes) -> str:
+    """The same after git has changed the key's line endings."""
+    return hashlib.sha256(inputs + key.replace(b"\r\n", b"\n")).hexdigest()
+
+
+def _successors(form: Form, inputs: str, key: str) -> list[Path]:
+    """The package's inputs, key and drawing file, if the form's two are a published pair."""
+    if not {inputs, key} <= form.keys.keys():
+        return []
+    digest = published_digest(form.keys[inputs], form.keys[key])
+    for path in sorted(installed_course().glob((keys_dir(Path(), "*") / LIST).as_posix())):
+        if drawing := tomllib.loads(path.read_text(encoding="utf-8")).get(digest):
+            files = [path.with_name(name) for name in (inputs, key, drawing)]
+            uses = {(p.inputs, p.key) for slot in form.slots for p in slot.probes}
+            # Probes that the instructor has added may count on the files as they are.
+            is_shared = any({inputs, key} & {*use} for use in uses - {(inputs, key)})
+            if all(map(Path.is_file, files)) and drawing not in form.keys and not is_shared:
+                return files
+    return []
+
+
+def _has_marks(course: Course, assignment: str) -> bool:
+    students = course.submitters(assignment)
+    is_autograded = any(course.autograded_dir(name, assignment).exists() for name in students)
+    return is_autograded or (course.state_dir / "records" / assignment).is_dir()
+
+
+def _note(course: Course, assignment: str) -> Path:
+    return course.state_dir / "drawn" / assignment
