@@ -3,6 +3,7 @@
 import secrets
 from pathlib import Path
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from grader.assignment.blueprint import Blueprint
 from grader.assignment.published import note_replacement
@@ -11,11 +12,19 @@ from grader.errors import GraderError
 from grader.gradebook.stored import FileFormat
 
 _FILE = FileFormat(dict[Literal["secret"], str], "delete it, and a new one is drawn")
+_HELD: WeakKeyDictionary[Course, str] = WeakKeyDictionary()
 
 
 def read_secret(course: Course) -> str:
     """Empty until a class is first graded, so that an audit before that can be repeated."""
+    if course in _HELD:
+        return _HELD[course]
     return (_FILE.read(secret_path(course)) or {}).get("secret", "")
+
+
+def hold_secret(course: Course) -> None:
+    """For a process that is about to give up the right to read the file."""
+    _HELD[course] = read_secret(course)
 
 
 def ensure_secret(course: Course, blueprint: Blueprint) -> None:

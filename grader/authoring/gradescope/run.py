@@ -16,6 +16,7 @@ from grader.execution.job import ExecutionError
 from grader.execution.sandbox import linux
 from grader.execution.sandbox.choice import choose_sandbox
 from grader.files import list_files
+from grader.gradebook.secret import hold_secret
 from grader.grading.batch import Batch
 from grader.grading.jobs import Attempt
 from grader.marks import Marks
@@ -48,6 +49,7 @@ def _grade(root: Path) -> Entry:
             f"Save {wanted} in JupyterLab, and submit again."
         )
     if choose_sandbox(course.settings.sandbox) == "none":
+        hold_secret(course)
         give_up_root([course.root, root / "submission_metadata.json"])
 
     def mark(version: Blueprint) -> Marks:

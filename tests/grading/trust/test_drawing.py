@@ -1,7 +1,9 @@
 """Held-out data that each course draws for itself, by the instructor's drawing file."""
 
 import base64
+import json
 import random
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -14,17 +16,17 @@ from grader.assignment.drawing import draw_all
 from grader.assignment.keys import keys_dir
 from grader.authoring.audit import audit_assignment
 from grader.authoring.gradescope import pack_autograder
+from grader.authoring.gradescope import run as gradescope
 from grader.authoring.gradescope.assignment import load_assignment
 from grader.errors import GraderError
 from grader.execution.pools import LocalPool
 from grader.gradebook.records import load_record
 from grader.gradebook.secret import read_secret, secret_path
 from grader.grading.batch import Batch, grade_assignment
-from grader.grading.jobs import Attempt
 from grader.grading.submission import Submission
 from tests.courses import make_course, submit, test_cell
 from tests.grading.trust.keyed import DRAWING, INPUTS, KEY, SOLUTION, keyed_course, reciting, work
-from tests.helpers import grade, scores
+from tests.helpers import grade
 
 
 def drawn(course, secret):
@@ -80,17 +82,18 @@ def test_stock_autograde_draws_the_same_in_another_process(graded):
     assert grade_assignment(course, "tiny", jobs=1).unchanged == 4
 
 
-def test_gradescope_draws_the_same_and_needs_the_secret(graded, tmp_path):
+def test_gradescope_draws_the_same_when_its_files_are_locked_away(graded, tmp_path, monkeypatch):
     pack_autograder(graded[0], "tiny", tmp_path / "tiny.zip")
     with zipfile.ZipFile(tmp_path / "tiny.zip") as archive:
-        archive.extractall(tmp_path, [n for n in archive.namelist() if n.startswith("course/")])
-    course, blueprint, _ = load_assignment(tmp_path / "course")
-    notebook = blueprint.notebooks["tiny"].answered(reciting(drawn(graded[0], "0ur5").key))
-    with Batch(course, blueprint, jobs=1) as marker:
-        assert scores(marker.mark(Attempt({"tiny": notebook}))) == {"kind": 2}
-    secret_path(course).unlink()
+        names = [name for name in archive.namelist() if name.startswith("course/")]
+        archive.extractall(tmp_path / "source", names)
+    shutil.copytree(graded[0].submitted_dir("insider", "tiny"), tmp_path / "submission")
+    monkeypatch.setattr(gradescope, "choose_sandbox", lambda _: "none")
+    monkeypatch.setattr(gradescope, "give_up_root", lambda up: shutil.rmtree(up[0] / ".grader"))
+    gradescope.main(tmp_path)
+    assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 2
     with pytest.raises(GraderError, match="secret, which is missing"):
-        load_assignment(tmp_path / "course")
+        load_assignment(tmp_path / "source/course")
 
 
 def test_the_empty_secret_serves_an_audit_and_no_student(tmp_path):
