@@ -12,6 +12,7 @@ from grader.assignment.conversion import Conversion, convert_master, masters
 from grader.assignment.form import Form
 from grader.assignment.given_files import GivenFiles, pass_gate
 from grader.assignment.keys import keys_dir, load_keys
+from grader.assignment.published import replace_published_keys
 from grader.course import Course
 from grader.errors import GraderError
 from grader.files import CLUTTER, every_file
@@ -79,6 +80,7 @@ def assemble_blueprint(course: Course, name: str, made: dict[str, Conversion]) -
     folder = course.source_dir(name)
     forms = {stem: Form(stem, c.master, c.graded, c.release) for stem, c in made.items()}
     load_keys(forms.values(), keys_dir(course.root, name))
+    replace_published_keys(course, name, forms.values())
     _key_questions(forms)
     others = every_file(folder, [*course.directory.ignore, *CLUTTER, "__pycache__", "*.ipynb"])
     files = {file: path.read_bytes() for file, path in others.items()}

@@ -66,8 +66,9 @@ def test_strict_holds_for_the_generate_button(tmp_path, source, fault, strict):
     cells = [*default_cells(), test_cell("root-more", source)]
     course = make_course(tmp_path, cells, config=f"c.Grader.strict = {strict}")
     outcome = formgrader(course).generate_assignment("tiny")
-    assert outcome["success"] == course.release_dir("tiny").exists() == (not strict)
-    assert fault in outcome["error" if strict else "log"]
+    stops = strict or fault == "misspelt"
+    assert outcome["success"] == course.release_dir("tiny").exists() == (not stops)
+    assert fault in outcome["error" if stops else "log"]
     assert "Traceback" not in str(outcome) and "[ERROR]" not in str(outcome)
 
 

@@ -24,7 +24,7 @@ from grader.execution.sandbox import linux
 from grader.grading.batch import grade_assignment
 from grader.reporting.exports.files import export_to_file
 from grader.reporting.feedback import write_feedback
-from grader.reporting.lms_return import pack_feedback
+from grader.reporting.returning.lms import pack_feedback
 from grader.reporting.report import write_report
 
 if linux.SUPPORTED:

@@ -17,6 +17,7 @@ from grader.execution.keeper import NOBODY
 from grader.execution.sandbox import linux
 from grader.execution.sandbox.choice import FILTER, NoSandbox, choose_sandbox
 from grader.files import list_files
+from grader.gradebook.secret import hold_secret
 from grader.grading.batch import Batch
 from grader.grading.jobs import Attempt
 from grader.marks import Marks
@@ -71,6 +72,7 @@ def _grade(root: Path) -> Entry:
     if sandbox == FILTER:
         _close_to_others(secrets)
     elif sandbox == "none":
+        hold_secret(course)
         give_up_root(secrets)
 
     def mark(version: Blueprint) -> Marks:
