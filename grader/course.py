@@ -110,6 +110,13 @@ class Course:
         ) as gb:
             yield gb
 
+    def has_entered_work(self, assignment: str) -> bool:
+        """Whether the gradebook has anybody's marks for it. Asking makes no gradebook."""
+        if (path := sqlite_file(self.directory.db_url)) and not path.exists():
+            return False
+        with self.gradebook() as gradebook:
+            return bool(gradebook.assignment_submissions(assignment))
+
     def close_to_others(self) -> None:
         """Leave solutions, marks and students' work to their owner, or to the staff's group."""
         if self.is_guarded:

@@ -132,7 +132,9 @@ def export(
         )
         out.print(f"Wrote {output}")
     else:
-        text, warnings = export_to_text(course, assignment, format, sheet, column, encoding, rules, provisional)
+        text, warnings = export_to_text(
+            course, assignment, format, sheet, column, encoding, rules, provisional
+        )
         sys.stdout.write(text)
     warn(*warnings)
 

@@ -61,19 +61,29 @@ def history(
     assignment: Assignment,
     student: Annotated[str | None, typer.Argument(help=f"{_WHO} Default: all.")] = None,
 ) -> None:
-    """Show each change of a student's marks, with its time and cause."""
+    """Show each change of a student's marks with its cause, and who decided what."""
     from grader.assignment.blueprint import load_blueprint
     from grader.gradebook.backups import check_and_back_up
     from grader.gradebook.term.edits import find_students
     from grader.gradebook.term.history import History
-    from grader.reporting.changes import describe_change
+    from grader.reporting.changes import describe_change, describe_decision
 
     course, name = open_assignment(assignment)
     check_and_back_up(course)
     asked = find_students(course, name, [student]) if student else None
     past = History(course, load_blueprint(course, name))
     unsaved = {change.student for change in past.catch_up(asked)}
-    for each in asked or past.students:
+    decisions = past.decisions()
+
+    def show_decisions(*holders: str) -> None:
+        for decision in (each for holder in holders for each in decisions.get(holder, [])):
+            out.print(printable(f"  {describe_decision(decision)}"))
+
+    if decisions.get(""):
+        out.print("The whole class", style="bold")
+        show_decisions("")
+    students = asked or sorted({*past.students, *decisions} - {""})
+    for each in students:
         changes = past.of(each)
         out.print(printable(each if changes else f"{each} has no mark in {name}."), style="bold")
         for change in changes:
@@ -82,7 +92,8 @@ def history(
             total, *details = describe_change(change, in_full=True)
             lines = [f"{time}  {total}", *details]
             out.print("\n".join(printable(f"  {line}") for line in lines))
-    if not (asked or past.students):
+        show_decisions(each, *sorted({change.after.filed_under for change in changes} - {"", each}))
+    if not students:
         out.print(f"Nobody has a mark in {name}.")
 
 

@@ -12,6 +12,8 @@ from grader.gradebook.hand.log import EXTRA, SCORE, catch_up_on_marks, note_mark
 from grader.gradebook.hand.rows import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS
 from grader.gradebook.hand.sheets import SHEETS
 from grader.gradebook.records import RECORDS, Record
+from grader.gradebook.store.decisions import Decided, add_decisions
+from grader.gradebook.term.returns import WAITS
 from grader.marks import FOR_REVIEW, CellMark, QuestionMark
 
 LAPSED = "nobody: the answer changed"
@@ -55,6 +57,11 @@ class Ledger:
                 if review:
                     self._change(NOTEBOOKS, [(row, {"flagged": True})])
             record = replace(record, stale_marks=sorted({*record.stale_marks, *stale}))
+        if earlier and WAITS in earlier.marks.notes and earlier.attempt != record.attempt:
+            accepted = Decided(
+                "hand-in after feedback", "accepted", student, attempt=record.attempt
+            )
+            add_decisions(self._session, self._name, [accepted])
         if record != earlier:
             RECORDS.write(self._course, self._name, record, student, self._session)
         self._session.commit()

@@ -22,6 +22,7 @@ from grader.gradebook.deadlines import Schedule, deadline_flags
 from grader.gradebook.hand.reviews import load_reviews
 from grader.gradebook.hand.rows import STUDENTS, read_flags, rows_by_student
 from grader.gradebook.hand.sheets import SHEETS, MarkSheet, answer_digest
+from grader.gradebook.identity.likeness import renamed_students
 from grader.gradebook.receipts import load_receipts
 from grader.gradebook.records import Record, load_records
 from grader.gradebook.term.due_dates import DueDates
@@ -81,6 +82,9 @@ class Standings:
                 each.student_id: (each.timestamp, schedule.costs(each)) for each in chosen
             }
         self._submitters = set(course.submitters(name))
+        self._renamed = (
+            {} if students else renamed_students(course, name, self.records, self._submitters)
+        )
         members = (member for group in rulings.groups for member in group.members)
         everyone = {*self._submitters, *people, *course.students(), *members}
         excused = {*rulings.excused, *rulings.excused_in_lms}
@@ -158,7 +162,7 @@ class Standings:
             result.status = "error"
             result.notes.append("handed in, but not graded yet")
             cause = "the gradebook has lost its marks" if record else "not graded yet"
-            result.flags.append(Flag("error", f"{cause}: {remedy}"))
+            result.flags.append(Flag("error", self._renamed.get(student, f"{cause}: {remedy}")))
 
     def _from_nbgrader(self, student: str) -> Record:
         """Its rows say nothing of the answers."""
@@ -172,8 +176,12 @@ class Standings:
                     asked.name, name, "", True, "code", asked.by_hand, cells
                 )
         for key, row in rows.items():  # of cells that the master has lost since
-            cell = CellMark(row.cell, row.auto_score, max(row.auto_score or 0, row.manual_score or 0))
-            marks.questions[key] = QuestionMark(row.cell, row.notebook, "", True, "code", False, [cell])
+            cell = CellMark(
+                row.cell, row.auto_score, max(row.auto_score or 0, row.manual_score or 0)
+            )
+            marks.questions[key] = QuestionMark(
+                row.cell, row.notebook, "", True, "code", False, [cell]
+            )
         return Record("graded", marks, timestamp=time and time.isoformat())
 
     def _take(self, result: StudentResult, record: Record) -> None:

@@ -11,6 +11,7 @@ from grader.assignment.form import Form
 from grader.course import Course
 from grader.gradebook.backups import set_aside
 from grader.gradebook.hand.log import catch_up_on_marks
+from grader.gradebook.identity.likeness import refuse_renamed
 from grader.gradebook.store.documents import transaction
 
 
@@ -19,6 +20,7 @@ def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
     with course.lock(), course.gradebook() as gradebook:
         with transaction(course):  # which makes the store, while nothing is being written
             session = gradebook.db
+        refuse_renamed(course, session, blueprint)
         assignment = session.query(api.Assignment).filter_by(name=blueprint.name).one_or_none()
         if assignment is None:
             assignment = api.Assignment(blueprint.name, course_id=gradebook.course_id)

@@ -1,6 +1,6 @@
 """Grading a class: many submissions run at once, and this one thread writes down the results.
 
-A submission's files, gradebook rows and record are each written whole, the record last. Whenever
+A submission's files are written first, and then its rows and record in one transaction. Whenever
 a run is cut short, the next finds no matching record and grades that submission again.
 """
 
@@ -22,8 +22,9 @@ from grader.execution.pools import open_pool
 from grader.execution.sandbox.choice import FILTER, choose_sandbox
 from grader.gradebook.backups.signs import loss_warnings
 from grader.gradebook.deadlines import apply_deadlines
+from grader.gradebook.identity.likeness import refuse_renamed, renamed_students
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.records import Record
+from grader.gradebook.records import Record, load_records
 from grader.gradebook.schema import sync_assignment
 from grader.gradebook.secret import ensure_secret
 from grader.gradebook.term.history import History, Revision
@@ -175,6 +176,12 @@ def grade_assignment(
             marker.begin_warming()  # work is likely, so the libraries load beside what follows
         summary.warnings += unheeded_in_grading(course, marker.is_passed_on)
         summary.warnings += loss_warnings(course, name)
+        with course.gradebook() as gradebook:  # before the history takes a rename for a change
+            refuse_renamed(course, gradebook.db, blueprint)
+        if students is None:
+            renamed = renamed_students(course, name, load_records(course, name), chosen)
+            chosen = [student for student in chosen if student not in renamed]
+            summary.warnings += [f"{text}." for text in renamed.values()]
         history = History(course, blueprint)
         history.catch_up(students, before_grading=True)
         history.save()

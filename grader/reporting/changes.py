@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from grader.gradebook.ledger import LAPSED
+from grader.gradebook.store.decisions import Decided
 from grader.gradebook.term.history import Milestone, Revision, Scored
 from grader.reporting.wording import points
 
@@ -27,6 +29,17 @@ def describe_change(change: Revision, in_full: bool = False) -> Iterator[str]:
                 yield from (f"    {line}" for line in now.said.splitlines())
     if (before := old.late_penalty if old else 0.0) != new.late_penalty:
         yield f"  late penalty: {points(before)} -> {points(new.late_penalty)}"
+
+
+def describe_decision(decision: Decided) -> str:
+    what = " ".join(filter(None, [decision.what, decision.subject and f"of {decision.subject}"]))
+    seen = f", on attempt {decision.attempt[:12]}" if decision.attempt else ""
+    if decision.who == LAPSED:
+        said = f"{what} lapsed, as the answer changed"
+    else:
+        who = decision.who or "somebody, outside our tools"
+        said = f"{what}: {decision.value or 'taken back'} (by {who}{seen})"
+    return f"{decision.time[:19].replace('T', ' ')} UTC, {said}"
 
 
 def _total(step: Milestone | None) -> str:

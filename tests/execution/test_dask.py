@@ -16,7 +16,7 @@ from grader.execution import dask_pool
 from grader.execution.sandbox.choice import NoSandbox
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, submit
-from tests.grading.trust.keyed import keyed_course, wrong_on
+from tests.grading.trust.keyed import DRAWING, SOLUTION, keyed_course, work, wrong_on
 from tests.helpers import grade, gradebook_rows, snapshot
 from tests.machines import NO_SANDBOX
 
@@ -102,6 +102,12 @@ def test_nobody_gets_a_mark_from_a_worker_with_no_sandbox(course, cluster, monke
             grade_assignment(course, "tiny", scheduler=cluster[0])
         assert (gradebook_rows(course.root), snapshot(course.state_dir / "records")) == before
         monkeypatch.setattr(Client, "run", lambda *_, **__: {})
+
+
+def test_workers_get_the_draw_that_is_scored_here(cluster, course):
+    keyed = keyed_course(course.root, drawing=DRAWING)
+    submit(keyed, "right", work(f"assert n == 3 or n > 10_000\n    {SOLUTION}"))
+    assert grade(keyed, jobs=None, scheduler=cluster[0])["right"].score == 2
 
 
 def test_a_wrong_address_is_one_clear_line(course, monkeypatch):

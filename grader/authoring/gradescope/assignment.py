@@ -12,12 +12,13 @@ import nbformat
 from traitlets.config import Config
 
 from grader.assignment.blueprint import Blueprint
+from grader.assignment.drawing import draw_all
 from grader.assignment.form import Form
 from grader.assignment.given_files import GivenFiles
 from grader.assignment.keys import KEYS, load_keys, require_keys
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.secret import read_secret, secret_path
+from grader.gradebook.secret import read_secret, require_secret, secret_path
 from grader.gradebook.stored import FileFormat
 
 FOLDER = "course"
@@ -32,6 +33,7 @@ class _Manifest:
     files: list[str]
     config: dict[str, dict]
     solved: list[str] = field(default_factory=list)
+    added_drawings: dict[str, dict[str, str]] = field(default_factory=dict)  # of each notebook
 
 
 _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
@@ -39,6 +41,7 @@ _FILE = FileFormat(_Manifest, "run `grader gradescope` again")
 
 def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> dict[str, bytes]:
     require_keys(blueprint.notebooks.values(), blueprint.name)
+    draw_all(blueprint.notebooks.values(), read_secret(course))  # to fail here, not on Gradescope
     settings: dict[str, object] = dict(course.settings.trait_values(config=True))
     settings |= {"readable": [], "python": ""}  # paths of the instructor's machine
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(blueprint.name, [])
@@ -53,6 +56,8 @@ def assignment_files(course: Course, blueprint: Blueprint, visibility: str) -> d
     files = {f"files/{name}": content for name, content in blueprint.files.items()}
     files |= {f"solved/{name}": content for name, content in solved.items()}
     for name, form in blueprint.notebooks.items():
+        if form.added_drawings:
+            manifest.added_drawings[name] = form.added_drawings
         files |= {f"{KEYS}/{file}": content for file, content in form.keys.items()}
         for version in _VERSIONS:
             files[f"{version}/{name}.ipynb"] = json.dumps(getattr(form, version)).encode()
@@ -73,13 +78,13 @@ def load_assignment(folder: Path) -> tuple[Course, Blueprint, str]:
         forms[name] = Form(name, *(nbformat.from_dict(json.loads(p.read_bytes())) for p in paths))
         for question, key in zip(forms[name].questions, keys, strict=True):
             question.key = key
+        for key, drawing in manifest.added_drawings.get(name, {}).items():
+            forms[name].add_drawing(key, drawing)
     load_keys(forms.values(), folder / KEYS)
     files = {name: (folder / "files" / name).read_bytes() for name in manifest.files}
     given = GivenFiles(files, {n: (folder / "solved" / n).read_bytes() for n in manifest.solved})
     config = Config(manifest.config)
     config.CourseDirectory.root = str(folder)
-    return (
-        Course(config),
-        Blueprint(manifest.name, forms, files, lambda: given),
-        manifest.visibility,
-    )
+    course, blueprint = Course(config), Blueprint(manifest.name, forms, files, lambda: given)
+    require_secret(read_secret(course), blueprint)
+    return course, blueprint, manifest.visibility

@@ -18,14 +18,18 @@ Values = Mapping[tuple[str, str, str], float | str | None]  # by student, what, 
 
 def note_marks(course: Course, db: Db, assignment: str, who: str, values: Values) -> None:
     """Add those of these values that are not the last ones on record."""
+    add_decisions(db, assignment, _new_marks(course, db, assignment, who, values))
+
+
+def _new_marks(course: Course, db: Db, assignment: str, who: str, values: Values) -> list[Decided]:
     if not values:
-        return
+        return []
     known = read_decisions(db, assignment, {student for student, _, _ in values})
     last = {(each.student, each.what, each.subject): each.value for each in known}
     texts = {key: _as_text(value) for key, value in values.items()}
     new = {key: text for key, text in texts.items() if text != last.get(key, "")}
     if not new:
-        return
+        return []
     records = load_records(course, assignment, {student for student, _, _ in new}, db)
     sheets = {} if who else SHEETS.read_all(course, assignment, db=db)
     decisions = []
@@ -36,13 +40,19 @@ def note_marks(course: Course, db: Db, assignment: str, who: str, values: Values
         if what == SCORE and ruling and _as_text(ruling.score) == text:  # of an earlier release
             decision = replace(decision, who=ruling.by, time=ruling.at)
         decisions.append(decision)
-    add_decisions(db, assignment, decisions)
+    return decisions
 
 
 def catch_up_on_marks(
     course: Course, db: Db, assignment: str, students: Collection[str] | None = None
 ) -> None:
-    """For what a script, or Formgrader without the plug-in, has written since the last look."""
+    add_decisions(db, assignment, unnoted_marks(course, db, assignment, students))
+
+
+def unnoted_marks(
+    course: Course, db: Db, assignment: str, students: Collection[str] | None = None
+) -> list[Decided]:
+    """What a script, or Formgrader without the plug-in, has written since the last look."""
     values: dict[tuple[str, str, str], float | str | None] = {}
     for student, rows in rows_by_student(db, api.Grade, assignment, students).items():
         for key, row in rows.items():
@@ -50,7 +60,7 @@ def catch_up_on_marks(
             values[student, EXTRA, key] = row.extra_credit or None
     for student, rows in rows_by_student(db, api.Comment, assignment, students).items():
         values |= {(student, COMMENT, key): row.manual_comment for key, row in rows.items()}
-    note_marks(course, db, assignment, "", values)
+    return _new_marks(course, db, assignment, "", values)
 
 
 def _as_text(value: float | str | None) -> str:

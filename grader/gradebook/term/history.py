@@ -14,10 +14,11 @@ from typing import Literal
 from grader.assignment.blueprint import Blueprint, load_blueprint
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.hand.log import catch_up_on_marks
+from grader.gradebook.hand.log import catch_up_on_marks, unnoted_marks
 from grader.gradebook.records import RECORDS, Record
 from grader.gradebook.results import Standings
-from grader.gradebook.store.documents import Documents, transaction
+from grader.gradebook.store.decisions import Decided, read_decisions
+from grader.gradebook.store.documents import Documents, has_gradebook, transaction
 from grader.marks import Status, StudentResult
 
 _DIGEST = 12  # characters: enough to tell versions apart, and to find an attempt's folder
@@ -103,6 +104,16 @@ class History:
     @property
     def students(self) -> list[str]:
         return sorted(self._steps)
+
+    def decisions(self) -> dict[str, list[Decided]]:
+        """By student, and under "" those about the whole class. It writes nothing."""
+        found: dict[str, list[Decided]] = {}
+        if has_gradebook(self._course):
+            with transaction(self._course) as db:
+                name = self._blueprint.name
+                for each in read_decisions(db, name) + unnoted_marks(self._course, db, name):
+                    found.setdefault(each.student, []).append(each)
+        return found
 
     def catch_up(
         self, students: Collection[str] | None = None, before_grading: bool = False

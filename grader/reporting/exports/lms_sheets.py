@@ -56,7 +56,10 @@ def fill_sheet(
     # Someone with no work and no row has left the class, or is there under another id.
     results = [each for each in results if each.status != "missing" or each.student in rows]
     excused, filled = load_rulings(course, assignment).excused, set[int]()
-    warnings = [*target.warnings, *_fill(table, target, results, rows, excused, provisional, filled)]
+    warnings = [
+        *target.warnings,
+        *_fill(table, target, results, rows, excused, provisional, filled),
+    ]
     if lms == "canvas" and sheet is None:
         # Canvas takes a blank for a change, and what an old roster holds may be one by now.
         table.rows = [row for row in table.rows if row.number in filled]

@@ -1,0 +1,1 @@
+"""Names are not identities: marks follow an assignment, notebook or student that is renamed."""
