@@ -62,5 +62,16 @@ def gradebook_rows(root):
         ]
 
 
+def sql(course, statement, *values):
+    with closing(sqlite3.connect(course.root / "gradebook.db", 60)) as database, database:
+        return database.execute(statement, values).fetchall()
+
+
+def documents(course, kind):
+    """The store's, as text, by assignment and name."""
+    rows = sql(course, "SELECT assignment, name, body FROM grader_document WHERE kind = ?", kind)
+    return {(assignment, name): body for assignment, name, body in rows}
+
+
 def snapshot(folder):
     return {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in folder.rglob("*") if p.is_file()}

@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -84,7 +84,7 @@ class Batch(Pipeline):
         if self.sandbox in ("none", FILTER):
             # So the digest differs too, and grading in a sandbox reuses none of these marks.
             setting = "off" if self.sandbox == "none" else FILTER
-            environment = dataclasses.replace(environment, sandbox=setting)
+            environment = replace(environment, sandbox=setting)
         try:
             self._pool = open_pool(environment, jobs, scheduler)
         except ExecutionError as error:

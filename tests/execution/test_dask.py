@@ -17,7 +17,7 @@ from grader.execution.sandbox.choice import NoSandbox
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, submit
 from tests.grading.trust.keyed import DRAWING, SOLUTION, keyed_course, work, wrong_on
-from tests.helpers import grade, gradebook_rows, snapshot
+from tests.helpers import documents, grade, gradebook_rows
 from tests.machines import NO_SANDBOX
 
 SCHEDULER = """
@@ -96,11 +96,11 @@ def test_nobody_gets_a_mark_from_a_worker_with_no_sandbox(course, cluster, monke
     submit(course, "ann")
     grade(course)
     submit(course, "ann", WRONG)
-    before = gradebook_rows(course.root), snapshot(course.state_dir / "records")
+    before = gradebook_rows(course.root), documents(course, "record")
     for _ in ("there from the start", "joined later"):
         with pytest.raises(NoSandbox, match="the Dask worker on .* offers no sandbox"):
             grade_assignment(course, "tiny", scheduler=cluster[0])
-        assert (gradebook_rows(course.root), snapshot(course.state_dir / "records")) == before
+        assert (gradebook_rows(course.root), documents(course, "record")) == before
         monkeypatch.setattr(Client, "run", lambda *_, **__: {})
 
 

@@ -16,7 +16,7 @@ from grader.execution.sandbox.choice import KINDS, works
 from grader.installed import installed_course
 from tests import needs
 from tests.courses import RIGHT, make_course, submit
-from tests.helpers import GRADER, grade
+from tests.helpers import GRADER, documents, grade
 from tests.machines import open_to_others
 
 
@@ -192,8 +192,8 @@ def test_as_an_unprivileged_user(tmp_path, kind):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    path = course.state_dir / "records/tiny/spy.json"
-    marks = json.loads(path.read_text())["marks"]
+    path = course.autograded_dir("spy", "tiny")
+    marks = json.loads(documents(course, "record")["tiny", "spy"])["marks"]
     assert (path.stat().st_uid, marks["sandbox"]) == (os.geteuid() or 65534, kind)
     earned = [
         sum(c["score"] for c in marks["questions"][name]["cells"]) for name in ("double", "root")

@@ -1,7 +1,6 @@
 """Changing marks after the fact: previews, history, caps, overrides and waivers."""
 
 import csv
-import json
 import shutil
 
 import pytest
@@ -12,7 +11,7 @@ from grader.gradebook.term.edits import waive
 from tests.commands import exported, grader, refusal
 from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, write_master
 from tests.gradebook.term import mark
-from tests.helpers import grade, gradebook_rows, snapshot
+from tests.helpers import documents, grade, gradebook_rows, snapshot
 
 BAD_TEST = "assert root(9) == 4.5, 'a bad test'"
 
@@ -108,8 +107,8 @@ def test_the_history_gives_each_change_its_cause(course):
         "3.1 / 4 -> 1.1 / 4 (a new hand-in)",
     ]
     assert "a bad test" in shown and "the root of 9 is not 3" in shown
-    shutil.rmtree(course.state_dir / "history")
-    assert grader("history", "tiny", "ann") == shown  # from the backup
+    assert "waiver of tiny/double: dropped: unclear (by " in shown
+    assert "score of tiny/written_why: 1.5 (by somebody" in shown
 
 
 def test_marks_with_no_record_of_ours_are_the_starting_point(course):
@@ -205,14 +204,13 @@ def test_mistyped_names_get_the_nearest(course):
     assert "one of" in refusal("waive", "tiny", "double", "--drop", "--undo")
     assert "did you mean 'bob'" in refusal("history", "tiny", "bobb")
     assert "did you mean 'bob'" in refusal("excuse", "tiny", "ann", "bobb")
-    assert not (course.state_dir / "rulings").exists()
+    assert not documents(course, "rulings")
 
 
 def test_a_lost_waiver_stops_the_export(course):
+    older = (course.root / "gradebook.db").read_bytes()
     waive(course, "tiny", "root", "dropped")
-    path = course.state_dir / "rulings/tiny.json"
-    assert json.loads(path.read_text())["format"] == 1
-    path.unlink()
+    (course.root / "gradebook.db").write_bytes(older)
     with pytest.raises(GraderError, match="grader restore"):
         scores()
     grader("restore")

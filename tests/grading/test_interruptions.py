@@ -50,7 +50,7 @@ def test_a_signal_in_mid_run(course, undisturbed, how):
     with subprocess.Popen(
         command, cwd=course.root, stderr=subprocess.PIPE, text=True, preexec_fn=listen
     ) as process:
-        while not (course.state_dir / "records/tiny/s1.json").exists():
+        while not course.autograded_dir("s2", "tiny").exists():
             assert process.poll() is None
             time.sleep(0.005)
         family = psutil.Process(process.pid).children(recursive=True)
@@ -72,7 +72,7 @@ class Died(BaseException):
     [
         (submission.Submission, "_write_receipts"),
         (batch.Ledger, "_enter_notebook"),
-        (records._FILE, "write"),
+        (records.RECORDS, "write"),
         (os, "rename"),
     ],
 )

@@ -1,6 +1,5 @@
 """Grading again: what changed is regraded, what did not is not, and manual work stays."""
 
-import json
 import sqlite3
 from contextlib import closing
 
@@ -14,7 +13,7 @@ from grader.errors import GraderError
 from grader.gradebook.results import load_results
 from grader.grading.batch import grade_assignment
 from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, test_cell, write_master
-from tests.helpers import grade, gradebook_rows, kinds, snapshot
+from tests.helpers import grade, kinds, snapshot, sql
 
 ESSAY = {**RIGHT, "written_why": "No real root."}
 
@@ -47,21 +46,10 @@ def test_the_autograded_notebook_is_valid(course):
     nbformat.validate(nbformat.read(course.autograded_dir("s1", "tiny") / "tiny.ipynb", 4))
 
 
-def test_a_lost_gradebook_or_record_is_rebuilt(course):
-    submit(course, "s1", timestamp="2026-01-01 10:00 UTC")
-    grade(course)
-    rows = gradebook_rows(course.root)
-    (course.root / "gradebook.db").unlink()
-    assert grade_assignment(course, "tiny").unchanged == 1
-    assert gradebook_rows(course.root) == rows
-    (course.state_dir / "records/tiny/s1.json").write_text('{"form')
-    assert grade(course)["s1"].score == 5
-
-
 def test_a_record_from_a_newer_version_is_not_overwritten(course):
     submit(course, "s1")
     grade(course)
-    (course.state_dir / "records/tiny/s1.json").write_text(json.dumps({"format": 99}))
+    sql(course, "UPDATE grader_document SET body = ? WHERE kind = 'record'", '{"format": 99}')
     with pytest.raises(GraderError, match="newer"):
         grade(course)
 

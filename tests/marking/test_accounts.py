@@ -53,4 +53,4 @@ def test_two_accounts_mark_in_one_shared_folder(unmarked):
         as_user(SECOND, lambda: mark(second, "cyd", [2]))
         as_user(FIRST, lambda: mark(first, "cyd", [1, 2]))
         assert manual_scores(course) == {"ann": 1.5, "bob": 1.5, "cyd": 2}
-        assert (root / ".grader-backups/state/marking/tiny/reviews.json").stat().st_gid == STAFF
+        assert (root / ".grader-backups/latest.json").stat().st_gid == STAFF

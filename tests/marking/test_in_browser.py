@@ -18,8 +18,8 @@ from grader.grading.batch import grade_assignment
 from grader.reporting.exports.files import export_to_text
 from grader.reporting.feedback import write_feedback
 from tests.courses import RIGHT, WRONG, submit
-from tests.helpers import NBGRADER
-from tests.lab import browser
+from tests.helpers import NBGRADER, sql
+from tests.lab import browser, wait_until
 from tests.marking.sample import (
     A_DAY_LATE,
     ON_TIME,
@@ -105,7 +105,8 @@ def course(served):
             for comment in grade.notebook.comments:
                 comment.manual_comment = None
         gradebook.db.commit()
-    for folder in (".grader/marking", ".grader/claims", ".grader-backups"):
+    sql(course, "DELETE FROM grader_document WHERE kind IN ('sheet', 'reviews')")
+    for folder in (".grader/claims", ".grader-backups"):
         shutil.rmtree(course.root / folder, ignore_errors=True)
     return course
 
@@ -333,6 +334,35 @@ def test_formgrader_and_the_desk_see_each_others_marks(course, server, context):
     expect(box).to_have_value("1.5")
     formgrader.goto(server.at("formgrader/gradebook/tiny/tiny"))
     expect(formgrader.locator(".alert-warning")).to_contain_text(re.compile("unread.*PDF"))
+
+
+def test_a_formgrader_page_that_was_left_open_erases_nothing(course, server, context):
+    with course.gradebook() as gradebook:
+        notebook = gradebook.find_submission_notebook("tiny", "tiny", "s10").id
+    first, second = context.new_page(), context.new_page()
+    first.goto(server.at("desk"))
+    for page in (first, second):
+        page.goto(server.at(f"formgrader/submissions/{notebook}/"))
+        expect(page.locator("input#double-two")).to_have_attribute("placeholder", "1")
+
+    def save(page, box, *values):
+        """Each value follows the last before the server has answered."""
+        typing = "(box, values) => values.forEach(value => $(box).val(value).trigger('change'))"
+        page.locator(box).evaluate(typing, values)
+        page.wait_for_function("$.active === 0")
+
+    save(first, "input#written_why", "1", "1.5", "2")
+    wait_until(lambda: manual_scores(course) == {"s10": 2})
+    expect(first.locator("#grader-not-saved")).to_be_hidden()
+    save(second, "input#written_why-extra-credit", "0.5")
+    expect(second.locator("input#written_why")).to_have_value("2")
+    save(first, "input#written_why", "1")
+    save(second, "input#written_why", "0")
+    expect(second.locator("#grader-not-saved")).to_contain_text("somebody else has made it 1.0")
+    assert sql(course, "SELECT manual_score, extra_credit FROM grade WHERE extra_credit") == [
+        (1, 0.5)
+    ]
+    sql(course, "UPDATE grade SET extra_credit = NULL")
 
 
 def test_formgraders_due_date_dialog(course, server, context):

@@ -11,7 +11,7 @@ from grader.gradebook.backups import LostState
 from grader.gradebook.backups.restoring import restore
 from grader.gradebook.hand import rows
 from grader.gradebook.hand.rows import Overtaken
-from grader.gradebook.hand.sheets import SheetFile
+from grader.gradebook.hand.sheets import SHEETS
 from grader.grading.batch import grade_assignment
 from grader.marking import claims, marks
 from tests.courses import RIGHT, default_cells, make_course, submit, written
@@ -195,31 +195,27 @@ def test_marking_goes_on_during_grading_and_a_new_answer_comes_back(unmarked):
     assert "manual-mark" not in [flag.kind for flag in results(unmarked)["cyd"].flags]
 
 
-@pytest.mark.parametrize("is_committed", [False, True])
-def test_a_crash_between_the_two_files_leaves_them_agreeing(unmarked, monkeypatch, is_committed):
+def test_a_crash_in_mid_write_leaves_marks_and_grounds_agreeing(unmarked, monkeypatch):
     Marker(unmarked).give("cyd", [1])
-    write_draft = SheetFile.write_draft
 
-    def crash(file, *sheet):
-        if sheet:
-            write_draft(file, *sheet)
+    def crash(*_, **__):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(SheetFile, "keep_draft" if is_committed else "write_draft", crash)
+        patched.setattr(SHEETS, "write", crash)
         Marker(unmarked).item(WHY, 1, REAL_ROOT[1], id=1, was=REAL_ROOT)
-    points = 1 if is_committed else 1.5
-    assert results(unmarked)["cyd"].hand_marks[WHY].items == [(points, REAL_ROOT[1])]
+    assert results(unmarked)["cyd"].hand_marks[WHY].items == [REAL_ROOT]
     state = Marker(unmarked).visit(WHY, "cyd")
     assert state["answer"]["items"] == [1]
-    assert state["answer"]["score"] == state["rubric"][0]["points"] == points
+    assert state["answer"]["score"] == state["rubric"][0]["points"] == 1.5
 
 
 def test_marks_and_their_grounds_are_backed_up(unmarked):
     marker = Marker(unmarked)
+    older = (unmarked.root / "gradebook.db").read_bytes()
     marker.give("cyd", [1])
     marker.actions.desk.back_up()
-    shutil.rmtree(unmarked.state_dir / "marking")
+    (unmarked.root / "gradebook.db").write_bytes(older)
     with pytest.raises(LostState):
         Marker(unmarked).give("ann", [1])
     (unmarked.root / "gradebook.db").unlink()

@@ -73,7 +73,7 @@ def assert_as_exported(stored, name, path, ignored=()):
 
 def assert_the_exports_are_the_same(stored, ignored=()):
     for name, arguments in EXPORTS.items():
-        grader("export", *arguments, "-o", str(stored / name))
+        grader("export", *arguments, "--provisional", "-o", str(stored / name))
         assert_as_exported(stored, name, stored / name, ignored)
     exporter = ExportApp()
     exporter.initialize(["--to", str(stored / "nbgrader.csv")])

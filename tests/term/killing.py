@@ -59,7 +59,7 @@ def is_killed(number, folder, arguments):
 def outcome(folder):
     private = re.compile(r"course/(\.grader|gradebook\.db|autograded/)")
     files = {name: text for name, text in tree(folder).items() if not private.match(name)}
-    return files, exported("w1"), re.sub(r"\S+ \S+ UTC  ", "", grader("history", "w1"))
+    return files, exported("w1"), re.sub(r"\S+ \S+ UTC[ ,] ", "", grader("history", "w1"))
 
 
 def main(start, package, *arguments):

@@ -41,6 +41,8 @@ def start(tmp_path_factory):
         "excuse w1 bob",
         "collect w1 all.zip --groups groups.csv",
         "solutions w2 -o ../worked",
+        "rename student bob robert",
+        "rename notebook w1 w1 first",
         "report",
         "upgrade --include w1",
         "next-term ../next",

@@ -21,6 +21,7 @@ UNRELATED = "unrelated"  # a decision, whose subject is the old name and whose v
 def refuse_renamed(course: Course, db: Db, blueprint: Blueprint) -> None:
     """`db` is the session of nbgrader's gradebook."""
     name, known = blueprint.name, {each.name: each for each in db.query(api.Assignment)}
+    ours = {course.directory.course_id, "default_course", "", None}  # courses may share a server
     pairs: list[tuple[str, ...]] = []
     if name in known and _has_marks(db, known[name]):
         before = {notebook.name: notebook for notebook in known[name].notebooks}
@@ -31,7 +32,8 @@ def refuse_renamed(course: Course, db: Db, blueprint: Blueprint) -> None:
                     pairs.append(("notebook", name, old, new))
     else:
         for old in known.keys() - {name, *course.assignments()}:
-            if _has_marks(db, known[old]) and _is_successor(course, known[old], blueprint):
+            is_marked = known[old].course_id in ours and _has_marks(db, known[old])
+            if is_marked and _is_successor(course, known[old], blueprint):
                 pairs.append(("assignment", old, name))
     decided = read_decisions(db, name, [""]) if pairs else []
     unrelated = {(each.subject, each.value) for each in decided if each.what == UNRELATED}

@@ -21,7 +21,7 @@ from grader.gradebook.identity.rekeying import rekey_assignment, rekey_notebook,
 from grader.gradebook.records import RECORDS
 from grader.gradebook.store.decisions import Decided, add_decisions, read_decisions
 from grader.gradebook.store.documents import Db, transaction
-from grader.gradebook.store.tables import DOCUMENTS
+from grader.gradebook.store.tables import DECISIONS, DOCUMENTS
 from grader.gradebook.term.rulings import RULINGS, Rulings
 
 Move = tuple[Path, Path]
@@ -32,7 +32,8 @@ _BY_ASSIGNMENT = ("attempts", "rosters", "released", "drawn")  # in .grader/
 def rename_assignment(course: Course, old: str, new: str) -> list[str]:
     """Like the other two, it returns warnings."""
     with _renaming(course, old, new) as db:
-        _require("assignment", old, _assignments(course, db))
+        if _is_done(db, "assignment", old, new, _assignments(course, db)):
+            return []
         decided = _decided(course, db, new)
         if decided & {SCORE, EXTRA, COMMENT}:
             raise GraderError(f"{new} has marks by hand of its own: choose another name.")
@@ -49,7 +50,7 @@ def rename_assignment(course: Course, old: str, new: str) -> list[str]:
         _move_all(course, db, originals, made)
         if _is_in_gradebook(db, old):
             rekey_assignment(db, old, new)
-        add_decisions(db, new, [Decided(RENAME, f"from {old} to {new}")])
+        add_decisions(db, new, [Decided(RENAME, f"assignment {old} to {new}")])
     overruled = f"Where both had rules, those of {old} hold: check them in `grader history {new}`."
     return [overruled] * bool(decided) + _in_config(course, old)
 
@@ -60,7 +61,8 @@ def rename_notebook(course: Course, assignment: str, old: str, new: str) -> list
     with _renaming(course, old, new) as db:
         rows = db.query(api.Notebook).join(api.Assignment).filter(api.Assignment.name == assignment)
         known, source = {row.name for row in rows}, course.source_dir(assignment)
-        _require("notebook", old, known | {path.stem for path in source.glob("*.ipynb")})
+        if _is_done(db, "notebook", old, new, known | {p.stem for p in source.glob("*.ipynb")}):
+            return []
         if {old, new} <= known:
             raise GraderError(f"{assignment} has a notebook {new} already: choose another name.")
 
@@ -74,7 +76,7 @@ def rename_notebook(course: Course, assignment: str, old: str, new: str) -> list
             made.append(move(course.feedback_dir(student, assignment), ".html"))
         _move_all(course, db, [move(source)], made)
         rekey_notebook(course, db, assignment, old, new)
-        add_decisions(db, assignment, [Decided(RENAME, f"from {old}.ipynb to {new}.ipynb")])
+        add_decisions(db, assignment, [Decided(RENAME, f"notebook {old} to {new}")])
     return _in_config(course, old) if old != assignment else []
 
 
@@ -82,7 +84,8 @@ def rename_student(course: Course, old: str, new: str) -> list[str]:
     """`new` may have work in other assignments, which joins two ids of one person."""
     with _renaming(course, old, new) as db:
         names = sorted(_assignments(course, db))
-        _require("student", old, _students(course, db, names))
+        if _is_done(db, "student", old, new, _students(course, db, names)):
+            return []
         theirs = [name for name in names if RECORDS.read(course, name, old, db)]
         for name in theirs:
             if _decided(course, db, name, new) and RECORDS.read(course, name, new, db):
@@ -101,8 +104,8 @@ def rename_student(course: Course, old: str, new: str) -> list[str]:
                 with suppress(OSError):
                     empty.rmdir()
         rekey_student(course, db, names, old, new)
-        for name in theirs:
-            add_decisions(db, name, [Decided(RENAME, f"from {old} to {new}", new)])
+        for name in theirs or names[:1]:
+            add_decisions(db, name, [Decided(RENAME, f"student {old} to {new}", new)])
     return _in_config(course, old)
 
 
@@ -183,9 +186,12 @@ def _students(course: Course, db: Db, assignments: Iterable[str]) -> set[str]:
     return known
 
 
-def _require(kind: str, name: str, known: set[str]) -> None:
-    if name not in known:
-        raise GraderError(f"There is no {kind} {name!r}{suggestion(name, sorted(known))}.")
+def _is_done(db: Db, kind: str, old: str, new: str, known: set[str]) -> bool:
+    """Refuses a name that is not known, unless this very rename has taken it away."""
+    entry = select(DECISIONS.c.id).filter_by(what=RENAME, value=f"{kind} {old} to {new}")
+    if old not in known and not db.execute(entry).first():
+        raise GraderError(f"There is no {kind} {old!r}{suggestion(old, sorted(known))}.")
+    return old not in known
 
 
 def _in_config(course: Course, name: str) -> list[str]:

@@ -60,13 +60,18 @@ def migrate(course: Course) -> None:
         with staff_only(course.directory.groupshared), FileLock(course.state_dir / "lock-store"):
             with course.gradebook(), connect(url, seconds) as db:
                 is_done = _has_store(course, db)
-            if not is_done:
-                if has_old_state(course) and not (backup / "gradebook.db").exists():
-                    write_atomically(backup / "gradebook.db", take_image(url, seconds).content)
-                with connect(url, seconds) as db:
-                    OURS.create_all(db)
-                    if rows := list(_documents(homes, db)):
-                        db.execute(insert(DOCUMENTS), rows)
+            if has_old_state(course) and not (backup / "gradebook.db").exists():
+                write_atomically(backup / "gradebook.db", take_image(url, seconds).content)
+            with connect(url, seconds) as db:
+                OURS.create_all(db)
+                # Another course on the same server may have made the store.
+                known = set(map(tuple, db.execute(select(*DOCUMENTS.primary_key))))
+                found = _documents(homes, db)
+                if rows := [
+                    r for r in found if (r["kind"], r["assignment"], r["name"]) not in known
+                ]:
+                    db.execute(insert(DOCUMENTS), rows)
+                if not is_done:
                     about = {"lineage": secrets.token_hex(16), "version": VERSION, "revision": 0}
                     db.execute(insert(ABOUT), about)
             for home in reversed(homes):

@@ -31,7 +31,7 @@ def fill_sheet(
     encoding: str | None = None,
     provisional: bool = False,
 ) -> list[str]:
-    """Write the sheet to upload, and return warnings. Only final marks go in, unless `provisional`."""
+    """Write the sheet to upload, and return warnings. Only final marks go in by default."""
     assignment, system, title = course.require(assignment), _SYSTEMS[lms], lms.capitalize()
     results = load_results(course, assignment)
     if all(result.status == "missing" for result in results):

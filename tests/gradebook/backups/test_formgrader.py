@@ -24,7 +24,8 @@ def test_a_saved_mark_outlives_the_gradebook(tmp_path):
         row = gradebook.find_grade("written_why", "tiny", "tiny", "bob").id
 
     def is_backed_up():
-        with closing(sqlite3.connect(vault_of(course).latest()[0])) as backup:
+        vault = vault_of(course)
+        with closing(sqlite3.connect(vault.path(vault.latest()))) as backup:
             return backup.execute("SELECT 1 FROM grade WHERE manual_score = 0.75").fetchone()
 
     with jupyter_lab(places.account(sys.executable, course.root, tmp_path / "home")) as address:

@@ -15,12 +15,13 @@ from grader.gradebook.backups import LostState, check_and_back_up, vault_of
 from grader.gradebook.backups.restoring import accept_loss, restore
 from grader.gradebook.deadline_edits import describe_deadline, set_deadline, set_extension
 from grader.gradebook.results import load_results
+from grader.gradebook.store.tables import OURS
 from grader.grading.batch import grade_assignment
 from grader.intake.collect import collect
 from grader.reporting.feedback import write_feedback
 from tests.courses import make_course, submit
 from tests.gradebook.term import SCORES, mark, run_term, scores
-from tests.helpers import grade, gradebook_rows, snapshot
+from tests.helpers import grade, gradebook_rows, snapshot, sql
 
 # Every test here runs in such a path.
 AWKWARD = "Why ML? 100%20 #1 [a] {b} (c)"
@@ -39,14 +40,10 @@ def course(original, tmp_path):
     return Course.open(shutil.copytree(original.root, tmp_path / AWKWARD))
 
 
-def sql(course, statement):
-    with closing(sqlite3.connect(course.root / "gradebook.db")) as database, database:
-        database.execute(statement)
-
-
 def put_back_after(course, name, change, undo):
     """Replace a file by a copy from before `change`, which `undo` had made wrong."""
     undo()
+    check_and_back_up(course)
     older = (course.root / name).read_bytes()
     change()
     check_and_back_up(course)
@@ -55,13 +52,12 @@ def put_back_after(course, name, change, undo):
 
 LOSSES = {
     "state": lambda c: shutil.rmtree(c.state_dir),
-    "deadlines": lambda c: shutil.rmtree(c.state_dir / "deadlines"),
-    "receipts": lambda c: (c.state_dir / "collected/tiny.json").unlink(),
     "attempts": lambda c: shutil.rmtree(c.state_dir / "attempts/tiny/ann"),
-    "emptied file": lambda c: (c.state_dir / "deadlines/tiny.json").write_text(""),
-    "older file": lambda c: put_back_after(
+    "roster": lambda c: shutil.rmtree(c.state_dir / "rosters"),
+    "our tables": lambda c: [sql(c, f"DROP TABLE {name}") for name in OURS.tables],
+    "older rule": lambda c: put_back_after(
         c,
-        ".grader/deadlines/tiny.json",
+        "gradebook.db",
         lambda: set_extension(c, "tiny", "bob", "4 days"),
         lambda: set_extension(c, "tiny", "bob", "none"),
     ),
@@ -90,14 +86,14 @@ def test_a_loss_is_refused_until_it_is_restored(course, loss):
 
 
 def test_commands_that_write_stop_before_they_change_anything(course):
-    shutil.rmtree(course.state_dir / "deadlines")
+    shutil.rmtree(course.state_dir / "attempts")
     before = {p: v for p, v in snapshot(course.root).items() if p.name != "lock"}
     for command in (
         lambda: grade_assignment(course, "tiny"),
         lambda: collect(course, "tiny", course.root / "download.zip"),
         lambda: set_deadline(course, "tiny", "none"),
     ):
-        with pytest.raises(LostState, match="has lost deadlines/"):
+        with pytest.raises(LostState, match="has lost attempts"):
             command()
     assert {p: v for p, v in snapshot(course.root).items() if p.name != "lock"} == before
 
@@ -106,8 +102,7 @@ def test_a_loss_can_be_accepted_and_the_backup_still_restored_later(course, monk
     monkeypatch.chdir(course.root)
     (course.root / "gradebook.db").unlink()
     assert "is kept as" in CliRunner().invoke(app, ["restore", "--accept"]).output
-    (warning,) = grade_assignment(course, "tiny", jobs=1).warnings
-    assert "had lost the marks of ann, bob" in warning
+    grade(course)
     assert scores(course) == {"ann": 5, "bob": 5}
     (kept,) = (course.state_dir / "backups").iterdir()
     assert "Restored" in CliRunner().invoke(app, ["restore", "--from", str(kept)]).output
@@ -142,24 +137,26 @@ def test_ordinary_changes_are_no_loss(course):
         gradebook.remove_student("ann")
     shutil.rmtree(course.root / "submitted/ann")
     assert "ann" not in scores(course)
-    # A command that was killed after it had written, and before its backup.
-    (course.state_dir / "busy").touch()
-    (course.state_dir / "deadlines/tiny.json").write_text('{"format": 1}')
-    set_deadline(course, "tiny", None, percent_per_day=20)
-    assert not (course.state_dir / "busy").exists()
     shutil.rmtree(vault_of(course).folder)
     assert scores(course)["bob"] == 5
 
 
-def test_lost_records_are_made_again_with_a_warning(course):
-    shutil.rmtree(course.state_dir / "records")
-    (warning,) = grade_assignment(course, "tiny", jobs=1).warnings
-    assert "records of ann, bob" in warning and scores(course) == SCORES
+def test_a_damaged_record_names_the_remedy(course):
+    sql(course, "UPDATE grader_document SET body = '{' WHERE kind = 'record'")
+    with pytest.raises(GraderError, match="grader restore --from"):
+        scores(course)
+
+
+def test_lost_records_are_made_again(course):
+    sql(course, "DELETE FROM grader_document WHERE kind = 'record'")
+    assert not load_results(course, "tiny")[0].is_final
+    grade(course)
+    assert scores(course) == SCORES
 
 
 def test_with_no_backup_yet_lost_penalties_and_old_scores_are_still_told(course):
     shutil.rmtree(vault_of(course).folder)
-    shutil.rmtree(course.state_dir / "deadlines")
+    sql(course, "DELETE FROM grader_document WHERE kind = 'deadline'")
     sql(course, "UPDATE grade SET auto_score = 0 WHERE auto_score = 1")
     flags = " ".join(flag.text for flag in load_results(course, "tiny")[0].flags)
     assert "late penalty of 2.1" in flags and "score for double-two is not the one" in flags
@@ -169,7 +166,7 @@ def test_with_no_backup_yet_lost_penalties_and_old_scores_are_still_told(course)
 
 def test_an_extension_does_not_remove_such_penalties_in_silence(course, caplog):
     shutil.rmtree(vault_of(course).folder)
-    shutil.rmtree(course.state_dir)
+    sql(course, "DELETE FROM grader_document")
     set_extension(course, "tiny", "bob", "1 day")
     assert "late penalties that the gradebook had for ann (2.1)" in caplog.text
 
@@ -177,6 +174,7 @@ def test_an_extension_does_not_remove_such_penalties_in_silence(course, caplog):
 def test_a_course_that_only_nbgrader_has_graded_has_lost_nothing(course):
     shutil.rmtree(vault_of(course).folder)
     shutil.rmtree(course.state_dir)
+    LOSSES["our tables"](course)
     sql(course, "UPDATE submitted_notebook SET late_submission_penalty = NULL")
     assert grade_assignment(course, "tiny", jobs=1).warnings == []
     assert scores(course)["ann"] == 6.5

@@ -88,7 +88,7 @@ def test_gradescope_draws_the_same_when_its_files_are_locked_away(graded, tmp_pa
         names = [name for name in archive.namelist() if name.startswith("course/")]
         archive.extractall(tmp_path / "source", names)
     shutil.copytree(graded[0].submitted_dir("insider", "tiny"), tmp_path / "submission")
-    monkeypatch.setattr(gradescope, "choose_sandbox", lambda _: "none")
+    monkeypatch.setattr(gradescope, "choose_sandbox", lambda *_: "none")
     monkeypatch.setattr(gradescope, "give_up_root", lambda up: shutil.rmtree(up[0] / ".grader"))
     gradescope.main(tmp_path)
     assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 2
