@@ -24,6 +24,7 @@ from nbgrader.preprocessors import (
     SaveCells,
 )
 
+from grader.assignment.copies import notebooks_in, stray_copies
 from grader.assignment.withholding import drop_unused_attachments, withhold, withhold_metadata
 from grader.configuration.loading import described
 from grader.configuration.parts import name_of, stock_converter, stock_exporter
@@ -74,8 +75,10 @@ class StampOutline(NbGraderPreprocessor):
 
 
 def masters(course: Course, assignment: str, pattern: str = "*") -> list[Path]:
-    paths = course.source_dir(assignment).glob(f"{pattern}.ipynb")
-    return sorted(path for path in paths if not path.name.startswith("."))
+    """The assignment's notebooks, without stray copies of them."""
+    copies = stray_copies(course, assignment)
+    paths = notebooks_in(course.source_dir(assignment))
+    return [path for path in paths if path not in copies and path.match(f"{pattern}.ipynb")]
 
 
 def convert_master(course: Course, assignment: str, path: Path) -> Conversion:

@@ -10,6 +10,7 @@ from nbgrader.preprocessors import SaveCells
 
 from grader.assignment.blueprint import Blueprint, assemble_blueprint, load_blueprint
 from grader.assignment.conversion import MasterError, masters
+from grader.assignment.copies import stray_copies
 from grader.authoring.lint import examine
 from grader.configuration.steps import CourseStep
 from grader.configuration.unheeded import unheeded_in_release
@@ -35,6 +36,10 @@ def release_assignments(course: Course, assignments: list[str]) -> list[str]:
         _require_in_gradebook(course, names)
     problems, blueprints = [], []
     for name in names:
+        warnings += [
+            f"{course.shown(copy)} is a copy of {master.name}: it is not released or graded."
+            for copy, master in stray_copies(course, name).items()
+        ]
         step.before(name, ".", _chosen(course, name))
         found = {p.stem: examine(course, name, p) for p in _chosen(course, name)}
         problems += [problem for each, _ in found.values() for problem in each]

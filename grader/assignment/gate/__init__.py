@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions
 
-from grader.assignment.conversion import masters
+from grader.assignment.copies import notebooks_in
 from grader.assignment.gate.clearing import clear, marker_faults, only_mentions
 from grader.assignment.gate.likeness import Searched
 from grader.assignment.gate.master_text import MasterText
@@ -181,12 +181,12 @@ class Gate:
 
     @cached_property
     def _masters(self) -> dict[tuple[str, str], MasterText]:
-        """By assignment and path. Weeks that are not handed out yet keep their secrets too."""
+        """By assignment and path. Stray copies, and weeks not handed out, have secrets too."""
         course, markers = self._course, self.markers
         return {
             (name, course.shown(path)): MasterText(cells_in(to_text(path.read_bytes())[0]), markers)
             for name in course.assignments()
-            for path in masters(course, name)
+            for path in notebooks_in(course.source_dir(name))
         }
 
     @cached_property
