@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,9 @@ from grader.errors import GraderError
 from grader.text import to_text
 
 KEYS = "keys"
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 def keys_dir(root: Path, assignment: str) -> Path:
@@ -61,21 +66,61 @@ def read_key(name: str, content: bytes) -> list[Any]:
     elif "\0" in text:
         raise ValueError("it is not text: write one value to a line, or a list in a .json file")
     else:
-        lines = text.rstrip().splitlines()
+        lines = _without_margins(text)
         values = [each.strip() for each in (_column(lines) if suffix == ".csv" else lines)]
         if "" in values:
             raise ValueError(f"line {values.index('') + 1} is empty")
+        _refuse_thousands(values)
     if not values:
         raise ValueError("it is empty")
     return values
 
 
-def _column(lines: list[str]) -> list[str]:
+def as_value(entry: str) -> Any:
+    """What a line of a key means beside a result that is not text. If nothing, it stays text."""
+    text = unicodedata.normalize("NFKC", entry).lower().replace("\N{MINUS SIGN}", "-")
     try:
-        rows = [row or [""] for row in csv.reader(lines)]
+        if _NUMBER.fullmatch(text):
+            return int(text) if text.lstrip("+-").isdecimal() else float(text.replace(",", "."))
+        return json.loads({"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}.get(text, text))
+    except (ValueError, RecursionError):
+        return entry
+
+
+def _without_margins(text: str) -> list[str]:
+    """The lines, less the empty rows and columns that a spreadsheet leaves after a table."""
+    lines = re.split(r"\r\n?|\n", text.rstrip().removesuffix("\x1a"))
+    while lines and re.fullmatch(r'\s*|[\s,;]{2,}|""', lines[-1]):
+        lines.pop()
+    return lines
+
+
+def _refuse_thousands(values: list[str]) -> None:
+    """A decimal comma anywhere in the key settles what the others are."""
+    commas = {
+        n: text for n, text in enumerate(values, 1) if "," in text and _NUMBER.fullmatch(text)
+    }
+    if commas and all(map(_MAYBE_THOUSANDS.fullmatch, commas.values())):
+        raise ValueError(
+            f"the comma in line {min(commas)} could mark decimals or thousands: write numbers as "
+            "in 1000 or 12.5, or texts as a list in a .json file"
+        )
+
+
+def _column(lines: list[str]) -> list[str]:
+    # Where the comma is the decimal sign, a spreadsheet parts columns with semicolons.
+    separator = ";" if all(line.rstrip().endswith(";") for line in lines) else ","
+    try:
+        read = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        rows = [row or [""] for row in read]
     except csv.Error as error:
         raise ValueError(str(error)) from None
     for number, row in enumerate(rows, 1):
+        if any(row[1:]) and _NUMBER.fullmatch(",".join(row)):
+            raise ValueError(
+                f"line {number} has two columns or a decimal comma: keep only the right results, "
+                "and write decimals with a point or in quotes"
+            )
         if any(row[1:]):
             raise ValueError(f"line {number} has several columns: keep only the right results")
     return [row[0] for row in rows]

@@ -9,7 +9,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
@@ -37,6 +37,7 @@ from grader.grading.hooks import GradingHooks
 from grader.grading.jobs import Attempt, environment_of, require_gradable
 from grader.grading.pipeline import Pipeline
 from grader.grading.submission import Submission
+from grader.grading.trust.key_check import check_keys
 from grader.marks import Marks, Status
 
 Item = TypeVar("Item")
@@ -84,7 +85,7 @@ class Batch(Pipeline):
         if self.sandbox in ("none", FILTER):
             # So the digest differs too, and grading in a sandbox reuses none of these marks.
             setting = "off" if self.sandbox == "none" else FILTER
-            environment = dataclasses.replace(environment, sandbox=setting)
+            environment = replace(environment, sandbox=setting)
         try:
             self._pool = open_pool(environment, jobs, scheduler)
         except ExecutionError as error:
@@ -115,6 +116,14 @@ class Batch(Pipeline):
         except ExecutionError as error:
             raise GraderError(f"{error}: `grader doctor` says how to mend it.") from error
         self.warnings += self._try_master()
+
+    def check_keys(self) -> None:
+        """The master runs once for this, however often it is asked."""
+        try:
+            if not self._stock:
+                check_keys(self._blueprint, self.masters.of, self._secret)
+        except ExecutionError as error:
+            raise GraderError(f"Could not try the master on its key: {error}.") from error
 
     def mark_and_keep(self, attempt: Attempt, keep: bool = True) -> tuple[Marks, dict[str, bytes]]:
         if self._stock:
@@ -223,6 +232,7 @@ def grade_assignment(
                     pending.append(student)
             if pending:
                 marker.warm_up()
+                marker.check_keys()
             for together in hooks.rounds(pending):
                 submissions = map(submission_of, together)
                 for graded in marker.in_parallel(lambda each: _grade(each, marker), submissions):

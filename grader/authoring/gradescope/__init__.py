@@ -10,6 +10,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import zipped
 from grader.gradebook.secret import ensure_secret
+from grader.grading.batch import Batch
 from grader.installed import PACKAGE
 
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -30,6 +31,11 @@ def pack_autograder(
         raise GraderError(f"{blueprint.name} has no test cell: mark it by hand in Gradescope.")
 
     ensure_secret(course, blueprint)
+    slots = (slot for form in blueprint.notebooks.values() for slot in form.slots)
+    if any(probe.key for slot in slots for probe in slot.probes):
+        # Here, since on Gradescope only a student would see the error. No student's code runs.
+        with Batch(course, blueprint, jobs=1, fallback="none") as marker:
+            marker.check_keys()
     scripts = {n: (_SCRIPTS / n).read_text().encode() for n in ("setup.sh", "run_autograder")}
     files = scripts | dependencies.startup_files()
     for name, lines in {

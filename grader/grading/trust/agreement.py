@@ -2,9 +2,11 @@
 
 import json
 import math
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
+from grader.assignment.keys import as_value
 from grader.assignment.probes import Probe
 from grader.execution.job import FAILED_PROBE, LONGEST_OBSERVATION
 
@@ -69,7 +71,9 @@ def share_right(probe: Probe, observed: str, key: list[Any]) -> float | None:
 def _is_right(probe: Probe, got: Any, entry: Any) -> bool:
     try:
         if isinstance(entry, str) and not isinstance(got, str):  # a line of text, such as 7 or 0.5
-            entry = json.loads(entry.lower())
+            entry = as_value(entry)
+        elif isinstance(entry, str):  # a Mac may save an accent apart from its letter
+            return unicodedata.normalize("NFC", got) == unicodedata.normalize("NFC", entry)
         return all(_matches(probe, got, entry))
     except (ValueError, RecursionError, _OtherForm):
         return False

@@ -66,7 +66,7 @@ def test_kernels_get_the_one_draw_and_nothing_that_it_was_made_from(graded):
     course, _, jobs = graded
     steps = [step for job in jobs for step in job.steps if step.probes]
     inputs = {base64.b64decode(text) for step in steps for _, text in step.inputs}
-    assert len(steps) == 8 and inputs == {drawn(course, "0ur5").inputs}
+    assert len(steps) == 10 and inputs == {drawn(course, "0ur5").inputs}
     assert not any(text in repr(jobs) for text in ("0ur5", INPUTS[:30], "random.sample"))
     exec(DRAWING, names := {})
     for _, _, seed, _ in {probe for step in steps for probe in step.probes}:
@@ -88,7 +88,7 @@ def test_gradescope_draws_the_same_when_its_files_are_locked_away(graded, tmp_pa
         names = [name for name in archive.namelist() if name.startswith("course/")]
         archive.extractall(tmp_path / "source", names)
     shutil.copytree(graded[0].submitted_dir("insider", "tiny"), tmp_path / "submission")
-    monkeypatch.setattr(gradescope, "choose_sandbox", lambda _: "none")
+    monkeypatch.setattr(gradescope, "choose_sandbox", lambda *_: "none")
     monkeypatch.setattr(gradescope, "give_up_root", lambda up: shutil.rmtree(up[0] / ".grader"))
     gradescope.main(tmp_path)
     assert json.loads((tmp_path / "results/results.json").read_text())["score"] == 2

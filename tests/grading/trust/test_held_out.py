@@ -76,11 +76,11 @@ def test_points_come_in_steps_of_the_key(graded, student, points, flags, words):
     assert words in said(result, "kind")
 
 
-def test_the_key_reaches_no_kernel_and_the_solution_need_not_run(graded):
+def test_the_key_reaches_no_kernel_and_the_solution_runs_once(graded):
     _, results, jobs = graded
     assert re.search("FileNotFoundError|PermissionError", said(results["reads-the-key"], "kind"))
     assert not any("kinds.txt" in job.files or "fizz\\nplain" in repr(job) for job in jobs)
-    assert not any("BEGIN SOLUTION" in step.source for job in jobs for step in job.steps)
+    assert sum("BEGIN SOLUTION" in step.source for job in jobs for step in job.steps) == 1
 
 
 def test_students_get_neither_file_nor_their_share(graded):
@@ -142,6 +142,11 @@ def test_the_audit_finds_a_step_that_one_constant_reaches(tmp_path):
         (["007", True, 0.50001], "k", b"\xef\xbb\xbf007\nTrue\n0.5\n", 1),
         ([[1, 2], [3, 0], 5], "k.JSON", b"[[1, 2], [3, 4], [5]]", 1 / 3),
         ([[1, 2, 3], None, 3], "k.txt", b"1\ncat\n3", 1 / 3),
+        ([0.5, 1.25, 2.75], "k.csv", b'"0,5"\n"1,250"\n"2,75"\n', 1),
+        ([0.5, -1.5, 7, 1e-05], "k.txt", ",5\n−1,5\n007\n1,00E-05".encode(), 1),
+        ([0.5, 2], "k.csv", b"0,5;\r\n2;\r\n;;\r\n", 1),
+        (["é"], "k.txt", "e\u0301".encode(), 1),
+        (["1,2", "3"], "k.txt", b"1,2\n3", 1),
         ([1, 2], "k.txt", b"1\n2\n3", None),
         ("12", "k.txt", b"1\n2", None),
     ],
@@ -158,6 +163,8 @@ def test_a_key_is_read_as_people_write_it(got, name, content, share):
         ("k.json", b"[1,"),
         ("k.npy", b"\x93NUMPY\1\0v\0{"),
         ("k.csv", b"0,spam\n1,ham\n"),
+        ("k.csv", b"0,5\n1,25\n"),
+        ("k.txt", b"1,250\n7\n"),
     ],
 )
 def test_what_is_no_key_is_refused(name, content):
