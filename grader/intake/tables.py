@@ -33,9 +33,12 @@ class Row:
 
 
 def readings(
-    path: Path, notes: list[str] | None = None, encoding: str | None = None
+    path: Path, notes: list[str] | None = None, encoding: str | None = None, merged: bool = False
 ) -> Iterator[list[Row]]:
-    """Each way to read the file: by each separator, or each sheet of a workbook."""
+    """Each way to read the file: by each separator, or each sheet of a workbook.
+
+    With `merged`, a workbook's cell that spans several rows is read in each of them.
+    """
     if not path.is_file():
         raise GraderError(f"There is no file {path}: give the path of a .csv or .xlsx file.")
     if path.stat().st_size > MAX_TABLE_MB * MB:
@@ -44,7 +47,7 @@ def readings(
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise GraderError(f"{path} is an old or locked Excel file: save it as .xlsx or .csv.")
     if data.startswith(b"PK\x03\x04"):
-        yield from _sheets(path, data)
+        yield from _sheets(path, data, merged)
         return
     named = encoding and _codec(encoding)
     text, used = to_text(data, named)
@@ -119,21 +122,32 @@ def _tidy(cell: str) -> str:
     return (kept[1] or kept[2]) if kept else text
 
 
-def _sheets(path: Path, data: bytes) -> list[list[Row]]:
+def _sheets(path: Path, data: bytes, merged: bool) -> list[list[Row]]:
     from openpyxl import load_workbook
 
     try:
         with ExitStack() as stack, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
             list_zip(path, Allowance(files=2_000, megabytes=MAX_TABLE_MB), stack)
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            book = load_workbook(io.BytesIO(data), read_only=not merged, data_only=True)
             for sheet in book:
-                sheet.reset_dimensions()  # some programs state them wrongly
+                if merged:
+                    _fill_merged(sheet)
+                else:
+                    sheet.reset_dimensions()  # some programs state them wrongly
             return [_rows([list(map(_shown, row)) for row in sheet.iter_rows()]) for sheet in book]
     except (Refused, zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError) as error:
         raise GraderError(
             f"{path} is not an Excel workbook that can be read: save the sheet as .csv."
         ) from error
+
+
+def _fill_merged(sheet: Any) -> None:
+    for span in list(sheet.merged_cells.ranges):
+        sheet.unmerge_cells(span.coord)
+        top = sheet.cell(span.min_row, span.min_col)
+        for row in range(span.min_row + 1, span.max_row + 1):
+            sheet.cell(row, span.min_col, top.value).number_format = top.number_format
 
 
 def _shown(cell: Any) -> str:

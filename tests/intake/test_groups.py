@@ -63,7 +63,7 @@ def holders(course, assignment="week1"):
         "Team,Members\nRed,ann,bob\nBlue,cyd",
         'Team,Members\nRed,"Ann Sample, Bob Example"\nBlue,"Model, Cyd"',
         'group,members\nRed,ann bob\nBlue,"cyd; cyd"',
-        "Group,First name,Surname\nRed,Ann,Sample\n,Bob,Example\nBlue,Cyd,Model",
+        "Group,First name,Surname\nRed,Ann,Sample\nRed,Bob,Example\nBlue,Cyd,Model",
         "Grouping,Group,Email\nAll,Red,ann@example.org\nAll,Red,BOB@example.org\nAll,Blue,cyd@example.org\nAll,Not in a group,dee@example.org",  # noqa: E501
         "Student 1,Student 2\nann,bob\ncyd,",
     ],

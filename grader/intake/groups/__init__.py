@@ -11,27 +11,20 @@ from dataclasses import dataclass, field, replace
 
 from nbgrader.api import Student
 
+from grader.errors import GraderError
 from grader.gradebook.names import squash, words
 from grader.gradebook.receipts import Receipt
 from grader.gradebook.term.rulings import Group
 from grader.intake.attempts import Arrival
 from grader.intake.download import Download
 from grader.intake.enrolment import Enrolment, add_time
-from grader.intake.groups.members import Directory, find_members
-from grader.intake.groups.table import (
-    GROUP_WORDS,
-    GroupTable,
-    Listed,
-    group_column,
-    is_group,
-    sounds_like_group,
-)
+from grader.intake.groups.members import Directory, find_members, require_known
+from grader.intake.groups.naming import GENERIC, exact, fitting, is_group, respelt
+from grader.intake.groups.table import GroupTable, Listed, group_column, sounds_like_group
 from grader.intake.identities import Registry
 from grader.intake.layouts.moodle import NO_NUMBER
 from grader.intake.matching import is_named
 from grader.intake.sheets import Person, Sheet, moodle_columns
-
-_GENERIC = re.compile("|".join(sorted(GROUP_WORDS, key=len, reverse=True)))
 
 
 @dataclass
@@ -53,9 +46,14 @@ class Grouping:
             ]
         # A new table replaces the old one, but work that was filed keeps its place.
         self.groups = [replace(g, members=[]) for g in stored if g.folder] if names else [*stored]
-        self._listed = {squash(name) for name in names}
-        for name in dict.fromkeys(names):
-            self._named(name, exactly=True).name = name
+        self._stored = stored
+        self._listed: dict[str, Group] = {}  # by exact name
+        filed = fitting(names, self.groups)
+        for name in names:
+            if exact(name) not in self._listed:
+                found = filed[exact(name)]
+                group = found[0] if len(found) == 1 else self._add(name)
+                group.name, self._listed[exact(name)] = name, group
         self.work: dict[str, GroupWork] = {}  # by folder
         self.warnings: list[str] = list(table.notes) if table else []
 
@@ -64,13 +62,17 @@ class Grouping:
     ) -> None:
         """Take the groups' hand-ins out of the download. `elsewhere` are other weeks' students."""
         before = {(r.system, r.handle): s for s, r in receipts.items() if r.versions}
-        sounding = [r for r in download.students.values() if _GENERIC.search(squash(r.name))]
+        sounding = [r for r in download.students.values() if GENERIC.search(squash(r.name))]
         is_all_groups = 2 * len(sounding) > len(download.students)
+        fits = self._fitting(download.students.values())
         for handle, arrival in list(download.students.items()):
-            group = self._group_of(arrival, is_all_groups)
+            found = fits.get(exact(_name_of(arrival)), [])
+            group = self._group_of(arrival, found, is_all_groups, receipts)
             if group is None:
                 arrival.name = self._without_group(arrival.name)
                 continue
+            if not found:
+                found.append(group)  # for the next hand-in under this name
             earlier = before.get((download.system, handle), "")
             if earlier and not group.folder:
                 if earlier in elsewhere or squash(receipts[earlier].name) != squash(arrival.name):
@@ -105,11 +107,15 @@ class Grouping:
             table = GroupTable(roster.path, listed)
         if table:
             newcomers = None if roster else registry
+            # With no roster, work under a group's name is all that can bear a table out.
+            has_work = any(group.folder for group in self._listed.values()) or bool(uploaders)
+            if roster or (directory.receipts and not has_work):
+                require_known(table, directory, roster)
             found = find_members(
                 table, directory, newcomers, download.system, uploaders, self.warnings
             )
             for student, (name, receipt) in found.items():
-                self._named(name, exactly=True).members.append(student)
+                self._listed[exact(name)].members.append(student)
                 receipts.setdefault(student, _for_this_week(receipt))
             directory = Directory([*others, receipts], students)
         for group in self.groups:
@@ -118,22 +124,43 @@ class Grouping:
                 self._add_time(group, work, enrolment)
         self.groups = [group for group in self.groups if group.members or group.folder]
 
-    def _named(self, name: str, exactly: bool = False) -> Group:
-        group = self._find(name)
-        if group is None or (exactly and squash(group.name) in self._listed - {squash(name)}):
-            self.groups.append(group := Group(name))
+    def _add(self, name: str) -> Group:
+        self.groups.append(group := Group(name))
         return group
 
-    def _find(self, name: str) -> Group | None:
-        """An LMS's "Project Group 3" may be the table's "3"."""
-        same = [g for g in self.groups if squash(name) == squash(g.name) or name == g.folder]
-        alike = [g for g in self.groups if _bare(name) == _bare(g.name) != ""]
-        return same[0] if same else alike[0] if len(alike) == 1 else None
+    def _fitting(self, arrivals: Collection[Receipt]) -> dict[str, list[Group]]:
+        """By exact name. Groups that have members go before work that is nobody's yet."""
+        names = [*filter(None, map(_name_of, arrivals))]
+        listed = [*self._listed.values()] or [group for group in self.groups if group.members]
+        first = fitting(names, listed)
+        rest = fitting(names, [g for g in self.groups if not any(g is each for each in listed)])
+        fits = {name: found or rest[name] for name, found in first.items()}
+        for arrival in (each for each in arrivals if each.system == "canvas"):
+            if len(alike := respelt(arrival.name, listed)) > 1:  # even if one is spelt just so
+                fits[exact(arrival.name)] = alike
+        return fits
 
-    def _group_of(self, arrival: Receipt, is_all_groups: bool) -> Group | None:
-        name = arrival.name or (
-            arrival.handle if arrival.system in ("folder", "blackboard") else ""
-        )
+    def _one_of(self, fits: list[Group], arrival: Receipt, receipts: dict[str, Receipt]) -> Group:
+        """Of several groups of one name, only the member whom Canvas names can tell."""
+        if arrival.system != "canvas":
+            raise GraderError(
+                f"The work of {_name_of(arrival)!r} could be that of "
+                f"{' or '.join(repr(group.name) for group in fits)}: give each group the same "
+                "name in the table as in the download."
+            )
+        known = {s for s, r in receipts.items() if arrival.handle in (r.handle, *r.logins)}
+        folders = {group.folder for group in self._stored if known & {*group.members}} - {""}
+        filed = [group for group in fits if group.folder in folders]
+        return filed[0] if filed else self._add(arrival.name)  # `_add_uploader` finds its members
+
+    def _group_of(
+        self,
+        arrival: Receipt,
+        fits: list[Group],
+        is_all_groups: bool,
+        receipts: dict[str, Receipt],
+    ) -> Group | None:
+        name = _name_of(arrival)
         people = self._roster.people if self._roster else []
         person = next((p for p in people if p.handle == arrival.handle), None)
         if not name or (person and person.name and _is_theirs(arrival, name, person)):
@@ -141,16 +168,16 @@ class Grouping:
         texts = {squash(each.text) for each in self._table.listed} if self._table else set()
         if self._table and not self._table.has_header and arrival.system == "folder":
             texts |= {squash(e.group) for e in self._table.listed if not sounds_like_group(e.group)}
-        if (group := self._find(name)) and squash(name) not in texts:
-            return group
+        if fits and squash(name) not in texts - {""}:
+            return fits[0] if len(fits) == 1 else self._one_of(fits, arrival, receipts)
         if self._without_group(name) != name:
             return None
         if arrival.system == "moodle":
             is_unlisted = arrival.handle == NO_NUMBER or sounds_like_group(name)
         else:
-            is_sounding = arrival.system == "canvas" and _GENERIC.search(squash(name))
+            is_sounding = arrival.system == "canvas" and GENERIC.search(squash(name))
             is_unlisted = bool(is_sounding and (is_all_groups or name[-1].isdecimal()))
-        return self._named(name) if is_unlisted else None
+        return self._add(name) if is_unlisted else None
 
     def _without_group(self, name: str) -> str:
         """Before Moodle 4.1 each member had a folder, named "GROUP-Full Name"."""
@@ -206,14 +233,14 @@ class Grouping:
 
 def _is_theirs(arrival: Receipt, name: str, person: Person) -> bool:
     if arrival.system == "canvas":
-        return is_named(name, person) and not _GENERIC.search(
+        return is_named(name, person) and not GENERIC.search(
             squash(name).replace(squash(person.last_name), "")
         )
     return sorted(words(name)) == sorted(words(person.name))
 
 
-def _bare(name: str) -> str:
-    return _GENERIC.split(squash(name))[-1].lstrip("0")
+def _name_of(arrival: Receipt) -> str:
+    return arrival.name or (arrival.handle if arrival.system in ("folder", "blackboard") else "")
 
 
 def _free_id(name: str, taken: set[str]) -> str:

@@ -9,9 +9,10 @@ from nbgrader.api import Student
 from grader.errors import GraderError, suggestion
 from grader.gradebook.names import id_key, index, name_key, squash
 from grader.gradebook.receipts import Receipt, System
+from grader.intake.groups.naming import exact
 from grader.intake.groups.table import GroupTable, Listed
 from grader.intake.identities import Registry
-from grader.intake.sheets import split_name
+from grader.intake.sheets import Sheet, split_name
 
 
 class Directory:
@@ -68,6 +69,27 @@ class Directory:
         return bool(email and known.email) and email.casefold() != known.email.casefold()
 
 
+def require_known(table: GroupTable, directory: Directory, roster: Sheet | None) -> None:
+    """Refuse a table that is of another class, or whose names were garbled in reading."""
+    listed = [part for each in _entries(table, directory, []) for part in _split(each, directory)]
+    unknown = [each for each in listed if not directory.find(each)]
+    garbled = [each for each in unknown if table.is_guessed and not str(each).isascii()]
+    foreign = [each for each in unknown if roster and roster.notes and not str(each).isascii()]
+    if lost := garbled or foreign:
+        raise GraderError(
+            f"{table.path}, row {lost[0].row}: {str(lost[0])!r} matches no student, probably as "
+            f"{roster.path if roster and not garbled else table.path} is not in UTF-8: name its "
+            "encoding, as in --encoding windows-1251, or save it as UTF-8."
+        )
+    if unknown and len(unknown) == len(listed):
+        remedy = "give a --roster that has them" if roster is None else "name them as it does"
+        raise GraderError(
+            f"No member in {table.path} matches a student{f' of {roster.path}' if roster else ''}, "
+            f"such as {str(unknown[0])!r} in row {unknown[0].row}{directory.near(unknown[0])}. It "
+            f"is another class's table, or names students by another kind of id: {remedy}."
+        )
+
+
 def find_members(
     table: GroupTable,
     directory: Directory,
@@ -103,18 +125,31 @@ def find_members(
                 if near := directory.near(each):
                     warnings.append(f"{where} is new to the course{near}.")
             student, receipt = strangers[key]
-        if squash((earlier := first.setdefault(student, each)).group) != squash(each.group):
+        if exact((earlier := first.setdefault(student, each)).group) != exact(each.group):
             raise GraderError(
                 f"{where} is in {each.group!r} here, but in {earlier.group!r} in row "
                 f"{earlier.row}: keep one of the two."
             )
         members[student] = earlier.group, receipt
+    if table.blank:
+        warnings.append(_blank_rows(table, [name for name, _ in members.values()]))
     if strangers:
         warnings.append(
             f"Known only from {table.path}, and entered as students: "
             f"{', '.join(student for student, _ in strangers.values())}."
         )
     return members
+
+
+def _blank_rows(table: GroupTable, groups: list[str]) -> str:
+    """`groups` has that of each member. If each is alone, the blanks were merged cells, or not."""
+    rows = f"row {', '.join(map(str, table.blank))} of {table.path}"
+    if len(set(map(exact, groups))) == len(groups) and table.blank[-1] > table.listed[0].row:
+        raise GraderError(
+            f"No group is named in {rows}, which could mean the group above or none: write each "
+            "member's group, and remove those who have none."
+        )
+    return f"No group is named in {rows}, so nobody there shares a mark."
 
 
 def _entries(table: GroupTable, directory: Directory, warnings: list[str]) -> list[Listed]:
@@ -139,7 +174,11 @@ def _entries(table: GroupTable, directory: Directory, warnings: list[str]) -> li
 
 def _split(each: Listed, directory: Directory) -> Iterator[Listed]:
     """A cell may hold a whole group, or one name with a comma in it."""
-    if not each.text or each != Listed(each.row, each.group, each.text) or directory.find(each):
+    if (
+        not each.text
+        or each != Listed(each.row, each.group, each.text, section=each.section)
+        or directory.find(each)
+    ):
         yield each
         return
     for pattern in (r"[;|&+/\n]\s+|[;|\n]|\sand\s", ",", r"\s"):
