@@ -33,13 +33,20 @@ def collect(
         typer.Option(metavar="FILE", help="A table of group and member: one hand-in marks all."),
     ] = None,
     encoding: Encoding = None,
+    column: Annotated[
+        str | None,
+        typer.Option(help="The assignment's column in Canvas's roster, if it has another title."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Collect it even if it looks like another assignment's.")
+    ] = False,
 ) -> None:
     """Put each student's latest attempt into submitted/."""
     from grader.intake import collect as intake
     from grader.intake.layouts import TITLES
 
     course, assignment = open_assignment(assignment, "collect")
-    found = intake.collect(course, assignment, path, roster, groups, encoding)
+    found = intake.collect(course, assignment, path, roster, groups, encoding, column, force)
     width = max((len(each.student) for each in found.students), default=0)
     for each in found.students:
         kept = f"({each.earlier_attempts} earlier kept)" if each.earlier_attempts else ""

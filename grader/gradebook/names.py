@@ -21,6 +21,11 @@ def squash(text: str) -> str:
     return "".join(words(text))
 
 
+def title_key(title: str) -> tuple[str, ...]:
+    """The same for "week04" and "Week 4", but not for "hw 1.1" and "hw11"."""
+    return tuple(id_key(part) for word in words(title) for part in re.findall(r"\d+|\D+", word))
+
+
 def name_key(name: str) -> str:
     """The same for "Doe, Jane" and "jane doe"."""
     return " ".join(sorted(words(name)))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nbgrader.api import Student
 
+from grader.assignment.conversion import masters
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
@@ -18,11 +19,19 @@ from grader.gradebook.term.groups import several_hand_ins
 from grader.gradebook.term.rulings import Group, Rulings, group_folders, load_rulings, save_rulings
 from grader.intake.attempts import Arrival, Outcome, Shelf
 from grader.intake.download import Download, read_download
+from grader.intake.download.wrong_week import refuse_wrong_week
 from grader.intake.enrolment import Enrolment, enrol, label, record_students
 from grader.intake.groups import Grouping
 from grader.intake.groups.table import read_groups
 from grader.intake.identities import Registry
-from grader.intake.lms_rulings import NOT_SET, canvas_columns, later_dates
+from grader.intake.lms_rulings import (
+    CANVAS_TITLE,
+    NOT_SET,
+    canvas_columns,
+    later_dates,
+    remember_column,
+    require_column,
+)
 from grader.intake.sheets import Sheet, kept_roster, read_sheet
 from grader.intake.tables import in_utf8
 from grader.intake.uploads import Context
@@ -56,11 +65,14 @@ def collect(
     roster: Path | str | None = None,
     groups: Path | str | None = None,
     encoding: str | None = None,
+    column: str | None = None,
+    force: bool = False,
 ) -> Collection:
     """File each student's work from `path`: an LMS's download or a plain folder, zipped or not.
 
     `groups` is a table of groups and members; `encoding` is its and the roster's. With no
-    `path`, the groups are for work that is in submitted/ already.
+    `path`, the groups are for work that is in submitted/ already. `column` is the assignment's in
+    a roster from Canvas. `force` takes a download that looks like another assignment's.
     """
     assignment = course.require(assignment)
     if path:
@@ -69,6 +81,9 @@ def collect(
         raise GraderError("Give the LMS's download, or a folder of notebooks, to collect.")
     settings = Deadlines.of(course)
     sheet = read_sheet(Path(roster), encoding) if roster else None
+    if column and not (sheet and sheet.system == "canvas"):
+        raise GraderError("--column names a column of Canvas's grades: give those as --roster.")
+    named = require_column(course, sheet, assignment, column) if sheet and column else None
     table = read_groups(Path(groups), encoding) if groups else None
     with (
         course.lock(),
@@ -83,6 +98,8 @@ def collect(
         if path:
             context = _context(course, assignment, everyone, sheet)
             download = read_download(Path(path), context, scratch)
+            if not force:
+                refuse_wrong_week(course, assignment, download, Path(path))
         receipts, rulings = everyone.pop(assignment), load_rulings(course, assignment)
         grouping, folders = Grouping(rulings.groups, table, sheet), group_folders(course)
         elsewhere = {student for each in everyone.values() for student in each} - folders
@@ -120,7 +137,9 @@ def collect(
         if sheet:
             write_atomically(kept_roster(course, assignment), in_utf8(sheet.path, encoding))
         if sheet and sheet.system == "canvas":
-            _note_excused(course, sheet, enrolment)
+            if named is not None:
+                remember_column(course, sheet, assignment, named)
+            _note_excused(course, assignment, sheet, enrolment)
         schedule = Schedule(course, gradebook, assignment)
         problems = [extension.problem for extension in schedule.extensions if extension.problem]
         rulings, extended = schedule.rulings, sorted(schedule.granted_in_lms)
@@ -166,9 +185,22 @@ def _note_dates(
             enrolment.warnings.append(problem)
 
 
-def _note_excused(course: Course, sheet: Sheet, enrolment: Enrolment) -> None:
+def _note_excused(course: Course, assignment: str, sheet: Sheet, enrolment: Enrolment) -> None:
     """Canvas's sheet has every assignment, and so the latest word on the earlier ones too."""
-    for name, column in canvas_columns(sheet, course.assignments()).items():
+    columns = canvas_columns(course, sheet)
+    excusing = [
+        repr(title)
+        for column, title in enumerate(sheet.header.cells)
+        if column not in columns.values()
+        and CANVAS_TITLE.fullmatch(title)
+        and any(person.row.cells[column].upper() in NOT_SET for person in sheet.people)
+    ]
+    if excusing and assignment not in columns:
+        enrolment.warnings.append(
+            f"No one column of {sheet.path} is titled {assignment}, so it excuses nobody: if "
+            f"{' or '.join(excusing)} is this assignment's, collect again with --column."
+        )
+    for name, column in columns.items():
         rulings, people = load_rulings(course, name), enrolment.people
         excused = {s for s, person in people.items() if person.row.cells[column].upper() in NOT_SET}
         rulings.excused_in_lms = sorted(set(rulings.excused_in_lms) - people.keys() | excused)
@@ -226,7 +258,7 @@ def _context(
     handles = {receipt.handle for receipts in everyone.values() for receipt in receipts.values()}
     for person in sheet.people if sheet else []:
         handles.update(person.logins)
-    notebooks = frozenset(path.stem for path in course.source_dir(assignment).glob("*.ipynb"))
+    notebooks = frozenset(path.stem for path in masters(course, assignment))
     return Context(assignment, notebooks, frozenset(handles), frozenset(everyone) - {assignment})
 
 

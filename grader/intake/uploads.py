@@ -11,6 +11,7 @@ class Upload:
     file: Member  # under the name that the student gave it
     handle: str  # what the LMS calls the student
     name: str = ""
+    number: str = ""  # the school's own for the student, which a roster may have too
     anonymous: bool = False
     attempt: str = ""  # the same for files that were handed in together
     time: str = ""  # as in Version

@@ -181,14 +181,18 @@ def test_choosing_canvas_column(canvas, tmp_path):
     def sheet(*titles):
         return [[*CANVAS_SHEET[0][:5], *titles], *CANVAS_SHEET[1:]]
 
-    rows, _ = filled(canvas, "canvas", sheet("Lab: Week1 (70)", "Essay (71)"), tmp_path)
+    rows, _ = filled(canvas, "canvas", sheet("Week 01 (70)", "Week1 essay (71)"), tmp_path)
     assert rows[3][5:] == ["5", ""]
     with pytest.raises(GraderError, match=r"--column with one of 'A \(70\)', 'B \(71\)'"):
         filled(canvas, "canvas", sheet("A (70)", "B (71)"), tmp_path)
     with pytest.raises(GraderError, match="--column"):  # the only column, but it is in use
         filled(canvas, "canvas", [row[:-1] for row in CANVAS_SHEET], tmp_path)
+    with pytest.raises(GraderError, match="--column"):
+        filled(canvas, "canvas", sheet("Lab: Week1 (70)", "Essay (71)"), tmp_path)
     rows, _ = filled(canvas, "canvas", sheet("A (70)", "B (71)"), tmp_path, column="b")
     assert rows[3][5:] == ["4.50", "10"]
+    rows, said = filled(canvas, "canvas", sheet("week1 (70)", "Retitled (71)"), tmp_path)
+    assert rows[3][5:] == ["4.50", "10"] and "named before" in said
 
 
 def test_the_wrong_sheet_is_refused(moodle, tmp_path):

@@ -3,10 +3,17 @@
 import re
 from pathlib import Path
 
+from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.names import squash, whole_number, words
+from grader.gradebook.names import squash, whole_number
 from grader.gradebook.receipts import Receipt
-from grader.intake.lms_rulings import CANVAS_TITLE, mentions
+from grader.intake.lms_rulings import (
+    CANVAS_IDENTITY,
+    CANVAS_TITLE,
+    columns_titled,
+    remember_column,
+    require_column,
+)
 from grader.intake.sheets import Person, Sheet
 from grader.intake.tables import Row
 from grader.reporting.exports.grade_column import GradeColumn, restore
@@ -14,25 +21,29 @@ from grader.reporting.exports.grade_column import GradeColumn, restore
 HOW_TO_DOWNLOAD = "in Canvas choose Grades, Export, and give that file as --sheet"
 
 _IDENTITY = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
-# In the order that Canvas insists on, before all other columns.
-_RESERVED = ["LastName", "FirstName", *_IDENTITY[:-1], "Integration ID", "Root Account", "Section"]
 _POSTING = re.compile(r"(muted|manualposting).*")
 
 
 def prepare(
-    sheet: Sheet, assignment: str, others: list[str], column: str | None, fresh: bool
+    sheet: Sheet, assignment: str, course: Course, column: str | None, fresh: bool
 ) -> GradeColumn:
-    identity = sheet.columns(*_RESERVED)
+    identity = sheet.columns(*CANVAS_IDENTITY)
     _select(sheet, [*identity, *(i for i in range(len(sheet.header.cells)) if i not in identity)])
     header, first_mark = sheet.header.cells, len(identity)
     possible = next((row for row in sheet.rows if squash(row.cells[0]) == "pointspossible"), None)
-    target = _choose(sheet, range(first_mark, len(header)), assignment, others, column)
+    target = GradeColumn(require_column(course, sheet, assignment, column))
     if possible and squash(possible.cells[target.index]) == "readonly":
         raise sheet.problem(
             possible, f"{header[target.index]!r} is read only: give another --column"
         )
     if possible and possible.cells[target.index]:
         target.maximum = sheet.number(possible, target.index)
+    if column:
+        remember_column(course, sheet, assignment, target.index)
+    elif target.index not in columns_titled(sheet, assignment):
+        target.warnings.append(
+            f"The marks went into {header[target.index]!r}, which --column named before."
+        )
     if not target.maximum:
         target.warnings.append("The sheet gives no Points Possible, so marks were not scaled.")
     # Canvas's own columns of marks have a number in the title, or something under Points Possible.
@@ -42,7 +53,7 @@ def prepare(
         if CANVAS_TITLE.fullmatch(header[i]) or (possible and possible.cells[i])
     ]
     ids = sheet.columns("ID", "SIS User ID", "SIS Login ID", "Integration ID")
-    restore(sheet, _RESERVED, numeric)
+    restore(sheet, CANVAS_IDENTITY, numeric)
     for row in sheet.rows:
         for column_of_ids in ids:
             row.cells[column_of_ids] = whole_number(row.cells[column_of_ids])
@@ -99,34 +110,3 @@ def _select(sheet: Sheet, columns: list[int]) -> None:
 def _belongs(row: Row, first_mark: int) -> bool:
     has_id = any(re.search(r"\d", cell) for cell in row.cells[1:first_mark])
     return has_id or bool(_POSTING.fullmatch(squash(" ".join(row.cells))))
-
-
-def _is_mostly_empty(sheet: Sheet, column: int) -> bool:
-    return 2 * sum(bool(person.row.cells[column]) for person in sheet.people) <= len(sheet.people)
-
-
-def _choose(
-    sheet: Sheet, marks: range, assignment: str, others: list[str], column: str | None
-) -> GradeColumn:
-    header = sheet.header.cells
-    titled = {i: match for i in marks if (match := CANVAS_TITLE.fullmatch(header[i]))}
-    wanted = column or assignment
-    exact = [i for i in marks if squash(wanted) == squash(header[i])] or [
-        i for i, match in titled.items() if squash(wanted) in (squash(match[1]), match[2])
-    ]
-    if len(exact) == 1:
-        return GradeColumn(exact[0])
-    likely = exact or [i for i, match in titled.items() if mentions(match[1], wanted)]
-    if not likely and not column:
-        topic = " ".join(word for word in words(assignment) if not word.isdecimal())
-        free = [i for i, m in titled.items() if not any(mentions(m[1], o) for o in others)]
-        likely = [i for i in free if mentions(titled[i][1], topic)]
-        if not likely and len(titled) == 1:
-            likely = [i for i in free if _is_mostly_empty(sheet, i)]
-    if len(likely) == 1:
-        note = f"The marks went into the column {header[likely[0]]!r}: --column chooses another."
-        return GradeColumn(likely[0], warnings=[note])
-    choices = ", ".join(repr(header[i]) for i in likely or titled)
-    publish = f"publish the assignment, then {HOW_TO_DOWNLOAD}"
-    remedy = f"give --column with one of {choices}" if choices else publish
-    raise GraderError(f"Cannot tell which column of {sheet.path} is for {wanted!r}: {remedy}.")

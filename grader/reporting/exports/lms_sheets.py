@@ -45,8 +45,7 @@ def fill_sheet(
     elif table.system != lms:
         raise GraderError(f"{table.path} is not {title}'s grade sheet: {system.HOW_TO_DOWNLOAD}.")
     else:
-        others = [name for name in course.assignments() if name != assignment]
-        target = system.prepare(table, assignment, others, column, fresh=sheet is not None)
+        target = system.prepare(table, assignment, course, column, fresh=sheet is not None)
 
     rows = target.rows if target.rows is not None else _match(table, results, students)
     if not any(result.student in rows for result in results if result.status != "missing"):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.receipts import Receipt
 from grader.intake.sheets import Person, Sheet, moodle_columns
@@ -20,7 +21,7 @@ _OTHERS = [
 
 
 def prepare(
-    sheet: Sheet, assignment: str, others: list[str], column: str | None, fresh: bool
+    sheet: Sheet, assignment: str, course: Course, column: str | None, fresh: bool
 ) -> GradeColumn:
     grade, maximum, _ = moodle_columns(sheet)
     if sheet.column("Scale") is not None:

@@ -44,7 +44,11 @@ def read_download(path: Path, context: Context, scratch: Path) -> Download:
                 )
             students = {
                 upload.handle: Receipt(
-                    system, upload.handle, upload.name, anonymous=upload.anonymous
+                    system,
+                    upload.handle,
+                    upload.name,
+                    logins=[upload.number] if upload.number else [],
+                    anonymous=upload.anonymous,
                 )
                 for upload in sorted(uploads, key=lambda upload: bool(upload.name))
             }
