@@ -66,7 +66,7 @@ def test_kernels_get_the_one_draw_and_nothing_that_it_was_made_from(graded):
     course, _, jobs = graded
     steps = [step for job in jobs for step in job.steps if step.probes]
     inputs = {base64.b64decode(text) for step in steps for _, text in step.inputs}
-    assert len(steps) == 8 and inputs == {drawn(course, "0ur5").inputs}
+    assert len(steps) == 10 and inputs == {drawn(course, "0ur5").inputs}
     assert not any(text in repr(jobs) for text in ("0ur5", INPUTS[:30], "random.sample"))
     exec(DRAWING, names := {})
     for _, _, seed, _ in {probe for step in steps for probe in step.probes}:
