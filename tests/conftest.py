@@ -10,6 +10,7 @@ gc.set_threshold(50_000)
 # Tests run side by side, and MXNet's threads would fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ["TZ"] = "UTC"  # a course that sets no zone takes the machine's
 
 pytest_plugins = ["tests.fixtures", "tests.graded_class"]
 

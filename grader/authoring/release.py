@@ -17,6 +17,7 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.files import list_files, replacing_folder
 from grader.gradebook.schema import sync_assignment
+from grader.gradebook.term.snapshots import keep_as_given
 from grader.sharing import users_umask
 
 
@@ -53,6 +54,7 @@ def release_assignments(course: Course, assignments: list[str]) -> list[str]:
                 warnings += _write(course, blueprint, draft)
                 warnings += _save(course, blueprint) if saves else []
             step.set_permissions(folder)
+            keep_as_given(course, blueprint)
     for name in names:
         step.after(name, ".", _chosen(course, name))
     return warnings

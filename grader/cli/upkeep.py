@@ -15,7 +15,7 @@ app = typer.Typer()
 def upgrade(
     include: Annotated[
         list[str] | None,
-        typer.Option(metavar="ASSIGNMENT", help="Upgrade it although it has submissions."),
+        typer.Option(metavar="ASSIGNMENT", help="Upgrade it although it is handed out."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="As --include, for them all.")] = False,
     dry_run: Annotated[
@@ -47,11 +47,13 @@ def upgrade(
             f"The rest of {week} waits for its master: take what you want from {short(beside)}, "
             "delete that file, and upgrade again."
         )
-    if done.with_submissions:
-        out.print(
-            f"Left as they are, since they have submissions: {', '.join(done.with_submissions)}. "
-            "--include ASSIGNMENT upgrades one all the same."
-        )
+    left = {"have submissions": done.with_submissions, "are handed out": done.handed_out}
+    for reason, weeks in left.items():
+        if weeks:
+            out.print(
+                f"Left as they are, since they {reason}: {', '.join(weeks)}. "
+                "--include ASSIGNMENT upgrades one all the same."
+            )
     for week in done.release:
         out.print(f"{week} has changes of yours too, so run: grader release {week}")
     for week in done.regrade:
@@ -61,9 +63,7 @@ def upgrade(
     if dry_run:
         out.print("This was a dry run: nothing was changed.")
     elif not done.changes:
-        out.print(
-            "Nothing was changed." if done.unmerged or done.with_submissions else "Up to date."
-        )
+        out.print("Nothing was changed." if done.unmerged or any(left.values()) else "Up to date.")
 
 
 @app.command("next-term")

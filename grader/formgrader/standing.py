@@ -19,9 +19,10 @@ from grader.course import Course
 from grader.errors import GraderError
 from grader.formgrader.corrections import Row, show_average, show_standing
 from grader.gradebook.deadlines import Schedule
+from grader.gradebook.late_policy import Deadlines
 from grader.gradebook.records import load_records
 from grader.gradebook.results import Standings, is_resubmitted
-from grader.gradebook.timestamps import read_stamp
+from grader.gradebook.timestamps import exchange_zone, read_stamp
 from grader.marks import StudentResult
 
 STAND_INS: dict[str, Callable[..., Any]] = {}
@@ -37,8 +38,12 @@ def course_of(api: Any) -> Course:
 
 
 def zone_of(api: Any) -> tuple[tzinfo, str]:
-    """The course's zone and its name, or else the one that it has given Formgrader."""
-    name = api.config.get("Deadlines", {}).get("timezone") or api.timezone
+    """The zone that the course sets, or else has given Formgrader, or else its default."""
+    name = api.config.get("Deadlines", {}).get("timezone")
+    if not name and ("NbGraderAPI.timezone" in api.config or api.timezone != "UTC"):
+        name = api.timezone
+    with suppress(GraderError):  # the page's notice gives the fault
+        name = name or str(Deadlines.of(course_of(api)).zone)
     zone = gettz(name) if name else None
     return (zone, name) if zone else (UTC, "UTC")
 
@@ -59,7 +64,10 @@ def get_submitted_timestamp(
     stock: Any, api: Any, assignment_id: str, student_id: str
 ) -> datetime | None:
     with suppress(OSError):
-        stamp, _ = read_stamp(course_of(api).submitted_dir(student_id, assignment_id))
+        course = course_of(api)
+        stamp, _ = read_stamp(
+            course.submitted_dir(student_id, assignment_id), exchange_zone(course)
+        )
         return datetime.fromisoformat(stamp) if stamp else None
     return None
 
@@ -154,7 +162,7 @@ def get_assignment(stock: Any, api: Any, assignment_id: str, released: Any = Non
         "duedate": due and due.isoformat(),
         "display_duedate": local and local.strftime(api.timestamp_format),
         "duedate_notimezone": local and local.replace(tzinfo=None).isoformat(),
-        "duedate_timezone": "+0000" if name == "UTC" else name,
+        "duedate_timezone": name,
     }
 
 

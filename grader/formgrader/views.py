@@ -13,6 +13,7 @@ from tornado import web
 from grader.course import Course
 from grader.errors import GraderError
 from grader.formgrader.standing import course_of, unreadable_work, zone_of
+from grader.gradebook.clock.zone import named_zone, on_clock
 from grader.gradebook.deadline_edits import set_deadline
 from grader.gradebook.deadlines import Schedule
 from grader.gradebook.late_policy import Deadlines
@@ -45,7 +46,7 @@ def render(stock: Any, handler: Any, name: str, **values: Any) -> str:
         problem = str(error)
     desk = "grader_desk" in handler.settings and f"{handler.base_url}/desk/{quote(assignment)}"
     additions = _ADDITIONS.get_template("additions.html").render(
-        desk=desk, problem=problem, unreadable=unreadable, zone=api.config.Deadlines.get("timezone")
+        desk=desk, problem=problem, unreadable=unreadable, zone=zone_of(api)[1]
     )
     start, end, rest = page.rpartition("</body>")
     return start + additions + end + rest
@@ -63,10 +64,8 @@ def _put_assignment(handler: Any, assignment: str) -> None:
     try:
         if not re.fullmatch(r"[^./\0][^/\0]*", assignment):
             raise GraderError(f"{assignment!r} cannot be a folder's name: choose another.")
-        due = _read_due(
-            data.get("duedate_notimezone"), data.get("duedate_timezone") or zone_of(api)[1]
-        )
-        _set_due(course_of(api), assignment, due)
+        zone = str(data.get("duedate_timezone") or zone_of(api)[1]).strip()
+        _set_due(course_of(api), assignment, _read_due(data.get("duedate_notimezone"), zone), zone)
     except GraderError as error:
         handler.set_status(400)
         handler.write({"message": str(error)})
@@ -74,11 +73,12 @@ def _put_assignment(handler: Any, assignment: str) -> None:
         handler.write(json.dumps(api.get_assignment(assignment)))
 
 
-def _read_due(time: object, zone: object) -> datetime | None:
+def _read_due(time: object, zone: str) -> datetime | None:
     if not time:
         return None
-    zone = str(zone).strip()
     try:
+        if named := named_zone(zone):
+            return parse_timestamp(str(time), unnamed=named)
         if not re.fullmatch(r"(UTC|GMT)?[+-]\d\d?(:?\d\d)?|[A-Z]{1,5}|\w+(/[\w+-]+)+", zone):
             raise ValueError("that is no time zone")
         return parse_timestamp(f"{time} {zone}")
@@ -89,10 +89,17 @@ def _read_due(time: object, zone: object) -> datetime | None:
         ) from None
 
 
-def _set_due(course: Course, assignment: str, due: datetime | None) -> None:
+def _set_due(course: Course, assignment: str, due: datetime | None, zone: str) -> None:
     course.source_dir(assignment).mkdir(parents=True, exist_ok=True)
     with course.gradebook() as gradebook:
         gradebook.update_or_create_assignment(assignment)
-        is_changed = Schedule(course, gradebook, assignment).due != due
-    if is_changed:
-        set_deadline(course, assignment, f"{due.isoformat()}Z" if due else "none")
+        schedule = Schedule(course, gradebook, assignment)
+        clock, is_changed = schedule.settings.zone, schedule.due != due
+    if not is_changed:
+        return
+    if due is None:
+        set_deadline(course, assignment, "none")
+    elif zone == str(clock):  # the dialog offers the course's zone, so the date is on its clock
+        set_deadline(course, assignment, on_clock(due, clock).isoformat())
+    else:
+        set_deadline(course, assignment, f"{due.isoformat()}Z")

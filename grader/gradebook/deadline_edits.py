@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.gradebook.backups import check_and_back_up
 from grader.gradebook.backups.signs import lost_rule
+from grader.gradebook.clock.zone import record_zone
 from grader.gradebook.deadlines import Schedule
-from grader.gradebook.late_policy import parse_due, parse_extension
+from grader.gradebook.late_policy import is_on_the_clock, parse_due, parse_extension
 from grader.gradebook.store.decisions import InForce, add_decisions, differences
 from grader.gradebook.term.history import keeping_history
 from grader.gradebook.term.returns import load_returns
@@ -25,7 +26,8 @@ def set_deadline(course: Course, assignment: str, due: str | None, **policy: flo
                     f"The due date of {assignment} is set in {CONFIG_FILE}: change it there, "
                     "or take it out of c.Deadlines.due."
                 )
-            schedule.due = None if due.lower() == "none" else parse_due(due, schedule.settings.zone)
+            date = None if due.lower() == "none" else parse_due(due, schedule.settings.zone)
+            schedule.set_due(date, is_on_the_clock(due))
             if schedule.due is None:
                 schedule.state.pop("policy", None)
         changes = {name: value for name, value in policy.items() if value is not None}
@@ -47,9 +49,8 @@ def set_extension(course: Course, assignment: str, who: str, grant: str) -> None
         before = schedule.state.get("extensions", {})
         granted = {other: text for other, text in before.items() if not is_theirs(other)}
         if grant.lower() != "none":
-            value = parse_extension(grant, schedule.settings.zone)
-            text = f"{value.isoformat()}Z" if isinstance(value, datetime) else grant
-            granted[students[0] if students else who] = text
+            parse_extension(grant, schedule.settings.zone)  # to refuse one that cannot be read
+            granted[students[0] if students else who] = grant
         elif students:  # also one that was granted through nbgrader
             schedule.state["written"] = [*schedule.state.get("written", []), *students]
         elif granted == before:
@@ -65,6 +66,9 @@ def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[
     with course.gradebook() as gradebook:
         schedule = Schedule(course, gradebook, assignment)
         show, due, policy = schedule.settings.show, schedule.due, schedule.policy
+        if due:
+            with suppress(GraderError):  # a course that may only be read can still be shown
+                record_zone(course, schedule.settings.zone)
         lines = [f"{assignment} is due {show(due)}." if due else f"{assignment} has no due date."]
         if not schedule.penalises:
             lines.append("Late work costs nothing.")
@@ -89,7 +93,7 @@ def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[
         }
         extended |= {student: schedule.grants[student] for student in schedule.granted_in_lms}
         for student, grant in sorted(extended.items()):
-            until = grant if isinstance(grant, datetime) else due + grant if due else None
+            until = schedule.end_of(grant)
             line = f"Extension for {student}: {f'until {show(until)}' if until else grant}"
             lines.append(line + " (from the LMS)" * (grant == schedule.granted_in_lms.get(student)))
         for submission in sorted(schedule.submissions, key=lambda each: each.student_id):

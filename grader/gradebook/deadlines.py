@@ -15,9 +15,13 @@ from grader.assignment.blueprint import load_blueprint
 from grader.configuration.loading import blaming_config
 from grader.course import Course
 from grader.errors import GraderError, suggestion
+from grader.gradebook.clock.restamping import lms_moves, move_lms_times
+from grader.gradebook.clock.sightings import SIGHTINGS, Sighting
+from grader.gradebook.clock.zone import record_zone, reread
 from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
 from grader.gradebook.names import id_key, index, name_key
 from grader.gradebook.receipts import load_receipts
+from grader.gradebook.records import load_record
 from grader.gradebook.store.documents import Documents
 from grader.gradebook.term.returns import load_returns
 from grader.gradebook.term.rulings import load_rulings
@@ -30,6 +34,9 @@ class _State(TypedDict, total=False):
     extensions: dict[str, str]
     # Whose extensions in the gradebook are ours: one withdrawn is taken out, nbgrader's are not.
     written: list[str]
+    # A due date that was typed with no zone: what the gradebook got, and the zone it was read in.
+    due: str
+    due_zone: str
 
 
 DEADLINES = Documents("deadline", _State)
@@ -59,13 +66,23 @@ class Schedule:
         self.state: Any = stored or {}
         self._is_stored = stored is not None
         self.rulings = load_rulings(course, assignment)
+        self.receipts = load_receipts(course, assignment)
         self.row = gradebook.db.query(Assignment).filter_by(name=assignment).one_or_none()
 
     @cached_property
     def due(self) -> datetime | None:
         if self.assignment in self.settings.due:
             return parse_due(str(self.settings.due[self.assignment]), self.settings.zone)
-        return self.row.duedate if self.row else None
+        due = self.row.duedate if self.row else None
+        if due and due.isoformat() == self.state.get("due"):  # or nbgrader has set another since
+            return reread(due, self.state["due_zone"], self.settings.zone)
+        return due
+
+    def set_due(self, due: datetime | None, is_on_the_clock: bool) -> None:
+        self.due = self.row.duedate = due
+        self.state = {k: v for k, v in self.state.items() if k not in ("due", "due_zone")}
+        if due and is_on_the_clock:
+            self.state |= {"due": due.isoformat(), "due_zone": str(self.settings.zone)}
 
     @cached_property
     def policy(self) -> Policy:
@@ -76,9 +93,9 @@ class Schedule:
     @cached_property
     def extensions(self) -> list[Extension]:
         """Those given by command come last, and so win."""
-        configured = self.settings.extensions.get(self.assignment, {})
+        configured, zone = self.settings.extensions.get(self.assignment, {}), self.settings.zone
         return [
-            Extension(str(who), self.find(str(who)), parse_extension(str(text), self.settings.zone))
+            Extension(str(who), self.find(str(who)), parse_extension(str(text), zone, self.due))
             for who, text in [*configured.items(), *self.state.get("extensions", {}).items()]
         ]
 
@@ -131,25 +148,37 @@ class Schedule:
     @cached_property
     def granted_in_lms(self) -> dict[str, datetime]:
         """The LMS's dates that are later than ours."""
-        dates = {s: datetime.fromisoformat(text) for s, text in self.rulings.due_in_lms.items()}
+        dates = {
+            s: reread(datetime.fromisoformat(text), self.rulings.lms_timezone, self.settings.zone)
+            for s, text in self.rulings.due_in_lms.items()
+        }
         return {student: date for student, date in dates.items() if self.due and date > self.due}
+
+    def end_of(self, grant: timedelta | datetime | None) -> datetime | None:
+        """When the time is up, with this extension."""
+        if isinstance(grant, datetime):
+            return grant
+        return self.due + (grant or timedelta()) if self.due else None
 
     def extension(self, submission: SubmittedAssignment) -> timedelta | None:
         grant = self.grants.get(submission.student_id)
         if grant is None:
             ours = submission.student_id in self.state.get("written", [])
             return None if ours else submission.extension
-        if not self.due:
+        if not (self.due and (end := self.end_of(grant))):
             return None  # nbgrader fails on an extension to no due date
-        return (
-            max(grant - self.due, timedelta()) if isinstance(grant, datetime) else grant
-        ) or None
+        return max(end - self.due, timedelta()) or None
 
-    def lateness(self, submission: SubmittedAssignment) -> timedelta:
-        if not self.due or not submission.timestamp:
-            return timedelta()
-        due = self.due + (self.extension(submission) or timedelta())
-        return max(submission.timestamp - due, timedelta())
+    def time_of(self, submission: SubmittedAssignment) -> datetime | None:
+        """An LMS's time follows the course's zone at once, as the due date does."""
+        receipt = self.receipts.get(submission.student_id)
+        moves = lms_moves(receipt, self.settings.zone) if receipt else {}
+        return moves.get(submission.timestamp, submission.timestamp)
+
+    def lateness(self, submission: SubmittedAssignment, time: datetime | None = None) -> timedelta:
+        """With `time`, had it come then."""
+        time, end = time or self.time_of(submission), self.end_of(self.extension(submission))
+        return max(time - end, timedelta()) if time and end else timedelta()
 
     def penalty(self, submission: SubmittedAssignment, notebook: SubmittedNotebook) -> float | None:
         lateness = self.lateness(submission)
@@ -180,23 +209,30 @@ class Schedule:
         return {student: cost for student, cost in costs.items() if cost}
 
     def write(self) -> None:
+        course, name, db, zone = self.course, self.assignment, self.gradebook.db, self.settings.zone
         if self.row:
-            self.row.duedate = self.due
+            is_typed = self.row.duedate and self.row.duedate.isoformat() == self.state.get("due")
+            self.set_due(self.due, bool(is_typed) and name not in self.settings.due)
         for submission in self.submissions:
             submission.extension = self.extension(submission)
             for notebook in submission.notebooks:
                 notebook.late_submission_penalty = self.penalty(submission, notebook)
+        if course.is_guarded:  # a trial reads submitted/ in place
+            for submission in self.submissions:
+                submission.timestamp = self.time_of(submission)
+            move_lms_times(course, name, self.receipts, zone, db)
         if self.grants or any(self.state.values()) or self._is_stored:
-            state = self.state | {"written": sorted(self.grants)}
-            DEADLINES.write(self.course, self.assignment, state, db=self.gradebook.db)
-        self.gradebook.db.commit()
+            DEADLINES.write(course, name, self.state | {"written": sorted(self.grants)}, db=db)
+        if self.due or self.extensions:
+            record_zone(course, zone, db)
+        db.commit()
 
     @cached_property
     def grants(self) -> dict[str, timedelta | datetime]:
         """Of ours and the LMS's the later counts, and a group has the latest of its members'."""
 
         def end(grant: timedelta | datetime) -> datetime:
-            return grant if isinstance(grant, datetime) else (self.due or datetime.min) + grant
+            return self.end_of(grant) or datetime.min
 
         grants = {each.students[0]: each.grant for each in self.extensions if not each.problem}
         for student, date in self.granted_in_lms.items():
@@ -241,8 +277,7 @@ class Schedule:
 
     @cached_property
     def _directory(self) -> tuple[set[str], dict[str, set[str]], dict[str, set[str]]]:
-        students = self.gradebook.students
-        receipts = load_receipts(self.course, self.assignment)
+        students, receipts = self.gradebook.students, self.receipts
         ids = {student.id for student in students} | set(self.course.submitters(self.assignment))
         aliases = [
             *((student, student) for student in ids),
@@ -269,10 +304,9 @@ def deadline_flags(schedule: Schedule) -> Iterator[tuple[str, Flag, bool]]:
 
 def _doubts(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
     course, assignment = schedule.course, schedule.assignment
-    receipts = load_receipts(course, assignment)
     timed = schedule.is_timed
     for student in course.submitters(assignment):
-        receipt = receipts.get(student)
+        receipt = schedule.receipts.get(student)
         stamped = os.path.exists(course.submitted_dir(student, assignment) / "timestamp.txt")
         if receipt:
             yield from ((student, remark, False) for remark in receipt.remarks)
@@ -282,8 +316,7 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
                 yield student, text, True
         elif timed and not stamped:
             yield student, "The time of handing in is not known: no penalty applied.", True
-        elif timed and receipt and receipt.timezone not in ("", str(schedule.settings.zone)):
-            yield student, f"The LMS's time was read as {receipt.timezone}: collect again.", True
+    yield from _doubts_of_the_exchange(schedule)
     if returned := load_returns(course, assignment).returned:
         for each in schedule.submissions:
             is_late = not schedule.due or not schedule.policy.forgives(schedule.lateness(each))
@@ -300,3 +333,36 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
         for submission in schedule.submissions:
             if not schedule.policy.forgives(schedule.lateness(submission)):
                 yield submission.student_id, f"Late. {' '.join(problems)}", True
+
+
+def _doubts_of_the_exchange(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
+    course, assignment = schedule.course, schedule.assignment
+    everyones = SIGHTINGS.read_all(course, assignment)
+    for submission in schedule.submissions:
+        student, time = submission.student_id, submission.timestamp
+        seen = everyones.get(student, {}).get("hand_ins", {}).values()
+        fitting = [each for each in seen if time and each.time == time.isoformat()]
+        if fitting[1:] and (record := load_record(course, assignment, student)):
+            fitting = [each for each in fitting if each.digest == record.attempt] or fitting
+        if fitting and (doubt := _doubt_of(schedule, submission, fitting[-1])):
+            yield student, *doubt
+
+
+def _doubt_of(
+    schedule: Schedule, submission: SubmittedAssignment, seen: Sighting
+) -> tuple[str, bool] | None:
+    show, policy = schedule.settings.show, schedule.policy
+    time, latest = submission.timestamp, datetime.fromisoformat(seen.latest)
+    least, most = schedule.lateness(submission), schedule.lateness(submission, latest)
+    if seen.claim and seen.claim != seen.time:
+        claim = show(datetime.fromisoformat(seen.claim))
+        return f"Its stamp claims {claim}, but its files came at {show(time)}, which counts.", False
+    if policy.forgives(most):
+        return None
+    if not seen.claim:
+        return f"Its stamp cannot be read, so its files' time counts: {show(time)}.", True
+    is_same_cost = policy.percent_per_day and policy.percent(least) == policy.percent(most)
+    if latest > time and (policy.forgives(least) or not is_same_cost):
+        text = f"Its stamp claims {show(time)}, but its files changed at {show(latest)}"
+        return f"{text}: if it came then, write that into its timestamp.txt.", True
+    return None

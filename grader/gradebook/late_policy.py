@@ -4,13 +4,14 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from traitlets import Dict, Float, TraitError, Unicode
 from traitlets.config import Configurable
 
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
+from grader.gradebook.clock.zone import default_zone, named_zone, on_clock, to_utc
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T](\d\d?:\d\d(?::\d\d(?:\.\d+)?)?))?\s*(\S*)")
 _PERIOD = re.compile(r"\s*(\d{1,4}(?:\.\d+)?)\s*(w|weeks?|d|days?|h|hours?|m|min|minutes?)\b\s*")
@@ -30,6 +31,10 @@ class Deadlines(Configurable):
     extensions = Dict(
         value_trait=Dict(), help="A period or a date: {'04-clipping': {'STUDENT': '2 days'}}."
     ).tag(config=True)
+    term_starts = Unicode(
+        help="What came into the exchange before this date is an earlier term's."
+    ).tag(config=True)
+    zone: tzinfo = UTC  # the one that is set, or else the default
 
     @classmethod
     def of(cls, course: Course) -> "Deadlines":
@@ -41,7 +46,7 @@ class Deadlines(Configurable):
             settings = cls(config=course.config)
         except TraitError as error:
             raise GraderError(f"Correct this setting in {CONFIG_FILE}: {error}") from error
-        if settings.timezone and not _named_zone(settings.timezone):
+        if settings.timezone and not named_zone(settings.timezone):
             raise GraderError(
                 f"c.Deadlines.timezone in {CONFIG_FILE} is {settings.timezone!r}, which is no "
                 "time zone: give a name such as 'America/New_York'."
@@ -52,11 +57,8 @@ class Deadlines(Configurable):
                     f"c.Deadlines in {CONFIG_FILE} names {name!r}, which is no assignment: "
                     f"choose one of {', '.join(course.assignments())}."
                 )
+        settings.zone = ZoneInfo(settings.timezone or default_zone(course))
         return settings
-
-    @property
-    def zone(self) -> tzinfo:
-        return ZoneInfo(self.timezone) if self.timezone else UTC
 
     def show(self, moment: datetime) -> str:
         """A naive UTC time, as the course's clock shows it."""
@@ -78,9 +80,10 @@ class Policy:
         return min(self.cap_percent, days * (self.percent_per_day or 0))
 
 
-def to_utc(moment: datetime, zone: tzinfo) -> datetime:
-    """Naive UTC, as the gradebook holds times. `zone` is for a moment that has none."""
-    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
+def is_on_the_clock(date: str) -> bool:
+    """Whether it names no zone, and so follows the course's."""
+    match = _MOMENT.fullmatch(date.strip())
+    return bool(match and not match[3])
 
 
 def parse_due(text: str, zone: tzinfo) -> datetime:
@@ -94,7 +97,7 @@ def parse_due(text: str, zone: tzinfo) -> datetime:
         raise problem
     day, clock, suffix = match.groups()
     hour, rest = (clock or "23:59:59").split(":", 1)
-    named = _named_zone(suffix)
+    named = named_zone(suffix)
     if suffix and not named and suffix[0] not in "+-Z":
         raise problem
     try:
@@ -104,8 +107,10 @@ def parse_due(text: str, zone: tzinfo) -> datetime:
         raise problem from None
 
 
-def parse_extension(text: str, zone: tzinfo) -> timedelta | datetime:
-    """A period such as "2 days" or "1d 12h", or a new due date."""
+def parse_extension(text: str, zone: tzinfo, due: datetime | None = None) -> timedelta | datetime:
+    """A new due date, or the time that a period such as "2 days" or "1d 12h" adds to `due`.
+
+    Days and weeks end at the same time of day, also when the clocks change in between."""
     if _MOMENT.match(text.strip()):
         return parse_due(text, zone)
     if not text.strip() or _PERIOD.sub("", text.lower()):
@@ -113,12 +118,13 @@ def parse_extension(text: str, zone: tzinfo) -> timedelta | datetime:
             f"Cannot read the extension {text!r}: give a period such as '2 days' or '36 hours', "
             "or a date such as '2027-03-03 17:00'."
         )
-    parts = _PERIOD.findall(text.lower())
-    return sum((timedelta(**{_UNITS[unit[0]]: float(n)}) for n, unit in parts), timedelta())
-
-
-def _named_zone(name: str) -> ZoneInfo | None:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        return None
+    days = hours = timedelta()
+    for number, unit in _PERIOD.findall(text.lower()):
+        period = timedelta(**{_UNITS[unit[0]]: float(number)})
+        if unit[0] in "wd":
+            days += period
+        else:
+            hours += period
+    if due and days:
+        days = to_utc(on_clock(due, zone) + days, zone) - due
+    return days + hours

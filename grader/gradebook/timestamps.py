@@ -5,8 +5,9 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from dateutil import parser
+from dateutil import parser, tz
 
+from grader.course import Course
 from grader.files import TIMESTAMP, write_atomically
 from grader.text import short_text
 
@@ -19,15 +20,24 @@ ZONES = {
 }  # fmt: skip
 
 
-def read_stamp(folder: Path) -> tuple[str | None, str]:
+def exchange_zone(course: Course) -> tzinfo | None:
+    """The zone in which the course's exchange stamps work, if it sets one."""
+    sections = (course.config.get(name, {}) for name in ("ExchangeSubmit", "Exchange"))
+    name = next((section["timezone"] for section in sections if "timezone" in section), None)
+    return tz.gettz(name) if name else None
+
+
+def read_stamp(folder: Path, home: tzinfo | None = None) -> tuple[str | None, str]:
     """The folder's time of handing in (ISO 8601, UTC), or else what is wrong with its stamp."""
     text = short_text(folder / TIMESTAMP)
-    return (None, "") if text is None else stamp_time(text.strip())
+    return (None, "") if text is None else stamp_time(text.strip(), home)
 
 
-def stamp_time(text: str) -> tuple[str | None, str]:
+def stamp_time(
+    text: str, home: tzinfo | None = None, unnamed: tzinfo = UTC
+) -> tuple[str | None, str]:
     try:
-        return parse_timestamp(text[:400]).isoformat(), ""
+        return parse_timestamp(text[:400], home, unnamed).isoformat(), ""
     except ValueError as error:
         return None, f"the timestamp {text[:60]!r} cannot be read ({error}), so lateness is unknown"
 
@@ -37,14 +47,22 @@ def write_stamp(folder: Path, utc: datetime) -> None:
     write_atomically(folder / TIMESTAMP, f"{utc:%Y-%m-%d %H:%M:%S.%f} UTC")
 
 
-def parse_timestamp(text: str) -> datetime:
-    """The moment in UTC, without a zone, as the gradebook stores it. No zone means UTC."""
+def parse_timestamp(text: str, home: tzinfo | None = None, unnamed: tzinfo = UTC) -> datetime:
+    """The moment in UTC, without a zone, as the gradebook stores it.
+
+    A short name such as CST is first looked for in `home`. A stamp with no zone is in `unnamed`."""
     text = text.strip()
+    if home and (short := re.fullmatch(r"(.*\d)\s+([A-Za-z]{3,5})", text)):
+        shown = parse_timestamp(short[1])
+        for fold in (0, 1):  # the name tells apart the two halves of an hour that comes twice
+            local = shown.replace(tzinfo=home, fold=fold)
+            if local.tzname() == short[2]:
+                return local.astimezone(UTC).replace(tzinfo=None)
     # dateutil reads "UTC+1" the POSIX way, as west of Greenwich; people mean east.
     text = re.sub(r"\b(?:UTC|GMT)(?=[+-]\d)", "", text)
     named = re.search(r"\s([A-Za-z_]+(?:/[A-Za-z_+-]+)+)$", text)
     try:
-        zone = ZoneInfo(named[1]) if named else UTC
+        zone = ZoneInfo(named[1]) if named else unnamed
         text = text[: named.start()] if named else text
         # Two different defaults and both orders expose a missing part or a 01/02 date.
         first = parser.parse(text, default=datetime(2000, 1, 1, 0), tzinfos=_offset)

@@ -4,6 +4,7 @@ A submission's files, gradebook rows and record are each written whole, the reco
 a run is cut short, the next finds no matching record and grades that submission again.
 """
 
+import dataclasses
 import logging
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -21,6 +22,7 @@ from grader.execution.job import ExecutionError
 from grader.execution.pools import open_pool
 from grader.execution.sandbox.choice import FILTER, choose_sandbox
 from grader.gradebook.backups.signs import loss_warnings
+from grader.gradebook.clock.restamping import spell_out_stamps
 from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.ledger import Ledger
 from grader.gradebook.records import Record
@@ -28,6 +30,7 @@ from grader.gradebook.schema import sync_assignment
 from grader.gradebook.secret import ensure_secret
 from grader.gradebook.term.history import History, Revision
 from grader.gradebook.term.returns import Replacing, binding, load_returns
+from grader.gradebook.term.snapshots import keep_as_graded
 from grader.grading.environment.kernels import choose_kernels
 from grader.grading.environment.passing_on import StockMarker
 from grader.grading.environment.places import check_readable
@@ -182,6 +185,9 @@ def grade_assignment(
             summary.warnings.append(
                 f"Removed cells had manual marks or comments; {backup} has them."
             )
+        if not warm:
+            keep_as_graded(course, name)
+        spell_out_stamps(course, name)
         with course.gradebook() as gradebook:
             ledger = Ledger(course, gradebook, name)
             if not hooks.converter.create_student:

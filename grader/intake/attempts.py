@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from grader.files import TIMESTAMP
-from grader.gradebook.late_policy import to_utc
+from grader.gradebook.clock.zone import to_utc
 from grader.gradebook.receipts import Receipt, Version
 from grader.gradebook.timestamps import read_stamp, write_stamp
 from grader.intake.unpacking import digest, has_notebook, move

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from nbgrader.api import Student
@@ -11,7 +12,8 @@ from nbgrader.api import Student
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
-from grader.gradebook.deadlines import Schedule
+from grader.gradebook.clock.zone import record_zone, reread
+from grader.gradebook.deadlines import Schedule, apply_deadlines
 from grader.gradebook.late_policy import Deadlines
 from grader.gradebook.receipts import Receipt, System, load_receipts, save_receipts
 from grader.gradebook.term.groups import several_hand_ins
@@ -78,6 +80,8 @@ def collect(
         for given in (Path(each).resolve() for each in (path, roster, groups) if each):
             if course.root.resolve() in given.parents:  # it has the class's work, or their marks
                 close(given, course.directory.groupshared)
+        if any(each.timezone for each in load_receipts(course, assignment).values()):
+            apply_deadlines(course, assignment)  # so that old times and new are on one clock
         everyone = {name: load_receipts(course, name) for name in course.assignments()}
         download = Download((sheet and sheet.system) or "folder", {}, {}, [], 0)
         if path:
@@ -115,6 +119,8 @@ def collect(
             outcome = shelf.file(attempts, receipts[student])
             earlier = len(list(shelf.earlier.glob("*")))
             students.append(Collected(student, receipts[student].name, outcome, earlier))
+        if rulings.due_in_lms or any(receipt.timezone for receipt in receipts.values()):
+            record_zone(course, settings.zone)
         save_receipts(course, assignment, receipts)
         record_students(gradebook, enrolment)
         if sheet:
@@ -157,8 +163,12 @@ def _note_dates(
 ) -> None:
     problems: dict[str, str] = {}
     dates = later_dates(sheet, enrolment.people, settings.zone, problems)
-    unlisted = {s: d for s, d in rulings.due_in_lms.items() if s not in enrolment.people}
-    rulings.due_in_lms = unlisted | dates
+    unlisted = {
+        s: reread(datetime.fromisoformat(date), rulings.lms_timezone, settings.zone).isoformat()
+        for s, date in rulings.due_in_lms.items()
+        if s not in enrolment.people
+    }
+    rulings.due_in_lms, rulings.lms_timezone = unlisted | dates, str(settings.zone)
     for student, problem in problems.items():
         if student in arrivals:  # so that it stays with the mark, as a flag
             arrivals[student][-1].remarks.append(problem)
@@ -243,6 +253,6 @@ def _warnings(
         yield f"Canvas marks as LATE, with no time and so with no penalty: {', '.join(late)}."
     if not settings.timezone and any(receipt.timezone for receipt in receipts.values()):
         yield (
-            "The LMS's times were read as UTC: if its clock shows another zone, set "
-            f"c.Deadlines.timezone in {CONFIG_FILE} and collect again."
+            f"The LMS's times were read as {settings.zone}: if its clock shows another zone, set "
+            f"c.Deadlines.timezone in {CONFIG_FILE}."
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import tzinfo
 
-from grader.gradebook.late_policy import to_utc
+from grader.gradebook.clock.zone import to_utc
 from grader.gradebook.names import id_key, squash, words
 from grader.intake.clock import read_time
 from grader.intake.sheets import Person, Sheet, moodle_columns

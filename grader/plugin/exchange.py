@@ -7,6 +7,7 @@ import fnmatch
 import shutil
 import tempfile
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,8 @@ def release_assignment(start: Start, part: Any, course: Course) -> Any:
     """release/ may be older than the gate, or have been added to by hand."""
     from grader.assignment.conversion import masters
     from grader.assignment.gate import Gate, Refused
+    from grader.gradebook.clock.sightings import HANDED_OUT
+    from grader.gradebook.term.due_dates import now
 
     gate, name = Gate(course), course.directory.assignment_id
     released = {path.name for path in masters(course, name)}
@@ -37,7 +40,10 @@ def release_assignment(start: Start, part: Any, course: Course) -> Any:
                 f"Nothing was put into the exchange, because {refusal.finding} Run `grader release "
                 f"{name}`, which writes that folder anew."
             ) from None
-    return start()
+    time, outcome = now().isoformat(), start()
+    if "Deadlines.term_starts" in course.config and not HANDED_OUT.read(course, name):
+        HANDED_OUT.write(course, name, {"time": time})
+    return outcome
 
 
 def release_feedback(start: Start, part: Any, course: Course) -> Any:
@@ -71,9 +77,7 @@ def release_feedback(start: Start, part: Any, course: Course) -> Any:
 
 def collect(start: Start, part: Any, course: Course) -> Any:
     if isinstance(part, ExchangeCollect):
-        _pass_over_impostors(part)
-        copy = part.do_copy
-        part.do_copy = lambda source, target: _copy_own_files(copy, Path(source), target, part.log)
+        _read_as_we_do(part, course)
     try:
         with staff_only(course.directory.groupshared):
             return start()
@@ -81,24 +85,54 @@ def collect(start: Start, part: Any, course: Course) -> Any:
         course.close_to_others()
 
 
-def _pass_over_impostors(part: Any) -> None:
-    """nbgrader warns of work under another account's name, and collects it all the same."""
-    from grader.reporting.returning.exchange import why_not_theirs
+def _read_as_we_do(part: Any, course: Course) -> None:
+    """nbgrader believes any stamp, misreads most zones, and collects work under another account's
+    name with only a warning."""
+    from grader.gradebook.clock.restamping import spell_out_stamps
+    from grader.gradebook.deadlines import apply_deadlines
+    from grader.gradebook.timestamps import write_stamp
+    from grader.reporting.returning.arrival import ExchangeClock, earlier_term
+    from grader.reporting.returning.exchange import split_name, why_not_theirs
 
-    read, choose = part._path_to_record, part.init_src
+    name, asked = course.directory.assignment_id, course.directory.student_id or "*"
+    clock, choose, copy = ExchangeClock(course, name), part.init_src, part.do_copy
+    times: dict[str, datetime] = {}  # by folder
+    earlier: list[str] = []
 
-    def read_ours(path: str) -> dict[str, Any]:
-        record = read(path)
-        if doubt := why_not_theirs(part, record["username"], Path(path)):
-            part.log.warning("%s", doubt)
-            record["username"] = ""  # so that it does not compete with the student's own
+    def read(path: str) -> dict[str, Any]:
+        folder = Path(path)
+        student, assignment, _ = split_name(folder.name)
+        # With no name, it competes with nobody's work.
+        record = {"username": "", "filename": folder.name, "timestamp": datetime.min}
+        # nbgrader's pattern also fits the work of "ann+NAME" for another assignment.
+        if assignment != name or student.startswith(".") or not fnmatch.fnmatch(student, asked):
+            return record
+        try:
+            if doubt := why_not_theirs(part, student, folder):
+                part.log.warning("%s", doubt)
+            elif time := clock.time_of(student, folder):
+                times[folder.name] = datetime.fromisoformat(time)
+                record |= {"username": student, "timestamp": times[folder.name]}
+            else:
+                earlier.append(path)
+        except OSError as error:
+            part.log.warning("%s cannot be read, so it is not collected: %s", folder, error)
         return record
 
     def choose_ours() -> None:
+        spell_out_stamps(course, name)  # nbgrader compares with these
+        if part.before_duedate and name in course.assignments():
+            apply_deadlines(course, name)  # and takes the due date from the gradebook
         choose()
         part.src_records = [record for record in part.src_records if record["username"]]
+        if earlier:
+            part.log.warning("%s", earlier_term(name))
 
-    part._path_to_record, part.init_src = read_ours, choose_ours
+    def copy_ours(source: str, target: str) -> None:
+        _copy_own_files(copy, Path(source), target, part.log)
+        write_stamp(Path(target), times[Path(source).name])
+
+    part._path_to_record, part.init_src, part.do_copy = read, choose_ours, copy_ours
 
 
 def _copy_own_files(copy: Callable[[Path, str], None], source: Path, target: str, log: Any) -> None:

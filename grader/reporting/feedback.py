@@ -27,6 +27,7 @@ from grader.gradebook.records import load_record
 from grader.gradebook.results import is_resubmitted, load_results
 from grader.gradebook.term.history import History
 from grader.gradebook.term.settled import settled_gradebook
+from grader.gradebook.term.snapshots import as_graded
 from grader.marks import StudentResult
 from grader.reporting.own_feedback import OwnFeedback, has_own_feedback
 from grader.reporting.pages import render
@@ -46,6 +47,7 @@ def write_feedback(
 ) -> list[Path]:
     """Write the pages of everyone who handed work in, or of these students, and list them."""
     assignment = course.require(assignment)
+    course = as_graded(course, assignment)  # a page must not speak of a draft
     for warning in unheeded_in_feedback(course):
         warn(warning)
     step = CourseStep(course, GenerateFeedback, warn)

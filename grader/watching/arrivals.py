@@ -9,7 +9,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -17,8 +17,9 @@ from nbgrader.exchange.default import ExchangeCollect
 
 from grader.course import Course
 from grader.files import RECEIPTS, content_digest, list_files, replacing_folder
-from grader.gradebook.timestamps import read_stamp, write_stamp
+from grader.gradebook.timestamps import exchange_zone, read_stamp, write_stamp
 from grader.repair.reading import Unreadable, check_size, read_notebook
+from grader.reporting.returning.arrival import ExchangeClock, earlier_term
 from grader.reporting.returning.exchange import (
     collector_of,
     exchange_folder,
@@ -44,7 +45,8 @@ class HandIn:
     def at(cls, course: Course, student: str, folder: Path) -> "HandIn":
         digest = content_digest(list_files(folder, course.directory.ignore))
         secret = short_text(folder / RECEIPTS[1]) or ""
-        return cls(student, folder, digest, read_stamp(folder)[0] or "", secret)
+        stamp = read_stamp(folder, exchange_zone(course))[0]
+        return cls(student, folder, digest, stamp or "", secret)
 
     @property
     def key(self) -> str:
@@ -60,7 +62,7 @@ class Inbox:
         self._taken: dict[Path, Signature] = {}
         collector, self.exchange = collector_of(course), exchange_folder(course)
         self.prefers_punctual = bool(collector.before_duedate)
-        self._collector = collector
+        self._collector, self._clock = collector, ExchangeClock(course, assignment)
         if not isinstance(collector, ExchangeCollect):
             warn("This course's exchange is not a folder, so only submitted/ is watched.")
 
@@ -71,7 +73,8 @@ class Inbox:
         for student, folder in [*self._inbound(), *places]:
             try:
                 if self._has_settled(folder):
-                    found.append(HandIn.at(self._course, student, folder))
+                    if hand_in := self._read(student, folder):
+                        found.append(hand_in)
                     self._taken[folder] = self._seen[folder][0]
             except PermissionError:  # nbgrader opens a hand-in to the instructor last of all
                 since = self._seen.setdefault(folder, ((), time.monotonic()))[1]
@@ -83,6 +86,15 @@ class Inbox:
 
     def is_filed(self, hand_in: HandIn) -> bool:
         return hand_in.folder == self._course.submitted_dir(hand_in.student, self._assignment)
+
+    def _read(self, student: str, folder: Path) -> HandIn | None:
+        hand_in = HandIn.at(self._course, student, folder)
+        if self.is_filed(hand_in):
+            return hand_in
+        if came := self._clock.time_of(student, folder):
+            return replace(hand_in, time=came)
+        self._warn(earlier_term(self._assignment))
+        return None
 
     def _submitters(self) -> list[str]:
         return self._course.submitters(self._assignment)

@@ -20,10 +20,13 @@ Outcome = tuple[Marks, dict[str, bytes]]
 class WarmBatch(Batch):
     is_closed = False
 
-    def __init__(self, course: Course, blueprint: Blueprint, jobs: int | None) -> None:
+    def __init__(
+        self, course: Course, blueprint: Blueprint, given: Blueprint, jobs: int | None
+    ) -> None:
+        """`blueprint` gives the marks, and `given` the visible checks."""
         super().__init__(course, blueprint, jobs)
         self.width, self._course, self._is_warm = self._pool.width, course, False
-        self.released = blueprint.without_hidden_tests()
+        self.released = given.without_hidden_tests()
         self._visible = Pipeline(course, self.released, self._environment, self._run)
         self._ready: dict[str, tuple[str, Outcome]] = {}  # by student
 
@@ -39,9 +42,9 @@ class WarmBatch(Batch):
             super().warm_up()
             self._is_warm = True
 
-    def read(self, hand_in: HandIn) -> Found:
+    def read(self, hand_in: HandIn, blueprint: Blueprint | None = None) -> Found:
         files = list_files(hand_in.folder, self._course.directory.ignore)
-        return find_notebooks(self._blueprint, hand_in.folder, files)
+        return find_notebooks(blueprint or self.released, hand_in.folder, files)
 
     def check(self, found: Found) -> Marks:
         """Run the visible checks alone."""
@@ -49,7 +52,7 @@ class WarmBatch(Batch):
 
     def run_ahead(self, hand_in: HandIn) -> None:
         """Run all the tests now, so that grading this hand-in has only to write the marks down."""
-        found = self.read(hand_in)
+        found = self.read(hand_in, self._blueprint)
         if found.notebooks:
             attempt = Attempt(found.notebooks, found.files)
             self._ready[hand_in.student] = _key(attempt), super().mark_and_keep(attempt)

@@ -9,7 +9,8 @@ from grader.course import Course
 from grader.gradebook.records import Record, load_record
 from grader.gradebook.term.due_dates import DueDates, now
 from grader.gradebook.term.returns import binding, follows, load_returns
-from grader.gradebook.timestamps import read_stamp
+from grader.gradebook.term.snapshots import as_graded
+from grader.gradebook.timestamps import exchange_zone, read_stamp
 from grader.grading.batch import grade_assignment
 from grader.repair.rebuilding import rebuild
 from grader.reporting.feedback import write_feedback
@@ -33,9 +34,11 @@ class WatchSession:
         disclosure: Disclosure,
         say: Callable[[str], None],
         warn: Callable[[str], None],
+        is_current: Callable[[], bool],  # whether `batch` still has the tests that count
     ) -> None:
         self.course, self.batch, self.name = course, batch, batch.released.name
         self._disclosure, self._say, self.warn = disclosure, say, warn
+        self._graded, self._is_current = as_graded(course, self.name), is_current
         self.inbox = Inbox(course, self.name, warn)
         self._look_at_dates()
         self._journals: dict[str, Journal] = {}
@@ -128,6 +131,8 @@ class WatchSession:
         """File, grade and, where that is allowed, give full feedback. Others wait for this."""
         if students:
             with self.course.lock_briefly():
+                if not self._is_current():  # a command had the lock: the fresh start sees to these
+                    return
                 self._grade([student for student in students if self._file(student)])
                 self._look_at_dates()
                 owed = set(self.owed_full()).intersection(students)
@@ -185,13 +190,14 @@ class WatchSession:
         folder = self.course.submitted_dir(student, self.name)
         if not folder.is_dir():
             return inbound
-        return [each for each in inbound if each.time > (read_stamp(folder)[0] or "")]
+        filed = read_stamp(folder, exchange_zone(self.course))[0] or ""
+        return [each for each in inbound if each.time > filed]
 
     def _grade(self, students: list[str]) -> None:
         if not students:
             return
         summary = grade_assignment(
-            self.course,
+            self._graded,
             self.name,
             students=students,
             warm=self.batch,

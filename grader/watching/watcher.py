@@ -1,4 +1,4 @@
-"""Watching one assignment until told to stop. A changed master or setting starts it afresh."""
+"""Watching one assignment until told to stop. New tests or settings start it afresh."""
 
 import threading
 import time
@@ -15,6 +15,7 @@ from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.execution.sandbox.choice import NoSandbox, choose_sandbox
 from grader.gradebook.secret import ensure_secret
+from grader.gradebook.term.snapshots import as_given, as_graded, catch_up_with_release
 from grader.grading.batch import NO_SANDBOX
 from grader.sharing import staff_only
 from grader.watching.arrivals import signature_of
@@ -37,7 +38,8 @@ def watch(
     jobs: int | None = None,
 ) -> None:
     course = Course.open(folder)
-    name = load_blueprint(course, assignment).name
+    name = course.require(assignment)
+    load_blueprint(as_graded(course, name), name)  # a fault is told at once
     choose_sandbox(course.settings.sandbox)
     warned: set[str] = set()
 
@@ -76,33 +78,42 @@ def _watch_as_it_is(
     warn: Callable[[str], None],
     jobs: int | None,
 ) -> None:
+    catch_up_with_release(course, name)
     state = _state(course, name)
-    blueprint = load_blueprint(course, name)
+    blueprint, given = (load_blueprint(each(course, name), name) for each in (as_graded, as_given))
+
+    def is_current() -> bool:
+        return _state(course, name) == state
+
     ensure_secret(course, blueprint)
-    with ThreadPoolExecutor(_THREADS) as threads, WarmBatch(course, blueprint, jobs) as batch:
+    with (
+        ThreadPoolExecutor(_THREADS) as threads,
+        WarmBatch(course, blueprint, given, jobs) as batch,
+    ):
         batch.warm_up()
         for form in blueprint.notebooks.values():
             if form.is_sealed and not batch.is_passed_on:
                 batch.masters.of(form)  # or the first student would wait for it
         for warning in [*batch.warnings, *[NO_SANDBOX] * (batch.sandbox == "none")]:
             warn(warning)
-        session = WatchSession(course, batch, disclosure, say, warn)
+        session = WatchSession(course, batch, disclosure, say, warn, is_current)
         turns = Turns(session, threads)
         say(_opening(session, disclosure))
         try:
-            while not stop.is_set() and _state(course, name) == state:
+            while not stop.is_set() and is_current():
                 turns.step()
         finally:
             turns.finish_writing()
     if not stop.is_set():
-        say(f"The master or the settings have changed. To regrade, run `grader grade {name}`.")
+        say(f"The tests or the settings have changed. To regrade, run `grader grade {name}`.")
         time.sleep(1)  # for the rest of the change
 
 
 def _state(course: Course, name: str) -> object:
     config = course.root / CONFIG_FILE
     with suppress(OSError):
-        return signature_of(course.source_dir(name)), config.exists() and config.stat().st_mtime_ns
+        folders = as_graded(course, name).source_dir(name), course.release_dir(name)
+        return [*map(signature_of, folders), config.exists() and config.stat().st_mtime_ns]
     return None
 
 

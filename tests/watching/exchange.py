@@ -27,8 +27,8 @@ class Parcel:
         return " ".join(path.read_text().split()) if path.exists() else ""
 
 
-def begin(inbound, student, assignment, content, notebook=None):
-    time = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f} UTC"
+def begin(inbound, student, assignment, content, notebook=None, time=None):
+    time = f"{time or datetime.now(UTC):%Y-%m-%d %H:%M:%S.%f %Z}"
     folder = inbound / f"{student}+{assignment}+{time}+{secrets.token_hex(6)}"
     os.makedirs(folder)
     (folder / f"{notebook or assignment}.ipynb").write_bytes(content)

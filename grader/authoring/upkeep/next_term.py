@@ -17,6 +17,8 @@ from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.gradebook.database import sqlite_file
 from grader.gradebook.receipts import load_receipts
+from grader.gradebook.term.due_dates import now
+from grader.reporting.returning.exchange import exchange_folder
 from grader.text import to_text
 
 _FOLDERS = ("notebooks", "answers", "templates", "binder", ".devcontainer")
@@ -30,8 +32,10 @@ _OF_THIS_TERM = (
         "CourseDirectory.student_id",
         "CourseDirectory.db_students",
         "CourseDirectory.db_assignments",
+        "Deadlines.term_starts",
     ),
 )
+_TERM_STARTS = re.compile(r'(?m)^c\.Deadlines\.term_starts = "[^"]*"')
 _CLUTTER = (".ipynb_checkpoints", "__pycache__", ".git", ".venv", ".*.new", ".*.old")
 
 
@@ -56,8 +60,10 @@ def start_next_term(course: Course, folder: Path) -> NextTerm:
     try:
         copied = _copy_material(course, draft)
         made.removed_settings = _clear_config(course, draft)
+        if exchange_folder(course):
+            _begin_term(draft, folder)
         _require_independence(course, draft)
-        made.warnings = [*_mentions_of_students(course, draft), *_shared_exchange(course)]
+        made.warnings = list(_mentions_of_students(course, draft))
         if folder.exists() and any(folder.iterdir()):
             if not _is_within(draft, folder):
                 raise GraderError(f"{folder} is not empty: name a new or empty folder.")
@@ -177,13 +183,13 @@ def _mentions_of_students(course: Course, draft: Path) -> Iterator[str]:
                 yield f"{path.relative_to(draft)} mentions {min(found)!r}: take that out."
 
 
-def _shared_exchange(course: Course) -> Iterator[str]:
-    exchange = course.config.get("Exchange", {}).get("root")
-    if exchange and any(Path(exchange, course.directory.course_id).glob("inbound/*")):
-        yield (
-            f"The exchange still has this term's work: give the new course another "
-            f"c.CourseDirectory.course_id, or empty {Path(exchange, course.directory.course_id)}."
-        )
+def _begin_term(draft: Path, folder: Path) -> None:
+    """The exchange stays the same, since the hub and the students know the course by its id."""
+    made = folder / CONFIG_FILE  # by an earlier run, whose date stands
+    earlier = _TERM_STARTS.search(to_text(made.read_bytes())[0]) if made.is_file() else None
+    line = earlier[0] if earlier else f'c.Deadlines.term_starts = "{now().isoformat(" ")}Z"'
+    with (draft / CONFIG_FILE).open("a", encoding="utf-8") as config:
+        config.write(f"\n{line}  # older work in the exchange is left alone\n")
 
 
 def _is_within(draft: Path, folder: Path) -> bool:

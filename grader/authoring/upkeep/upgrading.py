@@ -18,6 +18,7 @@ from packaging.version import Version
 
 from grader.authoring.upkeep import manifest
 from grader.authoring.upkeep.gitignore import extend_gitignore
+from grader.authoring.upkeep.handed_out import is_handed_out
 from grader.authoring.upkeep.manifest import file_digest
 from grader.course import Course
 from grader.errors import GraderError, suggestion
@@ -41,6 +42,7 @@ class Upgrade:
     changes: list[FileChange] = field(default_factory=list)
     new_weeks: list[str] = field(default_factory=list)
     with_submissions: list[str] = field(default_factory=list)  # left as they are
+    handed_out: list[str] = field(default_factory=list)  # and so are these
     regrade: list[str] = field(default_factory=list)  # have submissions, and were changed
     unmerged: dict[str, Path] = field(default_factory=dict)  # the rest waits for this master
     release: list[str] = field(default_factory=list)  # whose release the package cannot supply
@@ -50,7 +52,7 @@ class Upgrade:
 def upgrade_course(
     course: Course, include: Collection[str] = (), force: bool = False, dry_run: bool = False
 ) -> Upgrade:
-    """Assignments with submissions change only if they are in `include`, or with `force`."""
+    """Assignments that are handed out change only if they are in `include`, or with `force`."""
     with nullcontext() if dry_run else course.lock():
         planner = _Planner(course)
         for name in include:
@@ -120,8 +122,9 @@ class _Planner:
         if not exists and any(name in self._base for name in sources):
             return []  # the instructor has removed it, or renamed it
         has_work = bool(self._course.submitters(week))
-        if has_work and week not in allowed:
-            upgrade.with_submissions += [week] * any(map(self._change, names))
+        if week not in allowed and (has_work or (exists and is_handed_out(self._course, week))):
+            if any(map(self._change, names)):
+                (upgrade.with_submissions if has_work else upgrade.handed_out).append(week)
             return []
         edited = [name for name in sources if self._is_edited(name)]
         for name in (name for name in edited if name.endswith(".ipynb")):

@@ -22,6 +22,7 @@ from grader.files import write_atomically
 from grader.gradebook.backups import vault_of
 from grader.gradebook.backups.image import take_image
 from grader.gradebook.database import connect, gradebook_name
+from grader.gradebook.store.old_times import with_their_zones
 from grader.gradebook.store.tables import ABOUT, DOCUMENTS, OURS, VERSION
 from grader.sharing import share_tree, staff_only
 
@@ -65,7 +66,8 @@ def migrate(course: Course) -> None:
                     write_atomically(backup / "gradebook.db", take_image(url, seconds).content)
                 with connect(url, seconds) as db:
                     OURS.create_all(db)
-                    if rows := list(_documents(homes, db)):
+                    old = _documents(homes, db)
+                    if rows := list(with_their_zones(old, db, has_old_state(course))):
                         db.execute(insert(DOCUMENTS), rows)
                     about = {"lineage": secrets.token_hex(16), "version": VERSION, "revision": 0}
                     db.execute(insert(ABOUT), about)

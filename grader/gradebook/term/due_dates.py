@@ -25,7 +25,7 @@ class DueDates:
             unsure = (each for each in schedule.extensions if each.problem)
             pairs = [(who, each.grant) for each in unsure for who in each.students or [each.who]]
             for who, grant in [*grants, *schedule.grants.items(), *pairs]:
-                end = self.due and self.due + grant if isinstance(grant, timedelta) else grant
+                end = schedule.end_of(grant)
                 if end and end > (self.of(who) or datetime.min):
                     self._own[who] = end
 

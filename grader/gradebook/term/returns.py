@@ -5,9 +5,12 @@ and in the exchange the student writes it.
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from grader.course import Course
+from grader.gradebook.clock.zone import reread
+from grader.gradebook.late_policy import Deadlines
 from grader.gradebook.records import Record, load_record
 from grader.gradebook.store.decisions import InForce, add_decisions, differences
 from grader.gradebook.store.documents import Documents, transaction
@@ -34,13 +37,19 @@ class Returns:
     returned: str = ""  # ISO 8601, UTC
     closes: str = ""  # from when `grader watch` returns it
     told: dict[str, Told] = field(default_factory=dict)
+    closes_zone: str = ""  # in which `closes` was read, if it was typed with none
 
 
 RETURNS = Documents("returns", Returns)
 
 
 def load_returns(course: Course, assignment: str) -> Returns:
-    return RETURNS.read(course, assignment) or Returns()
+    returns = RETURNS.read(course, assignment) or Returns()
+    if returns.closes and returns.closes_zone:
+        zone = Deadlines.of(course).zone
+        closes = reread(datetime.fromisoformat(returns.closes), returns.closes_zone, zone)
+        returns.closes, returns.closes_zone = closes.isoformat(), str(zone)
+    return returns
 
 
 def save_returns(course: Course, assignment: str, returns: Returns) -> None:

@@ -34,6 +34,7 @@ class Rulings:
     excused: list[str] = field(default_factory=list)
     excused_in_lms: list[str] = field(default_factory=list)
     due_in_lms: dict[str, str] = field(default_factory=dict)  # by student; ISO 8601, UTC
+    lms_timezone: str = ""  # in which those were read
 
     def waiver(self, notebook: str, question: str) -> Waiver | None:
         return self.waivers.get(f"{notebook}/{question}")

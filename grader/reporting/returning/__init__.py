@@ -12,14 +12,16 @@ from pathlib import Path
 
 from grader.course import Course
 from grader.files import content_digest, list_files
-from grader.gradebook.late_policy import parse_due
+from grader.gradebook.clock.zone import record_zone
+from grader.gradebook.late_policy import is_on_the_clock, parse_due
 from grader.gradebook.records import load_record
 from grader.gradebook.results import load_results
 from grader.gradebook.term.due_dates import DueDates, now
 from grader.gradebook.term.returns import WAITS, Told, load_returns, save_returns
 from grader.gradebook.term.rulings import load_rulings
-from grader.gradebook.timestamps import read_stamp
+from grader.gradebook.timestamps import exchange_zone, read_stamp
 from grader.reporting.feedback import write_feedback
+from grader.reporting.returning.arrival import ExchangeClock
 from grader.reporting.returning.exchange import Pages, exchange_folder, inbound, to_exchange
 
 
@@ -42,7 +44,7 @@ def return_assignment(
         dates = DueDates(course, assignment)
         if dates.is_open:
             returns = load_returns(course, assignment)
-            returns.closes = now().isoformat()
+            returns.closes, returns.closes_zone = now().isoformat(), ""
             save_returns(course, assignment, returns)
             return None
         mark_returned(course, assignment)
@@ -77,6 +79,9 @@ def set_closing(course: Course, assignment: str, when: str) -> datetime | None:
         zone, returns = DueDates(course, assignment).settings.zone, load_returns(course, assignment)
         closes = None if when.lower() == "none" else parse_due(when, zone)
         returns.closes = closes.isoformat() if closes else ""
+        returns.closes_zone = str(zone) if is_on_the_clock(when) else ""
+        if returns.closes_zone:
+            record_zone(course, zone)
         save_returns(course, assignment, returns)
     return closes
 
@@ -106,8 +111,8 @@ def note_delivery(course: Course, assignment: str, students: Iterable[str]) -> N
             if told and (told.is_final or (record and WAITS in record.marks.notes)):
                 told.is_final |= is_final  # sending it again must not let newer work in
             else:
-                folders = [course.submitted_dir(each, assignment), *uncollected.get(each, [])]
-                digests = [record.attempt if record else "", *_current(course, folders)]
+                current = _current(course, assignment, each, uncollected.get(each, []))
+                digests = [record.attempt if record else "", *current]
                 returns.told[each] = Told(now().isoformat(), is_final, [*filter(None, digests)])
     save_returns(course, assignment, returns)
 
@@ -125,14 +130,17 @@ def _inbound(course: Course, assignment: str) -> dict[str, list[Path]]:
     return found
 
 
-def _current(course: Course, folders: list[Path]) -> list[str]:
-    """Digests of the first folder, and of any that are newer but not collected yet."""
-    digests, collected = [], ""
-    for folder in filter(Path.is_dir, folders):
+def _current(course: Course, assignment: str, student: str, inbound: list[Path]) -> list[str]:
+    """Digests of their work in submitted/, and of any that is newer but not collected yet."""
+    digests, collected, ignore = [], "", course.directory.ignore
+    with suppress(OSError):
+        if (folder := course.submitted_dir(student, assignment)).is_dir():
+            collected = read_stamp(folder, exchange_zone(course))[0] or ""
+            digests.append(content_digest(list_files(folder, ignore)))
+    newer = []
+    for folder in filter(Path.is_dir, inbound):
         with suppress(OSError):
-            stamp = read_stamp(folder)[0] or ""
-            if folder is folders[0]:
-                collected = stamp
-            if folder is folders[0] or stamp > collected:
-                digests.append(content_digest(list_files(folder, course.directory.ignore)))
-    return digests
+            time = ExchangeClock(course, assignment).time_of(student, folder)
+            if time and time > collected:
+                newer.append((time, content_digest(list_files(folder, ignore))))
+    return digests + [digest for _, digest in sorted(newer)]

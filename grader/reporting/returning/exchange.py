@@ -1,6 +1,7 @@
 """nbgrader's exchange, where it is a folder: finding hand-ins, and putting pages back."""
 
 import os
+import re
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ from grader.reporting.receipt import is_receipt
 from grader.text import short_text
 
 Pages = dict[str, bytes]  # by notebook
+# After the stamp, an offset such as +03 and the random part may each be there or not.
+_NAME = re.compile(r"(.+)\+([^+]+)\+([^+]*\d:\d\d[^+]*(?:\+[\d:]{2,5})?)(?:\+[^+:]*)?")
 
 
 def collector_of(course: Course) -> ExchangeCollect:
@@ -30,13 +33,21 @@ def exchange_folder(course: Course) -> Path | None:
     return None
 
 
+def split_name(name: str) -> tuple[str, str, str]:
+    """The student, assignment and stamp in STUDENT+ASSIGNMENT+STAMP+RANDOM, or three blanks.
+
+    A student's name may hold `+`, and so may a stamp's zone. The last part can be left out."""
+    match = _NAME.fullmatch(name) or re.fullmatch(r"(.+)\+([^+]+)\+([^+]*)\+[^+]*", name)
+    return (match[1], match[2], match[3]) if match else ("", "", "")
+
+
 def inbound(exchange: Path, assignment: str) -> list[tuple[str, Path]]:
     """Each hand-in, with the name under which it was made."""
-    split = ((name, *name.partition("+")) for name in os.listdir(exchange / "inbound"))
+    split = ((name, *split_name(name)) for name in os.listdir(exchange / "inbound"))
     return [
         (student, exchange / "inbound" / name)
-        for name, student, _, rest in split
-        if rest.startswith(f"{assignment}+") and student[:1] not in ("", ".")
+        for name, student, its_assignment, _ in split
+        if its_assignment == assignment and not student.startswith(".")
     ]
 
 

@@ -13,6 +13,7 @@ from grader.gradebook.results import load_hand_ins
 from grader.gradebook.term.due_dates import DueDates
 from grader.gradebook.term.groups import for_person
 from grader.gradebook.term.rulings import Group, load_rulings
+from grader.gradebook.term.snapshots import as_graded
 from grader.marks import StudentResult
 from grader.reporting.feedback import FeedbackPages, or_waiting
 from grader.reporting.returning import note_delivery
@@ -43,7 +44,7 @@ def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:
                 held.append(student)
                 continue
             if readers:
-                shared = shared or _GroupPages(course, assignment, stack)
+                shared = shared or _GroupPages(as_graded(course, assignment), assignment, stack)
                 if (pages := shared.of(student, name, readers)) is None:
                     differing.append(student)
                     continue

@@ -117,6 +117,21 @@ def test_an_assignment_with_submissions_changes_only_when_named(course):
     assert load_blueprint(course, "w1").max_score == 11
 
 
+@pytest.mark.parametrize("way", ["release", "deadline", "exchange"])
+def test_an_assignment_that_is_handed_out_changes_only_when_named(course, tmp_path, way):
+    if way == "exchange":
+        (tmp_path / "exchange/c/outbound/w1").mkdir(parents=True)
+        with open("nbgrader_config.py", "a") as config:
+            config.write(f"\nc.Exchange.root = '{tmp_path}/exchange'")
+            config.write("\nc.CourseDirectory.course_id = 'c'")
+    else:
+        grader(way, "w1", *(["2027-03-01"] if way == "deadline" else []))
+    before = tree(course.root)
+    assert "since they are handed out: w1." in grader("upgrade")
+    assert all(text == Path(name).read_text() for name, text in before.items() if "/w1/" in name)
+    assert "replaced  source/w1/w1.ipynb" in grader("upgrade", "--include", "w1")
+
+
 def test_what_the_instructor_removed_stays_away(course):
     shutil.rmtree("source/w2")
     Path("notebooks/guide.md").unlink()

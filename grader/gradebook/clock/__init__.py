@@ -1,0 +1,1 @@
+"""The clock that a course goes by, and what is known of when work came."""
