@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from grader.assignment.form import Form
-from grader.assignment.gate import IF_MEANT, Gate, Refused, SecretFile, cell_label, cells_in
+from grader.assignment.gate import IF_MEANT, Gate, HeldAtGate, SecretFile, cell_label, cells_in
+from grader.assignment.gate.master_text import is_solved_copy
 from grader.course import Course
 from grader.kit.cells import Cell
 from grader.text import to_text
@@ -54,7 +55,11 @@ def pass_gate(
             if name in given.pictures and not gate.is_exempt(path):
                 raise SecretFile(path, "a picture that only a solution or a rubric shows")
             passed = gate.admit(path, content)
-        except Refused as refusal:
+            if passed.advice and not _is_named(name, forms):
+                text = to_text(passed.content)[0]
+                if not cells_in(text) and (secret := gate.quoted_whole(text, assignment)):
+                    raise SecretFile(path, secret)
+        except HeldAtGate as refusal:
             if isinstance(refusal, SecretFile) and not _is_used(name, forms):
                 given.notes.append(f"{refusal.finding} It is left out. {IF_MEANT}")
                 continue
@@ -70,7 +75,24 @@ def pass_gate(
                 "move them into the hidden part of a test cell."
             )
         given.notes += [f"{each}: take that out, unless it is meant." for each in passed.advice]
+    for name, module in list(_solved_copies(given)):
+        path = course.shown(source / name)
+        finding = f"{path} holds the solutions of {module}"
+        if _is_used(name, forms):
+            given.notes.append(f"{finding}: take that out, unless it is meant.")
+        elif not gate.is_exempt(path) and given.files.pop(name, None):
+            given.notes.append(f"{finding}. It is left out. {IF_MEANT}")
     return given
+
+
+def _solved_copies(given: GivenFiles) -> Iterator[tuple[str, str]]:
+    """Each file that is a module which students complete, completed; and that module."""
+    for module, solved in given.solved.items():
+        stub, whole = (to_text(each)[0] for each in (given.files[module], solved))
+        for name, content in given.files.items():
+            is_near = name not in given.solved and len(content) < 10 * len(solved) + 10_000
+            if is_near and is_solved_copy(to_text(content)[0], stub, whole):
+                yield name, module
 
 
 def pictures_in(source: str) -> Iterator[str]:
@@ -83,6 +105,11 @@ def _pictures_of_solutions(forms: Collection[Form], originals: dict[str, bytes])
     linked = {p for c in cells if c.kind in ("answer", "task") for p in pictures_in(c.source)}
     shown = unquote("\n".join(cell.source for form in forms for cell in form.release.cells))
     return (name for name in linked & originals.keys() if PurePosixPath(name).name not in shown)
+
+
+def _is_named(name: str, forms: Collection[Form]) -> bool:
+    shown = unquote("\n".join(cell.source for form in forms for cell in form.release.cells))
+    return _is_used(name, forms) or PurePosixPath(name).name in shown
 
 
 def _is_used(name: str, forms: Collection[Form]) -> bool:

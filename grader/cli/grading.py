@@ -62,6 +62,7 @@ def grade(
     """Grade submitted/STUDENT/ASSIGNMENT/ into the gradebook."""
     from grader.gradebook.results import load_results
     from grader.gradebook.term.edits import find_hand_ins
+    from grader.gradebook.term.returns import WAITS
     from grader.grading.batch import grade_assignment
 
     if dry_run:
@@ -83,7 +84,8 @@ def grade(
         results = [r for r in load_results(course, name) if not chosen or r.holder in chosen]
         out.print(results_table(results))
         for result in results:
-            for text in dict.fromkeys([*result.notes, *(flag.text for flag in result.flags)]):
+            notes = (note for note in result.notes if note != WAITS)  # its flag says it to staff
+            for text in dict.fromkeys([*notes, *(flag.text for flag in result.flags)]):
                 out.print(printable(f"{result.student}: {text}"))
         firsts = sum(change.before is None for change in summary.changes)
         if not summary.statuses.total() <= firsts == len(summary.changes):  # or the table says all

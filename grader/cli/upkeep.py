@@ -1,4 +1,4 @@
-"""Commands that carry a course folder forward: upgrade and next-term."""
+"""Commands that look after a course folder: upgrade, next-term and restore."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from grader.cli.console import open_course, out, warn
+from grader.errors import GraderError
 
 app = typer.Typer()
 
@@ -15,7 +16,7 @@ app = typer.Typer()
 def upgrade(
     include: Annotated[
         list[str] | None,
-        typer.Option(metavar="ASSIGNMENT", help="Upgrade it although it has submissions."),
+        typer.Option(metavar="ASSIGNMENT", help="Upgrade it although it is handed out."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="As --include, for them all.")] = False,
     dry_run: Annotated[
@@ -47,11 +48,13 @@ def upgrade(
             f"The rest of {week} waits for its master: take what you want from {short(beside)}, "
             "delete that file, and upgrade again."
         )
-    if done.with_submissions:
-        out.print(
-            f"Left as they are, since they have submissions: {', '.join(done.with_submissions)}. "
-            "--include ASSIGNMENT upgrades one all the same."
-        )
+    left = {"have submissions": done.with_submissions, "are handed out": done.handed_out}
+    for reason, weeks in left.items():
+        if weeks:
+            out.print(
+                f"Left as they are, since they {reason}: {', '.join(weeks)}. "
+                "--include ASSIGNMENT upgrades one all the same."
+            )
     for week in done.release:
         out.print(f"{week} has changes of yours too, so run: grader release {week}")
     for week in done.regrade:
@@ -61,9 +64,7 @@ def upgrade(
     if dry_run:
         out.print("This was a dry run: nothing was changed.")
     elif not done.changes:
-        out.print(
-            "Nothing was changed." if done.unmerged or done.with_submissions else "Up to date."
-        )
+        out.print("Nothing was changed." if done.unmerged or any(left.values()) else "Up to date.")
 
 
 @app.command("next-term")
@@ -81,3 +82,25 @@ def next_term(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
         out.print(f"Not copied, as they may hold students' data: {', '.join(made.left_behind)}.")
     out.print("Next, in that folder: grader upgrade, then grader deadline for each assignment.")
     warn(*made.warnings)
+
+
+@app.command()
+def restore(
+    backup: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="FILE", help="Put this copy of the gradebook back."),
+    ] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Restore nothing: go on with the course as it is.")
+    ] = False,
+) -> None:
+    """Put back a lost gradebook, or lost files of .grader/, from .grader-backups/."""
+    from grader.gradebook.backups import restoring
+
+    if accept and backup:
+        raise GraderError("--accept restores nothing: give either it or --from.")
+    course = open_course()
+    lines = restoring.accept_loss(course) if accept else restoring.restore(course, backup)
+    out.print("\n".join(lines) or "Nothing that was backed up has been lost.")
+    if lines:
+        out.print("Next: `grader grade` each assignment, to bring its marks up to date.")

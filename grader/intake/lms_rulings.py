@@ -7,7 +7,7 @@ from datetime import tzinfo
 
 from grader.course import Course
 from grader.errors import GraderError
-from grader.gradebook.late_policy import to_utc
+from grader.gradebook.clock.zone import to_utc
 from grader.gradebook.names import title_key
 from grader.gradebook.store.documents import Documents
 from grader.intake.clock import read_time

@@ -5,6 +5,7 @@ import nbformat
 from grader.assignment.blueprint import load_blueprint
 from grader.authoring.release import release_assignment
 from grader.gradebook.deadline_edits import set_deadline, set_extension
+from grader.gradebook.deadlines import Schedule, deadline_flags
 from grader.gradebook.results import load_results
 from grader.intake.collect import collect
 from tests.courses import RIGHT, WRONG
@@ -50,3 +51,17 @@ def mark(course, score, cell="written_why", student="ann"):
 def scores(course):
     results = load_results(course, "tiny")
     return {r.student: None if r.score is None else round(r.score, 6) for r in results}
+
+
+def time_flags(course, assignment):
+    found = {}
+    with course.gradebook() as gradebook:
+        for student, flag, _ in deadline_flags(Schedule(course, gradebook, assignment)):
+            found.setdefault(student, []).append(flag)
+    return found
+
+
+def late_penalties(course, assignment):
+    with course.gradebook() as gradebook:
+        schedule = Schedule(course, gradebook, assignment)
+        return {s.student_id: sum(schedule.costs(s).values()) for s in schedule.submissions}

@@ -4,8 +4,9 @@ import pytest
 
 from grader.errors import GraderError
 from grader.gradebook.deadline_edits import describe_deadline, set_deadline, set_extension
-from grader.gradebook.deadlines import apply_deadlines, deadline_flags, late_penalties
+from grader.gradebook.deadlines import apply_deadlines
 from grader.gradebook.late_policy import parse_due, parse_extension
+from tests.gradebook.term import late_penalties, time_flags
 from tests.intake.downloads import bare_course, write_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore:Object of type")  # from nbgrader's add_submission
@@ -62,7 +63,7 @@ def test_grace_days_and_cap(tmp_path):
     expected = {"early": 0, "grace": 0, "just": 2, "day": 2, "over": 4, "week": 5, "untimed": 0}
     assert recorded(course) == late_penalties(course, "week1") == expected
     assert set(recorded(course, "duedate").values()) == {DUE}
-    assert list(deadline_flags(course, "week1")) == ["untimed"]
+    assert list(time_flags(course, "week1")) == ["untimed"]
     before = (tmp_path / "gradebook.db").read_bytes()
     apply_deadlines(course, "week1")
     assert (tmp_path / "gradebook.db").read_bytes() == before
@@ -97,7 +98,7 @@ def test_an_extension_that_fits_nobody_or_two_is_not_lost_in_silence(tmp_path):
     with pytest.raises(GraderError, match="could be a or b"):
         set_extension(course, "week1", "Example, Sam", "2 days")
     set_extension(course, "week1", "misspelt", "2 days")
-    (flag,) = deadline_flags(course, "week1")["a"]
+    (flag,) = time_flags(course, "week1")["a"]
     assert "'misspelt'" in flag.text
 
 

@@ -4,9 +4,9 @@ import unicodedata
 import pytest
 
 from grader.errors import GraderError
-from grader.gradebook.deadlines import deadline_flags
 from grader.intake import attempts
 from grader.intake.collect import attempts_dir, collect
+from tests.gradebook.term import time_flags
 from tests.intake.downloads import (
     CANVAS_SHEET,
     MOODLE_HEADER,
@@ -70,7 +70,7 @@ def stamp(course, student):
 
 
 def flags(course, student):
-    return " ".join(flag.text for flag in deadline_flags(course, "week1").get(student, []))
+    return " ".join(flag.text for flag in time_flags(course, "week1").get(student, []))
 
 
 def from_a_mac(path, files):
@@ -182,7 +182,7 @@ def test_canvas_numbers_in_names_are_told_from_ids(course, take):
 def test_late_marks_and_text_entries_are_flagged(course, take):
     found = take({**CANVAS, "typist_4105_text.html": "<p>my answer</p>", "notes.pdf": ""})
     assert found.unmatched == ["notes.pdf"]
-    assert set(deadline_flags(course, "week1")) == {"examplesam-4102", "typist-4105"}
+    assert set(time_flags(course, "week1")) == {"examplesam-4102", "typist-4105"}
     assert "LATE" in flags(course, "examplesam-4102")
     assert "only text.html" in flags(course, "typist-4105")
     stamp_file = course.submitted_dir("examplesam-4102", "week1") / "timestamp.txt"

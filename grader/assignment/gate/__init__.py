@@ -18,6 +18,7 @@ from nbgrader.preprocessors import ClearSolutions
 
 from grader.assignment.copies import notebooks_in
 from grader.assignment.gate.clearing import clear, marker_faults, only_mentions
+from grader.assignment.gate.known_keys import KnownKeys
 from grader.assignment.gate.likeness import Searched
 from grader.assignment.gate.master_text import MasterText
 from grader.assignment.gate.misspellings import misspelt_markers
@@ -35,13 +36,13 @@ _ANSWER_CELL = re.compile(r"solution\W{1,12}[tT]rue")
 _KNOWN_ANSWER = re.compile(rb"(?m)^# %% (right|wrong)")
 
 
-class Refused(GraderError):
+class HeldAtGate(GraderError):
     def __init__(self, path: str, cause: str) -> None:
         self.finding = f"{path} {cause}"
         super().__init__(f"{self.finding} {IF_MEANT}")
 
 
-class SecretFile(Refused):
+class SecretFile(HeldAtGate):
     """It is secret as a whole, so there is nothing in it to mend, and it may be left out."""
 
     def __init__(self, path: str, secret: str) -> None:
@@ -79,7 +80,7 @@ class Gate:
                     passed.advice += self._advice(path, text)
         except Unsearchable as error:
             cause = "holds packed files, which cannot be checked for solutions: make it a zip."
-            raise Refused(path, cause) from error
+            raise HeldAtGate(path, cause) from error
         return passed
 
     def admit_unchanged(self, path: str, content: bytes, is_release: bool = False) -> list[str]:
@@ -121,6 +122,12 @@ class Gate:
         chosen = (m for (name, _), m in self._masters.items() if assignment in (None, name))
         return list(dict.fromkeys(title for m in chosen for title in m.resembled_by(searched)))
 
+    def quoted_whole(self, text: str, assignment: str) -> str:
+        """A hidden test or a rubric that stands in the text word for word, if any does."""
+        searched = Searched(words_of(text) if _is_prose(text) else "")
+        chosen = (master for (name, _), master in self._masters.items() if name == assignment)
+        return next((title for master in chosen for title in master.quoted_in(searched)), "")
+
     def is_exempt(self, path: str) -> bool:
         return any(map(PurePosixPath(path).match, filter(None, self._course.settings.hand_out)))
 
@@ -136,6 +143,8 @@ class Gate:
         if part.startswith(b"SQLite format 3") and b"submitted_assignment" in part:
             raise SecretFile(path, "a gradebook")
         bare = text.replace("\0", "")
+        if "\0" not in text and self._keys.occur_in(text):
+            raise SecretFile(path, "a key of answers/, or much of one")
         has_regions = self._has_regions(bare)
         searched = Searched(words_of(text) if _is_prose(text) else "")
         if copy := self._copy_of_master(searched, has_regions):
@@ -155,7 +164,7 @@ class Gate:
         try:
             cleared = clear(path, text, self.markers, self._stubs)
         except ValueError as error:
-            raise Refused(f"{path}:", str(error)) from None
+            raise HeldAtGate(f"{path}:", str(error)) from None
         mark = content[: len(content) - len(text.encode(encoding, "replace"))]  # of the byte order
         released, solved = (
             mark + each.encode(encoding, "replace") for each in (cleared.released, cleared.solved)
@@ -166,7 +175,7 @@ class Gate:
         places = {f"{path}, {cell_label(cell)}": cell.source for cell in cells_in(text)}
         for place, source in (places or {path: words_of(text)}).items():
             for fault in misspelt_markers("\n".join(source.splitlines()), self.markers):
-                raise Refused(f"{place}:", fault)
+                raise HeldAtGate(f"{place}:", fault)
         return [f"{path} holds {title}" for title in self.resemblances(text)]
 
     def _copy_of_master(self, text: Searched, has_regions: bool, but: str = "") -> str:
@@ -188,6 +197,15 @@ class Gate:
             for name in course.assignments()
             for path in notebooks_in(course.source_dir(name))
         }
+
+    @cached_property
+    def _keys(self) -> KnownKeys:
+        course, paths = self._course, []
+        for name in course.assignments():
+            code = b"".join(map(Path.read_bytes, notebooks_in(course.source_dir(name))))
+            files = filter(Path.is_file, keys_dir(course.root, name).glob("*"))
+            paths += [path for path in files if path.suffix != ".py" and path.name.encode() in code]
+        return KnownKeys(paths)
 
     @cached_property
     def _secret_files(self) -> set[bytes]:

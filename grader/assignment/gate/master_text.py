@@ -72,6 +72,13 @@ class MasterText:
         """Such as "the solution of NAME" and "the hidden tests of NAME"."""
         return (secret.title for secret in self._possibly_in(text) if secret.is_in(text.squashed))
 
+    def quoted_in(self, text: Searched) -> Iterator[str]:
+        """Without solutions, which courses show on purpose."""
+        for secret in self._possibly_in(text):
+            is_telling = likeness.weight(secret.lines) >= likeness.DISTINCTIVE
+            if is_telling and not secret.title.startswith(_KINDS["answer"]):
+                yield from [secret.title] * all(line in text.squashed for line in secret.lines)
+
     def secret_in_copy(self, text: Searched, has_markers: bool) -> str:
         """What the text gives away if it is this master in another form, and else "".
 
@@ -95,6 +102,15 @@ class MasterText:
         keys = {key for key in self._index if not key or key in text.words}
         places = {place for key in keys for words, place in self._index[key] if words <= text.words}
         return [self._secrets[place] for place in sorted(places)]
+
+
+def is_solved_copy(text: str, released: str, solved: str) -> bool:
+    """Whether a text has most of a module's given lines, and its solutions too."""
+    given, whole = (likeness.squashed_lines(each.splitlines(), True) for each in (released, solved))
+    secret, squashed = [line for line in whole if line not in given], likeness.squash(text)
+    frame, found = [line for line in whole if line in given], [s for s in secret if s in squashed]
+    is_framed = 2 * likeness.weight([s for s in frame if s in squashed]) > likeness.weight(frame)
+    return is_framed and 2 * likeness.weight(found) > likeness.weight(secret)
 
 
 def _split(cell: Cell, markers: CourseMarkers) -> tuple[list[str], list[str]]:

@@ -15,6 +15,12 @@ _LONGEST_LINE = 200
 _WORD = re.compile(r"[^\W\d_]+")
 _SHAPE = re.compile(r"(?P<signs>[^\w\"']*)(?P<words>[^\W\d_]+(?:[\s_-]+[^\W\d_]+)*)(?P<rest>.*)")
 _COMMENT = re.compile(r"#|//|/\*|<!--|%|--")
+_SIGNS = r"\s*(?:#|//|<!--|%|===)\W*"
+_OPENING = re.compile(
+    rf"{_SIGNS}(?:(?i:(?:begin|start)[\s_-]+(?P<noun>sol(?:ution|n)?s?|hidden[\s_-]+tests?"
+    r"|mark(?:ing)?[\s_-]+scheme))|(?P<bare>HIDDEN[\s_-]+TESTS?))\b"
+)
+_LONGEST_REGION = 500  # lines
 
 
 def misspelt_markers(source: str, markers: CourseMarkers) -> Iterator[str]:
@@ -23,17 +29,29 @@ def misspelt_markers(source: str, markers: CourseMarkers) -> Iterator[str]:
     hidden: set[int] = set()
     if markers.occur_in(source):
         hidden = markers.hidden.inside(source) | markers.scheme.inside(source)
-    for number, line in enumerate(source.split("\n"), 1):
+    lines = source.split("\n")
+    for number, line in enumerate(lines, 1):
         if len(line) > _LONGEST_LINE or number in hidden or not _WORD.search(line):
             continue
         if markers.occur_in(line):
             continue
         comment = _COMMENT.search(line, 1)
         for part in [line, line[comment.start() :]] if comment else [line]:
-            if meant := _meant(part, spellings):
+            if meant := _meant(part, spellings) or _opens(part, lines, number, markers):
                 fault = f"line {number} is a misspelt marker, which hides nothing"
                 yield f"{fault}: write {meant}, or reword the line."
                 break
+
+
+def _opens(line: str, lines: list[str], number: int, markers: CourseMarkers) -> str:
+    """A looser spelling counts where a later comment closes it."""
+    if not (opening := _OPENING.match(line)):
+        return ""
+    noun = opening["noun"] or opening["bare"]
+    closing = re.compile(rf"{_SIGNS}(END\W*$|(?i:end[\s_-]+(of )?(the )?{noun[:3]}))")
+    if not any(map(closing.match, lines[number : number + _LONGEST_REGION])):
+        return ""
+    return {"s": markers.solution, "h": markers.hidden}.get(noun[0].lower(), markers.scheme).begin
 
 
 def _meant(text: str, spellings: tuple[tuple[str, str, str], ...]) -> str:

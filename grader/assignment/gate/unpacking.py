@@ -1,6 +1,7 @@
 """Getting at what a file says. Its kind is known by its first bytes, whatever it is called."""
 
 import bz2
+import email
 import gzip
 import html
 import io
@@ -26,6 +27,7 @@ _CLOSED = (
     b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd", b"\x04\x22\x4d\x18", b"LZIP\x01",
     b"\x1f\x9d", b"# v2 git bundle", b"# v3 git bundle", b"PACK\0\0\0",
 )  # fmt: skip
+_MAIL = re.compile(rb"(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*)*?(?i:Content-Type: *multipart/)")
 _MARKUP = re.compile(r"\s*<(?:!doctype|\?xml|html|div)", re.IGNORECASE)
 _LINE_BREAK, _TAG = (
     re.compile(r"<(?:br|/p|/div|/li|/h\d|/w:p|/a:p)\b[^<>]*>"),
@@ -84,6 +86,9 @@ def _parts(content: bytes) -> list[bytes] | None:
         with tarfile.open(fileobj=file) as tar:
             members = (tar.extractfile(member) for member in tar if member.isfile())
             return [member.read() for member in members if member]
+    if _MAIL.match(content[:20_000]) and b"\nContent-Transfer-Encoding:" in content:
+        parts = (part.get_payload(decode=True) for part in email.message_from_bytes(content).walk())
+        return [part for part in parts if isinstance(part, bytes)]
     return _text_of_pdf(content) if content.startswith(b"%PDF-") else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.assignment.blueprint import load_blueprint
-from grader.assignment.gate import IF_MEANT, Gate, Refused
+from grader.assignment.gate import IF_MEANT, Gate, HeldAtGate
 from grader.authoring.bundle import contents
 from grader.authoring.bundle.writing import (
     Changes,
@@ -89,7 +89,7 @@ def _through_gate(
             advice += admitted.advice
         for path, content in edited.items():
             advice += gate.admit_unchanged(str(destination / path), content, is_release=True)
-    except Refused as refusal:
+    except HeldAtGate as refusal:
         raise GraderError(f"Nothing was written, because {refusal}") from None
     if advice and course.settings.strict:
         raise GraderError(f"Nothing was written, because {advice[0]}: take that out. {IF_MEANT}")

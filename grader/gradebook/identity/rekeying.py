@@ -8,6 +8,7 @@ from nbgrader import api
 from sqlalchemy import ColumnElement, delete, select, update
 
 from grader.course import Course
+from grader.gradebook.clock.sightings import SIGHTINGS
 from grader.gradebook.deadlines import DEADLINES
 from grader.gradebook.hand.reviews import REVIEWS
 from grader.gradebook.hand.rows import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS
@@ -21,7 +22,7 @@ from grader.gradebook.term.returns import RETURNS
 from grader.gradebook.term.rulings import RULINGS
 
 T = TypeVar("T")
-_BY_STUDENT = (RECORDS.kind, HISTORIES.kind, "replies")
+_BY_STUDENT = (RECORDS.kind, HISTORIES.kind, SIGHTINGS.kind, "replies")
 
 
 def rekey_assignment(db: Db, old: str, new: str) -> None:

@@ -23,6 +23,7 @@ from grader.gradebook.store.decisions import Decided, add_decisions, read_decisi
 from grader.gradebook.store.documents import Db, transaction
 from grader.gradebook.store.tables import DECISIONS, DOCUMENTS
 from grader.gradebook.term.rulings import RULINGS, Rulings
+from grader.gradebook.term.snapshots import snapshots_dir
 
 Move = tuple[Path, Path]
 RENAME = "rename"
@@ -70,7 +71,7 @@ def rename_notebook(course: Course, assignment: str, old: str, new: str) -> list
             return folder / f"{old}{suffix}", folder / f"{new}{suffix}"
 
         made = [move(course.release_dir(assignment))]
-        made.append(move(course.state_dir / "released" / assignment))
+        made += map(move, snapshots_dir(course, assignment).glob("*"))
         for student in _students(course, db, [assignment]):
             made.append(move(course.autograded_dir(student, assignment)))
             made.append(move(course.feedback_dir(student, assignment), ".html"))

@@ -10,6 +10,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from grader.files import write_atomically
 from grader.gradebook.backups import vault_of
 from grader.gradebook.backups.image import take_image
 from grader.gradebook.database import connect, gradebook_name
+from grader.gradebook.store.old_times import with_their_zones
 from grader.gradebook.store.tables import ABOUT, DOCUMENTS, OURS, VERSION
 from grader.sharing import share_tree, staff_only
 
@@ -36,6 +38,7 @@ _BY_ASSIGNMENT = {
 _BY_STUDENT = {"records": "record", "watched": "replies"}
 _FOLDERS = (*_BY_ASSIGNMENT, *_BY_STUDENT, "history", "marking")
 _REMADE = (*_BY_STUDENT, "history")  # no mark rests on these, so a damaged one stops nothing
+_KEY = itemgetter("kind", "assignment", "name")
 _SCORES = """
     SELECT s.student_id, g.manual_score FROM grade g JOIN base_cell c ON c.id = g.cell_id
     JOIN notebook n ON n.id = c.notebook_id JOIN assignment a ON a.id = n.assignment_id
@@ -66,10 +69,8 @@ def migrate(course: Course) -> None:
                 OURS.create_all(db)
                 # Another course on the same server may have made the store.
                 known = set(map(tuple, db.execute(select(*DOCUMENTS.primary_key))))
-                found = _documents(homes, db)
-                if rows := [
-                    r for r in found if (r["kind"], r["assignment"], r["name"]) not in known
-                ]:
+                found = with_their_zones(_documents(homes, db), db, has_old_state(course))
+                if rows := [row for row in found if _KEY(row) not in known]:
                     db.execute(insert(DOCUMENTS), rows)
                 if not is_done:
                     about = {"lineage": secrets.token_hex(16), "version": VERSION, "revision": 0}

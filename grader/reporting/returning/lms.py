@@ -13,6 +13,7 @@ from grader.gradebook.results import load_hand_ins
 from grader.gradebook.term.due_dates import DueDates
 from grader.gradebook.term.groups import for_person
 from grader.gradebook.term.rulings import Group, load_rulings
+from grader.gradebook.term.snapshots import as_graded
 from grader.marks import StudentResult
 from grader.reporting.feedback import FeedbackPages, or_waiting
 from grader.reporting.returning import note_delivery
@@ -35,7 +36,8 @@ def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:
     sent: list[str] = []
     by_hand, without, held, differing = [], [], [], []
     with course.lock(), ExitStack() as stack:
-        extended = DueDates(course, assignment).running_extensions()
+        dates = DueDates(course, assignment)
+        extended = dates.running_extensions()
         shared = None
         for student, (name, readers) in _addressees(course, assignment, receipts).items():
             prefix = receipts[student].reply_prefix if student in receipts else ""
@@ -43,7 +45,7 @@ def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:
                 held.append(student)
                 continue
             if readers:
-                shared = shared or _GroupPages(course, assignment, stack)
+                shared = shared or _GroupPages(as_graded(course, assignment), assignment, stack)
                 if (pages := shared.of(student, name, readers)) is None:
                     differing.append(student)
                     continue
@@ -69,6 +71,10 @@ def pack_feedback(course: Course, assignment: str, path: Path) -> list[str]:
         _DIFFERING: differing,
     }
     warnings = [text.format(", ".join(students)) for text, students in named.items() if students]
+    if dates.is_open:
+        warnings.append(
+            f"{dates.who_has_time()} The pages show hidden hints, so hold the zip back."
+        )
     if any(receipt.system == "blackboard" for receipt in receipts.values()):
         warnings.append("Blackboard takes no zip of feedback: attach each page to its attempt.")
     return warnings
