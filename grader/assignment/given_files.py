@@ -80,7 +80,8 @@ def pass_gate(
         finding = f"{path} holds the solutions of {module}"
         if _is_used(name, forms):
             given.notes.append(f"{finding}: take that out, unless it is meant.")
-        elif not gate.is_exempt(path) and given.files.pop(name, None):
+        elif name in given.files and not gate.is_exempt(path):
+            del given.files[name]
             given.notes.append(f"{finding}. It is left out. {IF_MEANT}")
     return given
 
