@@ -28,7 +28,7 @@ from grader.authoring.scaffold import init_course
 from grader.course import Course
 from grader.files import write_atomically
 from grader.gradebook.ledger import Ledger
-from grader.gradebook.records import load_record, save_record
+from grader.gradebook.records import load_record
 from grader.grading.batch import grade_assignment
 from grader.kit.cells import grade_id
 from grader.marking.topics import topics_of
@@ -66,7 +66,7 @@ def make_class(folder: Path, size: int) -> Course:
     ]
     model = topic.scheme.model_answer
     with course.lock(), course.gradebook() as gradebook:
-        ledger = Ledger(gradebook, ASSIGNMENT)
+        ledger = Ledger(course, gradebook, ASSIGNMENT)
         for number, student in enumerate(students[GRADED:]):
             record, notebook = copy.deepcopy(originals[number % GRADED])
             is_blank, mark = number % 10 == 0, record.marks.questions[name]
@@ -80,8 +80,7 @@ def make_class(folder: Path, size: int) -> Course:
             write_atomically(
                 course.autograded_dir(student, ASSIGNMENT) / file, json.dumps(notebook)
             )
-            ledger.enter(student, record, True, False)
-            save_record(course, ASSIGNMENT, student, record)
+            ledger.enter(student, record, None, has_run=False)
     return course
 
 

@@ -1,8 +1,11 @@
 """Fixtures that several folders share."""
 
+from datetime import datetime
+
 import pytest
 
 from grader.assignment.blueprint import load_blueprint
+from grader.gradebook.term import due_dates
 from grader.grading.batch import Batch
 from grader.grading.jobs import Attempt
 from tests.courses import make_course
@@ -42,3 +45,9 @@ def bench(make_bench):
 @pytest.fixture
 def course(tmp_path):
     return make_course(tmp_path / "course")
+
+
+@pytest.fixture
+def all_is_due(monkeypatch):
+    """For totals, whatever today's date is."""
+    monkeypatch.setattr(due_dates, "now", lambda: datetime.max)

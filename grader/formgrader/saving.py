@@ -16,16 +16,15 @@ from tornado import web
 from grader.course import Course
 from grader.errors import GraderError
 from grader.formgrader.standing import course_of
-from grader.gradebook.hand.log import COMMENT, EXTRA, SCORE, catch_up_on_marks, note_marks
+from grader.gradebook.hand.log import COLUMNS, EXTRA, catch_up_on_marks, note_marks
 from grader.gradebook.hand.rows import Overtaken
 from grader.gradebook.records import RECORDS
-from grader.gradebook.store.decisions import this_user
+from grader.gradebook.store.decisions import login_name, this_user
 from grader.gradebook.store.documents import Db, transaction
-from grader.marking.handlers import login_name
 
 _FIELDS = {
-    api.Grade: {"manual_score": SCORE, "extra_credit": EXTRA},
-    api.Comment: {"manual_comment": COMMENT},
+    kind: {column: what for column, what in COLUMNS.items() if hasattr(kind, column)}
+    for kind in (api.Grade, api.Comment)
 }
 
 
@@ -63,7 +62,8 @@ def _answer(handler: Any, kind: str, row_id: str, is_saved: bool) -> None:
     try:
         course = course_of(handler.api)
         if is_saved:
-            _save(course, row, handler.get_json_body(), login_name(handler) or this_user())
+            who = login_name(handler.current_user) or this_user()
+            _save(course, row, handler.get_json_body(), who)
             handler.gradebook.db.rollback()  # so that the row is read again
         handler.write(json.dumps(_shown(row, _attempt(course, row.notebook))))
     except GraderError as error:

@@ -46,7 +46,7 @@ def render(stock: Any, handler: Any, name: str, **values: Any) -> str:
         problem = str(error)
     desk = "grader_desk" in handler.settings and f"{handler.base_url}/desk/{quote(assignment)}"
     additions = _ADDITIONS.get_template("additions.html").render(
-        desk=desk, problem=problem, unreadable=unreadable, zone=zone_of(api)[1]
+        desk=desk, problem=problem, unreadable=unreadable, zone=zone_of(handler.api)[1]
     )
     return _with(page, additions)
 

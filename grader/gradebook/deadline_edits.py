@@ -105,7 +105,8 @@ def describe_deadline(course: Course, assignment: str) -> tuple[list[str], list[
                 lines.append(f"Late: {submission.student_id}, by {late_by}, penalty {cost:g}")
         problems = (each for each in schedule.extensions if each.problem)
         return lines, [
-            e.problem if e.students else f"{e.problem[:-1]}{schedule.near(e.who)}."
+            (e.problem if e.students else f"{e.problem[:-1]}{schedule.near(e.who)}.")
+            + " While it runs, it still counts as time that somebody has."
             for e in problems
         ]
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -15,18 +16,21 @@ from grader.assignment.blueprint import load_blueprint
 from grader.configuration.loading import blaming_config
 from grader.course import Course
 from grader.errors import GraderError, suggestion
+from grader.files import TIMESTAMP
 from grader.gradebook.clock.restamping import lms_moves, move_lms_times
 from grader.gradebook.clock.sightings import SIGHTINGS, Sighting
 from grader.gradebook.clock.zone import record_zone, reread
 from grader.gradebook.late_policy import Deadlines, Policy, parse_due, parse_extension
 from grader.gradebook.names import id_key, index, name_key
-from grader.gradebook.receipts import load_receipts
+from grader.gradebook.receipts import Receipt, load_receipts
 from grader.gradebook.records import load_record
 from grader.gradebook.store.documents import Documents
 from grader.gradebook.term.returns import load_returns
 from grader.gradebook.term.rulings import load_rulings
 from grader.gradebook.term.waivers import counted, earned, waived_cells
+from grader.gradebook.timestamps import stamp_time
 from grader.marks import Flag, WaiverKind
+from grader.text import short_text
 
 
 class _State(TypedDict, total=False):
@@ -53,7 +57,7 @@ class Extension:
         if len(self.students) == 1:
             return ""
         fits = " and ".join(self.students) or "no student so far"
-        return f"The extension for {self.who!r} fits {fits}, so it changes no mark."
+        return f"The extension for {self.who!r} fits {fits}, so it has no effect."
 
 
 class Schedule:
@@ -310,12 +314,13 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
         stamped = os.path.exists(course.submitted_dir(student, assignment) / "timestamp.txt")
         if receipt:
             yield from ((student, remark, False) for remark in receipt.remarks)
-        if receipt and receipt.system == "canvas":
+        if receipt and _came_through_canvas(receipt):
             if receipt.marked_late and not stamped:
                 text = "Canvas marks this work LATE but gives no time: no penalty applied."
                 yield student, text, True
         elif timed and not stamped:
             yield student, "The time of handing in is not known: no penalty applied.", True
+    yield from _doubts_of_zones(schedule) if timed else ()
     yield from _doubts_of_the_exchange(schedule)
     if returned := load_returns(course, assignment).returned:
         for each in schedule.submissions:
@@ -333,6 +338,30 @@ def _doubts(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
         for submission in schedule.submissions:
             if not schedule.policy.forgives(schedule.lateness(submission)):
                 yield submission.student_id, f"Late. {' '.join(problems)}", True
+
+
+def _came_through_canvas(receipt: Receipt) -> bool:
+    """Canvas's silence means "on time", but only of its own uploads, which have a serial."""
+    return receipt.system == "canvas" and any(each.serial for each in receipt.versions[-1:])
+
+
+def _doubts_of_zones(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:
+    """nbgrader reads a stamp with no zone as UTC, but a person means the course's clock."""
+    zone, policy = schedule.settings.zone, schedule.policy
+    for each in schedule.submissions if str(zone) != "UTC" else ():
+        folder = schedule.course.submitted_dir(each.student_id, schedule.assignment)
+        with suppress(OSError):
+            text = short_text(folder / TIMESTAMP) or "UTC"
+            local = None if text.endswith("UTC") else stamp_time(text, unnamed=zone)[0]
+            if local and local != stamp_time(text)[0]:
+                times = (None, datetime.fromisoformat(local))
+                read, meant = (schedule.lateness(each, time) for time in times)
+                if (policy.percent(read), policy.forgives(read)) != (
+                    policy.percent(meant),
+                    policy.forgives(meant),
+                ):
+                    said = f"Its timestamp.txt names no zone, so it was read as UTC: add {zone}"
+                    yield each.student_id, f"{said} or UTC to it, and grade again.", True
 
 
 def _doubts_of_the_exchange(schedule: Schedule) -> Iterator[tuple[str, str, bool]]:

@@ -8,15 +8,13 @@ from nbgrader import api
 from sqlalchemy import bindparam, insert, select, update
 
 from grader.course import Course
-from grader.gradebook.hand.log import EXTRA, SCORE, catch_up_on_marks, note_marks
+from grader.gradebook.hand.log import EXTRA, LAPSED, SCORE, catch_up_on_marks, note_marks
 from grader.gradebook.hand.rows import COMMENTS, GRADES, NOTEBOOKS, STUDENTS, SUBMISSIONS
 from grader.gradebook.hand.sheets import SHEETS
 from grader.gradebook.records import RECORDS, Record
 from grader.gradebook.store.decisions import Decided, add_decisions
 from grader.gradebook.term.returns import WAITS
 from grader.marks import FOR_REVIEW, CellMark, QuestionMark
-
-LAPSED = "nobody: the answer changed"
 
 
 class Ledger:

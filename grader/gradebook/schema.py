@@ -1,6 +1,8 @@
 """Making the gradebook's assignment match its masters, also after grading has begun."""
 
 import json
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,18 @@ from grader.assignment.blueprint import Blueprint
 from grader.assignment.form import Form
 from grader.course import Course
 from grader.gradebook.backups import set_aside
-from grader.gradebook.hand.log import catch_up_on_marks
+from grader.gradebook.hand.log import (
+    COLUMNS,
+    COMMENT,
+    REMOVED,
+    SCORE,
+    Values,
+    catch_up_on_marks,
+    note_marks,
+)
 from grader.gradebook.identity.likeness import refuse_renamed
+from grader.gradebook.records import load_records
+from grader.gradebook.store.decisions import add_decisions, now, read_decisions
 from grader.gradebook.store.documents import transaction
 
 
@@ -33,12 +45,16 @@ def sync_assignment(course: Course, blueprint: Blueprint) -> Path | None:
                 doomed += _sync_cells(session, notebook, form)
             for notebook in known.values():
                 doomed += _sync_cells(session, notebook, None) + [*notebook.submissions, notebook]
-        backup = None
+        backup, added = None, [r for r in session.new if isinstance(r, api.Grade | api.Comment)]
         if any(map(_is_manual, doomed)):
             backup = set_aside(course)
             catch_up_on_marks(course, session, blueprint.name)
+            note_marks(course, session, blueprint.name, REMOVED, _cleared(doomed))
         for row in doomed:
             session.delete(row)
+        if added:
+            session.flush()
+            _bring_back(course, session, blueprint.name, added)
         session.commit()
         return backup
 
@@ -98,6 +114,36 @@ def _marks_of(kind: type) -> list[tuple[type, str]]:
     return tables.get(kind, [])
 
 
+def _places(row: Any) -> dict[tuple[str, str, str], str]:
+    """The columns of a grade or comment, by their places among the decisions."""
+    columns = [column for column in COLUMNS if hasattr(row, column)]
+    if not columns:
+        return {}
+    student, subject = row.notebook.assignment.student_id, f"{row.notebook.name}/{row.cell.name}"
+    return {(student, COLUMNS[column], subject): column for column in columns}
+
+
+def _cleared(rows: list[Any]) -> Values:
+    return {place: None for row in rows if _is_manual(row) for place in _places(row)}
+
+
+def _bring_back(course: Course, session: Any, assignment: str, rows: list[Any]) -> None:
+    """A cell that returns, as when its id is changed back, gets its marks on the same work."""
+    past = defaultdict(list)
+    for each in read_decisions(session, assignment):
+        past[each.student, each.what, each.subject].append(each)
+    lost = {place: steps for place, steps in past.items() if steps[-1].who == REMOVED}
+    records = load_records(course, assignment, {place[0] for place in lost}, session)
+    for row in rows if lost else ():
+        for place, column in _places(row).items():
+            record, steps = records.get(place[0]), lost.get(place, [])
+            if record and steps[1:] and steps[-1].attempt == record.attempt:
+                text = steps[-2].value
+                setattr(row, column, text if place[1] == COMMENT else float(text))
+                if place[1] == SCORE:
+                    row.needs_manual_grade = steps[-2].attempt != record.attempt
+                add_decisions(session, assignment, [replace(steps[-2], time=now())])
+
+
 def _is_manual(row: Any) -> bool:
-    columns = ("manual_score", "extra_credit", "manual_comment")
-    return any(getattr(row, column, None) is not None for column in columns)
+    return any(getattr(row, column, None) is not None for column in COLUMNS)

@@ -63,7 +63,8 @@ class Shelf:
         if same and (version.time, receipt.timezone) != (time, zone):
             self._stamp(self.submitted, version)
         receipt.versions = [*(each for each in receipt.versions if each is not version), version]
-        receipt.marked_late = latest.marked_late
+        is_mailed_again = same and not latest.version.serial  # so Canvas's word on it stands
+        receipt.marked_late = latest.marked_late or (is_mailed_again and receipt.marked_late)
         receipt.reply_prefix = latest.reply_prefix or receipt.reply_prefix
         receipt.remarks = [*latest.remarks, *self._remarks(receipt.versions)]
         return "unchanged" if same else "replaced" if current else "new"

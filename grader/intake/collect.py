@@ -9,12 +9,14 @@ from pathlib import Path
 
 from nbgrader.api import Student
 
+from grader.assignment.blueprint import load_blueprint
 from grader.assignment.conversion import masters
 from grader.course import CONFIG_FILE, Course
 from grader.errors import GraderError
 from grader.files import write_atomically
 from grader.gradebook.clock.zone import record_zone, reread
 from grader.gradebook.deadlines import Schedule, apply_deadlines
+from grader.gradebook.identity.likeness import refuse_renamed, vanished
 from grader.gradebook.late_policy import Deadlines
 from grader.gradebook.receipts import Receipt, System, load_receipts, save_receipts
 from grader.gradebook.term.groups import several_hand_ins
@@ -95,6 +97,8 @@ def collect(
         for given in (Path(each).resolve() for each in (path, roster, groups) if each):
             if course.root.resolve() in given.parents:  # it has the class's work, or their marks
                 close(given, course.directory.groupshared)
+        if vanished(course, gradebook.db):
+            refuse_renamed(course, gradebook.db, load_blueprint(course, assignment))
         if any(each.timezone for each in load_receipts(course, assignment).values()):
             apply_deadlines(course, assignment)  # so that old times and new are on one clock
         everyone = {name: load_receipts(course, name) for name in course.assignments()}

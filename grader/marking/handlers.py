@@ -21,12 +21,6 @@ from grader.errors import GraderError
 T = TypeVar("T")
 
 
-def login_name(handler: Any) -> str:
-    """Empty where all who have the token are alike to Jupyter."""
-    user = handler.current_user
-    return "" if user.name.startswith("Anonymous") else user.username
-
-
 def add_handlers(server: Any) -> None:
     settings = server.web_app.settings
     address = url_path_join(settings["base_url"], "desk")
@@ -60,6 +54,12 @@ class _DeskHandler(JupyterHandler):
     @property
     def address(self) -> str:
         return self.settings["grader_desk"]["address"]
+
+    @property
+    def login_name(self) -> str:
+        from grader.gradebook.store.decisions import login_name  # slow to import
+
+        return login_name(self.current_user)
 
     async def in_office(self, work: Callable[[Any, Path], T]) -> T:
         """On the desk's own thread, so that a locked gradebook does not stop the server."""
@@ -109,7 +109,7 @@ class _Page(_DeskHandler):
             "assignment": assignment,
             "address": self.address,
             "xsrf": self.xsrf_token.decode(),
-            "login": login_name(self),
+            "login": self.login_name,
             "account": getpass.getuser(),
         }
         self.show("desk.html", assignment=assignment, setup=setup)
@@ -141,7 +141,7 @@ class _Action(_DeskHandler):
         match self.get_json_body():
             case {"seat": str(tab), **arguments}:
                 typed = " ".join(str(arguments.pop("marker", "")).split())[:80]
-                seat = Seat(tab, login_name(self) or typed or getpass.getuser())
+                seat = Seat(tab, self.login_name or typed or getpass.getuser())
             case _:
                 raise web.HTTPError(400, "Send a JSON object with a seat.")
         try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.gradebook.ledger import LAPSED
+from grader.gradebook.hand.log import LAPSED, REMOVED
 from grader.gradebook.store.decisions import Decided
 from grader.gradebook.term.history import Milestone, Revision, Scored
 from grader.reporting.wording import points
@@ -34,8 +34,8 @@ def describe_change(change: Revision, in_full: bool = False) -> Iterator[str]:
 def describe_decision(decision: Decided) -> str:
     what = " ".join(filter(None, [decision.what, decision.subject and f"of {decision.subject}"]))
     seen = f", on attempt {decision.attempt[:12]}" if decision.attempt else ""
-    if decision.who == LAPSED:
-        said = f"{what} lapsed, as the answer changed"
+    if decision.who in (LAPSED, REMOVED):
+        said = f"{what} lapsed, as {decision.who.removeprefix('nobody: ')}"
     else:
         who = decision.who or "somebody, outside our tools"
         said = f"{what}: {decision.value or 'taken back'} (by {who}{seen})"

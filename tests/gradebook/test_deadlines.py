@@ -40,7 +40,7 @@ def hand_in(course, **hours_late):
             time = None if hours is None else DUE + timedelta(hours=hours)
             gradebook.add_submission("week1", student, timestamp=time)
             gradebook.find_grade("q", "a", "week1", student).auto_score = 8
-            files = {"timestamp.txt": str(time)} if time else {"a.ipynb": ""}
+            files = {"timestamp.txt": f"{time} UTC"} if time else {"a.ipynb": ""}
             write_folder(course.submitted_dir(student, "week1"), files)
         gradebook.db.commit()
     apply_deadlines(course, "week1")

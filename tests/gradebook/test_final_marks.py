@@ -1,6 +1,7 @@
 """No mark leaves before it is final, and a decision belongs to the attempt that was seen."""
 
 import csv
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -10,8 +11,9 @@ import pytest
 from grader.gradebook.term import finality
 from tests.commands import exported, grader, refusal
 from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, write_master
+from tests.gradebook.term import notebook_text
 from tests.helpers import grade
-from tests.intake.downloads import MOODLE_HEADER, moodle_row, write_csv
+from tests.intake.downloads import MOODLE_HEADER, moodle_row, write_csv, write_zip
 from tests.marking.sample import Marker, in_formgrader
 from tests.marking.test_review import override
 
@@ -174,3 +176,36 @@ def test_an_older_gradebook_that_sqlite_copies_back_is_noticed(course):
     assert "manual marks: 1" in refusal("export", "tiny")
     grader("restore")
     assert exported("tiny")["ann"]["score"] == 7
+
+
+@pytest.mark.parametrize("first", ["", "sample_1_901_tiny.ipynb", "sample_LATE_1_901_tiny.ipynb"])
+def test_mailed_work_has_no_time_although_the_class_is_on_canvas(course, first):
+    grader("deadline", "tiny", "2020-01-01", "--percent-per-day", "5")
+    shutil.rmtree("submitted")
+    work, other = (notebook_text(course, answers) for answers in (RIGHT, WRONG))
+    files = {"other_2_902_tiny.ipynb": work} | (
+        {first: work if "LATE" in first else other} if first else {}
+    )
+    (course.root / "roster.csv").write_text(
+        CANVAS.replace("A,1,,ann", "Sample,1,,zoe") + "Other,2,,o,A,\n"
+    )
+    grader("collect", "tiny", write_zip(course.root / "all.zip", files), "--roster", "roster.csv")
+    (course.root / "sample-1.ipynb").write_text(work)
+    grader("collect", "tiny", "sample-1.ipynb")
+    results = grade(course)
+    assert (results["sample-1"].not_final, results["other-2"].not_final) == (
+        [finality.TIME_UNKNOWN],
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    "stamp, is_final", [("18:30", False), ("18:30 America/New_York", True), ("09:00", True)]
+)
+def test_a_stamp_with_no_zone_is_in_doubt_where_the_zone_matters(course, stamp, is_final):
+    with (course.root / "nbgrader_config.py").open("a") as config:
+        config.write("c.Deadlines.timezone = 'America/New_York'\n")
+    grader("deadline", "tiny", "2020-01-01 17:00", "--percent-per-day", "5")
+    submit(course, "ann", RIGHT, timestamp=f"2020-01-01 {stamp}\n")
+    grader("grade", "tiny")
+    assert exported("tiny")["ann"]["final"] == is_final

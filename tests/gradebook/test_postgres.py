@@ -14,17 +14,21 @@ from grader.comparison import compare_assignments
 from grader.course import Course
 from grader.errors import GraderError
 from grader.gradebook.backups import LostState
+from grader.gradebook.backups.image import put_image
 from grader.gradebook.backups.restoring import restore
 from grader.gradebook.deadline_edits import describe_deadline, set_extension
+from grader.gradebook.store.documents import transaction
 from grader.grading.batch import grade_assignment
 from grader.reporting.exports.files import export_to_text
 from grader.reporting.feedback import write_feedback
 from grader.reporting.report import write_report
+from tests.commands import grader
 from tests.courses import RIGHT, WRONG, default_cells, make_course, submit, test_cell, write_master
 from tests.gradebook.term import ESSAY, SCORES, mark, run_term, scores
 from tests.helpers import GRADER, NBGRADER, grade, kinds, snapshot
 from tests.marking.sample import WHY, Marker, results
 from tests.postgres import running_server
+from tests.promises.test_stored_term import assert_the_exports_are_the_same, unpack
 
 pytestmark = pytest.mark.suite(name="databases")
 
@@ -103,7 +107,7 @@ def test_manual_marks_on_a_removed_cell_can_be_brought_back(course):
 @pytest.mark.parametrize("loss", ["dropped", "emptied", "older dump"])
 def test_a_loss_is_refused_and_restored(server, database, course, loss):
     if loss == "dropped":
-        server.client("dropdb", database)
+        server.client("dropdb", "--force", database)
         server.client("createdb", database)
     elif loss == "emptied":
         server.client("psql", "-c", "TRUNCATE course, student CASCADE", database)
@@ -194,3 +198,26 @@ def test_the_desk_marks_into_it(course):
     api = NbGraderAPI(course.directory, config=course.config)
     listed = {row["student"]: row["score"] for row in api.get_submissions("tiny")}
     assert listed == pytest.approx({student: scores(course)[student] for student in ("ann", "bob")})
+
+
+def test_renames_carry_the_marks(course, monkeypatch):
+    monkeypatch.chdir(course.root)
+    grader("rename", "student", "ann", "anna")
+    grader("rename", "notebook", "tiny", "tiny", "first")
+    grader("rename", "assignment", "tiny", "week1")
+    found = {student: result.score for student, result in grade(course, "week1").items()}
+    assert found == pytest.approx({"anna": 4.4, "bob": 5, "cy": None})
+
+
+def test_a_stored_course_is_migrated_on_a_server_that_another_has_used(
+    server, database, tmp_path, monkeypatch, all_is_due
+):
+    monkeypatch.chdir(root := unpack(tmp_path / "stored") / "course")
+    url = server.url(database)
+    put_image((root / "gradebook.db").read_bytes(), url, 5)
+    (root / "gradebook.db").unlink()
+    with (root / "nbgrader_config.py").open("a") as config:
+        config.write(f"\nc.CourseDirectory.db_url = {url!r}\n")
+    with transaction(course_at(tmp_path / "other", url)):
+        pass
+    assert_the_exports_are_the_same(root.parent)

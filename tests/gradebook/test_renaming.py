@@ -155,3 +155,31 @@ def test_a_name_in_the_config_is_pointed_out_and_stops_grading(unmarked, monkeyp
     monkeypatch.chdir(unmarked.root)
     assert "still names tiny" in grader("rename", "assignment", "tiny", "new")
     assert "'tiny'" in refusal("export", "new")
+
+
+def test_two_ids_with_different_assignments_are_joined(course):
+    write_master(course.root, default_cells()[:-2], "next")
+    submit(course, "mailed", RIGHT, "next")
+    grade(course, "next")
+    assert "now one" in grader("rename", "student", "mailed", "ann")
+    assert exported("next")["ann"]["score"] == 5 and "mailed" not in exported()
+
+
+def test_collecting_and_the_totals_notice_a_rename_by_hand(course):
+    write_master(course.root, default_cells()[:-2], "next")
+    submit(course, "ann", RIGHT, "next")
+    course.source_dir("tiny").rename(course.source_dir("new"))
+    (download := course.root / "mail").mkdir()
+    assert advised(refusal("collect", "new", download)) == ["rename", "assignment", "tiny", "new"]
+    assert "no master in source/: tiny" in grader("export")
+
+
+def test_a_question_whose_id_is_changed_back_gets_its_marks_back(course):
+    before, master = standing(), course.source_dir("tiny") / "tiny.ipynb"
+    text = master.read_text()
+    master.write_text(text.replace("written_why", "explain"))
+    assert "written_why" not in grade(course)["cyd"].questions
+    assert "its cell left the master" in grader("history", "tiny", "cyd")
+    master.write_text(text)
+    grade(course)
+    assert standing() == before and Marker(course).look("cyd")["items"] == [2]

@@ -99,7 +99,7 @@ def test_a_disk_that_really_fills(course, undisturbed, tmp_path):
     small, after = tmp_path / "small", tmp_path / "after"
     script = 'cp -r "$1/." . && shift && "$@"; code=$?; cp -r . "$0"; exit $code'
     bwrap = needs.bubblewrap()
-    mount = [bwrap, "--dev-bind", "/", "/", "--size", str(300 * 1024), "--tmpfs", small]
+    mount = [bwrap, "--dev-bind", "/", "/", "--size", str(360 * 1024), "--tmpfs", small]
     command = ["--chdir", small, "sh", "-c", script, after, course.root, *GRADER, "grade", "tiny"]
     done = subprocess.run([*mount, *command], capture_output=True, text=True)
     assert done.returncode == 1 and "free some disk space" in done.stderr, done.stderr

@@ -100,6 +100,11 @@ def test_canvas_from_download_to_upload(canvas, tmp_path):
     said = grader(
         canvas, "export", "week1", "--format", "canvas", "--sheet", "roster.csv", "-o", upload
     )
+    assert read_csv(upload)[4][-1] == "" and "time of handing in is in doubt" in said  # LATE
+    said = grader(
+        canvas, "export", "week1", "--format", "canvas", "-o", upload, "--sheet", "roster.csv",
+        "--provisional",
+    )  # fmt: skip
     rows = read_csv(upload)
     assert [row[:-1] for row in rows] == [row[:-1] for row in CANVAS_SHEET]
     assert [row[-1] for row in rows] == ["week1 (71)", "Manual Posting", "10.00", "10", "2", "", ""]
@@ -208,7 +213,7 @@ def test_the_wrong_sheet_is_refused(moodle, tmp_path):
     assert not (tmp_path / "upload.csv").exists()
 
 
-def test_totals_follow_namesakes_by_their_addresses(tmp_path):
+def test_totals_follow_namesakes_by_their_addresses(tmp_path, all_is_due):
     def week(assignment, numbers, works, roster):
         files = {
             f"Sam Example_{number}_assignsubmission_file/{assignment}.ipynb": work

@@ -36,7 +36,7 @@ def assert_refused(course, path, cause):
         collect(course, "week1", path)
     assert "\n" not in str(caught.value)
     assert not (course.root / "submitted").exists()
-    assert set(tree(course.state_dir)) <= {"lock", ".gitignore"}
+    assert set(tree(course.state_dir)) <= {"lock", "lock-store", ".gitignore"}
 
 
 @pytest.mark.parametrize(("files", "cause"), UNSAFE)

@@ -36,7 +36,7 @@ def original(tmp_path_factory):
 
 
 @pytest.fixture
-def stored(original, tmp_path, monkeypatch):
+def stored(original, tmp_path, monkeypatch, all_is_due):
     folder = shutil.copytree(original, tmp_path / "stored")
     monkeypatch.chdir(folder / "course")
     return folder

@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 import tarfile
-from datetime import datetime
 from itertools import count
 from pathlib import Path
 
@@ -14,13 +13,14 @@ from nbgrader.apps import ExportApp
 from grader.course import Course
 from grader.gradebook.secret import read_secret
 from grader.gradebook.store.migration import BACKUP
-from grader.gradebook.term import due_dates
 from grader.watching.journal import REPLIES
 from tests.commands import exported, grader
 from tests.helpers import documents, grade, gradebook_rows
 from tests.marking.sample import WHY, Marker
 from tests.promises.store_term import EXPORTS
 from tests.promises.test_stored_course import SAID_ANEW, assert_as_exported, contents
+
+pytestmark = pytest.mark.usefixtures("all_is_due")
 
 KINDS = ("record", "receipts", "deadline", "rulings", "history", "sheet", "reviews", "replies")
 KILLED = """
@@ -46,11 +46,9 @@ def stored(tmp_path, monkeypatch):
 
 def assert_the_exports_are_the_same(stored, ignored=()):
     for name, arguments in EXPORTS.items():
-        with pytest.MonkeyPatch.context() as patch:
-            if name == "totals.json":  # which counted work that was not yet due
-                patch.setattr(due_dates, "now", lambda: datetime.max)
-                grader("deadline", "pairs", "2020-01-01")
-            grader("export", *arguments, "--provisional", "-o", stored / name)
+        if name == "totals.json":  # which counted work with no due date
+            grader("deadline", "pairs", "2020-01-01")
+        grader("export", *arguments, "--provisional", "-o", stored / name)
         assert_as_exported(stored, name, stored / name, ignored)
 
 

@@ -19,10 +19,10 @@ class KnownKeys:
         self._runs: list[str] = []
         for path in paths:
             with suppress(ValueError):  # inputs, or a key whose fault is told elsewhere
-                key = _tokens(" ".join(map(str, read_key(path.name, path.read_bytes()))))
+                key = list(map(str, read_key(path.name, path.read_bytes())))
                 half = len(key) // 2
                 runs = (key[:half], key[half // 2 : half // 2 + half], key[half:], key)
-                self._runs += [_joined(run) for run in runs if _is_telling(run)]
+                self._runs += [_joined(_tokens(" ".join(run))) for run in runs if _is_telling(run)]
 
     def occur_in(self, text: str) -> bool:
         if not self._runs or len(text) > _LONGEST:

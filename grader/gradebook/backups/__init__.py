@@ -125,6 +125,10 @@ def _check_and_back_up(course: "Course") -> None:
         try:
             if image and _is_news(vault, latest, image.content):
                 back_up(course, image.age)
+            elif image and latest and image.age.lineage and image.activity != latest.activity:
+                # It was changed and changed back, and a copy from in between must count as older.
+                back_up(course, image.age)
+                vault.path(latest).unlink(missing_ok=True)
             vault.mirror_state()
         except (OSError, GraderError) as error:  # a course that may only be read can be exported
             logging.getLogger("grader").warning("Warning: no backup was made (%s).", error)

@@ -60,7 +60,7 @@ class Age:
 class Image:
     content: bytes = b""  # empty if there is no gradebook
     age: Age = Age()
-    activity: str = ""  # on a server: the same for as long as nothing is written
+    activity: str = ""  # the same for as long as nothing is written
 
 
 @dataclass
@@ -82,6 +82,7 @@ def take_image(db_url: str, wait_seconds: float) -> Image:
                 database.execute("BEGIN")  # a backup would wait for a lock without end
                 database.execute("SELECT count(*) FROM sqlite_master").fetchone()
                 database.backup(copy)
+                activity = str(path.stat().st_mtime_ns)
             copy.execute("PRAGMA journal_mode = DELETE")
         else:
             with connect(db_url, wait_seconds, isolation_level="REPEATABLE READ") as source:

@@ -13,6 +13,9 @@ from grader.gradebook.store.decisions import Decided, add_decisions, read_decisi
 from grader.gradebook.store.documents import Db
 
 SCORE, EXTRA, COMMENT = "score", "extra credit", "comment"
+COLUMNS = {"manual_score": SCORE, "extra_credit": EXTRA, "manual_comment": COMMENT}
+# In place of who cleared a mark.
+LAPSED, REMOVED = "nobody: the answer changed", "nobody: its cell left the master"
 Values = Mapping[tuple[str, str, str], float | str | None]  # by student, what, and NOTEBOOK/cell
 
 
@@ -34,7 +37,14 @@ def _new_marks(course: Course, db: Db, assignment: str, who: str, values: Values
     sheets = {} if who else SHEETS.read_all(course, assignment, db=db)
     decisions = []
     for (student, what, subject), text in new.items():
-        attempt = records[student].attempt if student in records else ""
+        record = records.get(student)
+        is_older = (
+            record
+            and not who
+            and subject in record.stale_marks
+            and (student, what, subject) not in last
+        )
+        attempt = record.attempt if record and not is_older else ""
         decision = Decided(what, text, student, subject, who, attempt)
         ruling = sheets[subject].rulings.get(student) if subject in sheets else None
         if what == SCORE and ruling and _as_text(ruling.score) == text:  # of an earlier release

@@ -18,10 +18,16 @@ from grader.gradebook.store.documents import Db
 UNRELATED = "unrelated"  # a decision, whose subject is the old name and whose value is the new
 
 
-def refuse_renamed(course: Course, db: Db, blueprint: Blueprint) -> None:
-    """`db` is the session of nbgrader's gradebook."""
-    name, known = blueprint.name, {each.name: each for each in db.query(api.Assignment)}
+def vanished(course: Course, db: Db) -> list[str]:
+    """The assignments that have marks, and no master. `db` is the session of a gradebook."""
     ours = {course.directory.course_id, "default_course", "", None}  # courses may share a server
+    names = course.assignments()
+    gone = (a for a in db.query(api.Assignment) if a.name not in names and a.course_id in ours)
+    return sorted(each.name for each in gone if _has_marks(db, each))
+
+
+def refuse_renamed(course: Course, db: Db, blueprint: Blueprint) -> None:
+    name, known = blueprint.name, {each.name: each for each in db.query(api.Assignment)}
     pairs: list[tuple[str, ...]] = []
     if name in known and _has_marks(db, known[name]):
         before = {notebook.name: notebook for notebook in known[name].notebooks}
@@ -31,9 +37,8 @@ def refuse_renamed(course: Course, db: Db, blueprint: Blueprint) -> None:
                 if _is_like(names, {cell for cell, _ in _cells([blueprint.notebooks[new]])}):
                     pairs.append(("notebook", name, old, new))
     else:
-        for old in known.keys() - {name, *course.assignments()}:
-            is_marked = known[old].course_id in ours and _has_marks(db, known[old])
-            if is_marked and _is_successor(course, known[old], blueprint):
+        for old in vanished(course, db):
+            if _is_successor(course, known[old], blueprint):
                 pairs.append(("assignment", old, name))
     decided = read_decisions(db, name, [""]) if pairs else []
     unrelated = {(each.subject, each.value) for each in decided if each.what == UNRELATED}

@@ -87,6 +87,7 @@ def rename_student(course: Course, old: str, new: str) -> list[str]:
         names = sorted(_assignments(course, db))
         if _is_done(db, "student", old, new, _students(course, db, names)):
             return []
+        is_known = bool(db.get(api.Student, old) and db.get(api.Student, new))
         theirs = [name for name in names if RECORDS.read(course, name, old, db)]
         for name in theirs:
             if _decided(course, db, name, new) and RECORDS.read(course, name, new, db):
@@ -107,7 +108,8 @@ def rename_student(course: Course, old: str, new: str) -> list[str]:
         rekey_student(course, db, names, old, new)
         for name in theirs or names[:1]:
             add_decisions(db, name, [Decided(RENAME, f"student {old} to {new}", new)])
-    return _in_config(course, old)
+    joined = f"{new} was a student already, so the two are now one."
+    return [joined] * is_known + _in_config(course, old)
 
 
 def call_unrelated(course: Course, assignment: str, old: str, new: str) -> None:
@@ -137,7 +139,7 @@ def _move_all(course: Course, db: Db, originals: list[Move], made: list[Move]) -
         if _both_exist(old, new):
             raise GraderError(
                 f"There are both {course.shown(old)} and {course.shown(new)}, so nothing was "
-                "renamed: move one of them out of the course."
+                "renamed: move the newer one out of the course."
             )
     db.commit()
     aside = set_aside(course).with_suffix("")
@@ -176,7 +178,7 @@ def _is_in_gradebook(db: Db, assignment: str) -> bool:
 
 def _assignments(course: Course, db: Db) -> set[str]:
     stored = db.scalars(select(DOCUMENTS.c.assignment).distinct())
-    return {*course.assignments(), *stored, *db.scalars(select(api.Assignment.name))}
+    return {*course.assignments(), *stored, *db.scalars(select(api.Assignment.name))} - {""}
 
 
 def _students(course: Course, db: Db, assignments: Iterable[str]) -> set[str]:

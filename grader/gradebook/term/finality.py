@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from grader.gradebook.hand.reviews import Reviews
+from grader.gradebook.term.returns import WAITS
 from grader.marks import Flag, FlagKind, StudentResult
 
 AWAITS_MARKING = "a written answer awaits marking"
@@ -10,6 +11,7 @@ EARLIER_ANSWER = "a mark by hand was given to an earlier answer"
 NOT_GRADED = "the latest hand-in is not graded with today's tests"
 IN_DOUBT = "a doubt is not settled"
 TIME_UNKNOWN = "lateness costs points, and the time of handing in is in doubt"
+AFTER_FEEDBACK = "a hand-in after the feedback waits for your word"
 HAS_TIME = "there is still time to hand in"
 NO_DUE_DATE = "it has no due date, and most of the class has not handed in"  # in totals
 
@@ -45,5 +47,7 @@ def why_not_final(
     for flag in [*result.flags, *own]:
         if flag in doubts and flag.kind == "timestamp":
             yield TIME_UNKNOWN
+        elif flag.kind == "ambiguous" and WAITS in result.notes:
+            yield AFTER_FEEDBACK
         elif flag in doubts or flag.kind in _DOUBTS or (flag.kind in _LOSSES and has_lost):
             yield f"{IN_DOUBT} ({flag.kind})"

@@ -223,7 +223,7 @@ def _causes(old: Milestone | None, new: Milestone) -> Iterator[str]:
         causes.append("the work is no longer there")
     elif old.filed_under != new.filed_under:
         causes.append(
-            f"the work of {new.filed_under} counts" if new.filed_under else "left a group"
+            f"the work of {new.filed_under} counts" if new.filed_under else "their own work counts"
         )
     elif old.attempt != new.attempt:
         causes.append("a new hand-in")
@@ -235,6 +235,8 @@ def _causes(old: Milestone | None, new: Milestone) -> Iterator[str]:
         if now and (was := old.questions.get(key)):
             if was.waiver != now.waiver:
                 causes.append(f"{key} {now.waiver or 'is no longer waived'}")
+            if old.filed_under != new.filed_under:
+                continue
             if was.by_hand and not now.by_hand and old.attempt != new.attempt:
                 causes.append(f"the override of {key} lapsed")
             elif was.by_hand != now.by_hand:

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from grader.course import Course
 from grader.errors import GraderError
+from grader.gradebook.identity.likeness import vanished
 from grader.gradebook.names import index, name_key
 from grader.gradebook.receipts import Receipt, load_receipts
 from grader.gradebook.results import TEST_STUDENT, load_results
@@ -50,6 +51,9 @@ def load_cohort(course: Course) -> Cohort:
             "These may be one person under several ids, so check their totals (collecting with "
             f"Moodle's worksheet as --roster settles it): {', '.join(unsure)}."
         )
+    with course.gradebook() as gradebook:
+        if gone := ", ".join(vanished(course, gradebook.db)):
+            warnings.append(f"Left out, since they have marks but no master in source/: {gone}.")
     due_dates = {name: _settle_what_is_owed(course, name, terms) for name in results}
     terms.sort(key=lambda term: who_is(term).student)
     return Cohort(list(results), terms, warnings, due_dates)

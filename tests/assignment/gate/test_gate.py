@@ -285,7 +285,9 @@ def test_collecting_follows_no_link_out_of_a_hand_in(tmp_path):
     (folder / "more").symlink_to(course.source_dir("tiny"))
     (inbound / "bob+tiny+2027-03-01 12:00:00.000000 UTC+b").symlink_to(course.source_dir("tiny"))
     assert formgrader(course).collect("tiny")["log"].count("is a link") == 3
-    assert tree(course.root / "submitted") == {"ann/tiny/data.txt": "1", "ann/tiny/same.txt": "1"}
+    collected = tree(course.root / "submitted")
+    del collected["ann/tiny/timestamp.txt"]
+    assert collected == {"ann/tiny/data.txt": "1", "ann/tiny/same.txt": "1"}
 
 
 def test_a_solution_in_a_cells_metadata_does_not_reach_the_sandbox(tmp_path):

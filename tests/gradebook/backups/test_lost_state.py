@@ -43,7 +43,6 @@ def course(original, tmp_path):
 def put_back_after(course, name, change, undo):
     """Replace a file by a copy from before `change`, which `undo` had made wrong."""
     undo()
-    check_and_back_up(course)
     older = (course.root / name).read_bytes()
     change()
     check_and_back_up(course)

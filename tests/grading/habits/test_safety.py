@@ -174,6 +174,6 @@ def test_the_export_warns_of_timeouts_corrections_and_deleted_cells(course, benc
     for assignment, kind in [("tiny", "csv"), ("tiny", "json"), (None, "csv")]:
         timed_out, doubtful = (
             next(w for w in export_to_text(course, assignment, kind)[1] if words in w)
-            for words in ("timed out", "may change")
+            for words in ("timed out", "doubt is not settled")
         )
         assert timed_out.endswith(": slow.") and doubtful.endswith(": corrected, passed.")

@@ -9,6 +9,7 @@ from grader.assignment.probes import Probe
 from grader.authoring.audit import audit_assignment
 from grader.errors import GraderError
 from grader.execution.pools import LocalPool
+from grader.gradebook.backups.restoring import accept_loss
 from grader.gradebook.secret import read_secret, secret_path
 from grader.grading.trust.agreement import disagreement
 from tests.courses import make_course, submit
@@ -70,6 +71,7 @@ def test_a_class_is_marked_against_one_run_of_the_master(tmp_path, monkeypatch):
     first = len(jobs)
     grade(course, force=True, students=["right"])
     secret_path(course).unlink()
+    accept_loss(course)
     assert scores(grade(course, students=["right"])["right"]) == {"norm": 2}
     seeds = [step.probes for job in jobs[first - 1 :] for step in job.steps if step.probes]
     assert len(seeds) == 5 and len(set(seeds[:3])) == 1 and seeds[3] == seeds[4] != seeds[0]

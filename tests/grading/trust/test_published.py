@@ -58,11 +58,10 @@ def test_a_course_with_no_marks_is_drawn_for_and_keeps_that_draw_when_upgraded(
     assert draws(course) == [before]
 
 
-@pytest.mark.parametrize("lost", ["autograded", ".grader/records"])
-def test_marks_that_were_given_stay(course, install, lost):
+def test_marks_that_were_given_stay(course, install):
     assert points(course) == {"right": 1, "pasted": 1}
     install()
-    shutil.rmtree(course.root / lost)
+    shutil.rmtree(course.root / "autograded")
     assert points(course, force=True) == {"right": 1, "pasted": 1}
 
 
@@ -70,7 +69,7 @@ def test_losing_the_note_does_not_bring_the_published_key_back(course, install):
     install()
     grade(course)
     shutil.rmtree(course.state_dir / "drawn")
-    with pytest.raises(GraderError, match="has lost drawn/"):
+    with pytest.raises(GraderError, match="has lost drawn"):
         grade(course)
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -67,13 +68,14 @@ def test_a_question_cannot_take_a_fixed_columns_name():
 
 
 def test_warnings_name_each_student_under_their_reason():
-    found = {" ".join(w.split()[:2]): w.rpartition(": ")[2] for w in export_warnings(CLASS)}
+    results = [replace(r, not_final=["it waits"] * (r.student == "ben")) for r in CLASS]
+    found = {" ".join(w.split()[:2]): w.rpartition(": ")[2] for w in export_warnings(results)}
     assert found == {
         "Unreadable work,": "cyd.",
         "Missing work": "dee.",
         "Not graded": "eve.",
-        "Not yet": "ben (Ben [2J).",
-        "The score": "fay.",
+        "Not final,": "ben (Ben [2J).",
+        "Flagged (`grader": "fay.",
         "Repaired before": 'ada (=HYPERLINK("x"), Jr +1).',
     }
 
