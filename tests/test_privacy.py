@@ -157,7 +157,7 @@ def _a_whole_week(top, shared):
         "grader return tiny",
         "grader feedback tiny --zip",
         "nbgrader release_feedback tiny",
-        "grader export tiny --format canvas -o upload.csv",
+        "grader export tiny --format canvas --provisional -o upload.csv",
         "nbgrader export",
         "grader solutions tiny",
         "nbgrader generate_solution tiny",

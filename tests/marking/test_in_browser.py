@@ -354,7 +354,7 @@ def test_a_formgrader_page_that_was_left_open_erases_nothing(course, server, con
     save(first, "input#written_why", "1", "1.5", "2")
     wait_until(lambda: manual_scores(course) == {"s10": 2})
     expect(first.locator("#grader-not-saved")).to_be_hidden()
-    save(second, "input#written_why-extra-credit", "0.5")
+    save(second, "input#written_why_extra_credit", "0.5")
     expect(second.locator("input#written_why")).to_have_value("2")
     save(first, "input#written_why", "1")
     save(second, "input#written_why", "0")

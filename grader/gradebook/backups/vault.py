@@ -104,8 +104,9 @@ def state_files(folder: Path) -> Iterator[Path]:
     for part in _KEPT:
         if (folder / part).is_file():
             yield Path(part)
-        for parent, _, names in os.walk(folder / part):
+        for parent, inner, names in os.walk(folder / part):
             place = Path(parent).relative_to(folder)
+            inner[:] = [name for name in inner if part == "attempts" or not name.startswith(".")]
             # Not a draft that was left behind, nor what a file manager drops.
             yield from (place / n for n in names if part == "attempts" or not n.startswith("."))
 
