@@ -189,8 +189,9 @@ def grade_assignment(
         summary.warnings += loss_warnings(course, name)
         with course.gradebook() as gradebook:  # before the history takes a rename for a change
             refuse_renamed(course, gradebook.db, blueprint)
+        records = load_records(course, name, students)
         if students is None:
-            renamed = renamed_students(course, name, load_records(course, name), chosen)
+            renamed = renamed_students(course, name, records, chosen)
             chosen = [student for student in chosen if student not in renamed]
             summary.warnings += [f"{text}." for text in renamed.values()]
         history = History(course, blueprint)
@@ -231,6 +232,7 @@ def grade_assignment(
             pending, returns = [], load_returns(course, name)
             for student in chosen:
                 submission = submission_of(student)
+                submission.earlier = records.get(student)  # which spares a query for each
                 if not force and (record := submission.reusable_record(marker)):
                     finish(submission, record, None)
                 else:
