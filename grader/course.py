@@ -97,6 +97,10 @@ class Course:
     def feedback_dir(self, student: str, assignment: str) -> Path:
         return self._path(self.directory.feedback_directory, student, assignment)
 
+    def attempts_dir(self, student: str, assignment: str) -> Path:
+        """It has a folder for each of the student's earlier attempts."""
+        return self.state_dir / "attempts" / assignment / student
+
     def shown(self, path: Path) -> str:
         """A path as messages give it: from the course's folder, if it lies there."""
         return (path.relative_to(self.root) if path.is_relative_to(self.root) else path).as_posix()

@@ -16,7 +16,7 @@ def readable_attempts(
     course: Course, blueprint: Blueprint, student: str
 ) -> Iterator[tuple[Path, Found]]:
     """The latest first: by time, else by the LMS's number, else as they were collected."""
-    shelf = course.state_dir / "attempts" / blueprint.name / student
+    shelf = course.attempts_dir(student, blueprint.name)
     if not shelf.is_dir():
         return
     receipt = load_receipts(course, blueprint.name).get(student)

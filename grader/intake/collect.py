@@ -135,7 +135,7 @@ def collect(
         save_rulings(course, assignment, rulings)
         students = []
         for student, attempts in sorted(arrivals.items()):
-            archive = attempts_dir(course, assignment) / student
+            archive = course.attempts_dir(student, assignment)
             shelf = Shelf(course.submitted_dir(student, assignment), archive, settings.zone)
             outcome = shelf.file(attempts, receipts[student])
             earlier = len(list(shelf.earlier.glob("*")))
@@ -242,7 +242,7 @@ def _group_warnings(rulings: Rulings, enrolment: Enrolment, handed_in: set[str])
 
 
 def attempts_dir(course: Course, assignment: str) -> Path:
-    return course.state_dir / "attempts" / assignment
+    return course.attempts_dir(".", assignment)
 
 
 def _refuse_own_folders(course: Course, path: Path) -> None:

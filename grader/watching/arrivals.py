@@ -163,7 +163,7 @@ def file_away(course: Course, assignment: str, hand_in: HandIn) -> None:
         when = (
             f"{datetime.fromisoformat(earlier.time):%Y-%m-%d-%H%M%S}" if earlier.time else "undated"
         )
-        shelf = course.state_dir / "attempts" / assignment / hand_in.student
+        shelf = course.attempts_dir(hand_in.student, assignment)
         if not (kept := shelf / f"{when}-{earlier.digest[:8]}").exists():
             _copy(course, earlier, kept)
     _copy(course, hand_in, folder)

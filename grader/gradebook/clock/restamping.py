@@ -33,7 +33,7 @@ def move_lms_times(
         for folder in (
             course.submitted_dir(student, assignment),
             course.autograded_dir(student, assignment),
-            *(course.state_dir / "attempts" / assignment / student).glob("*"),
+            *course.attempts_dir(student, assignment).glob("*"),
         ):
             if moved := _moved(read_stamp(folder)[0], moves):
                 write_stamp(folder, moved)

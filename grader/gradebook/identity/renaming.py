@@ -96,10 +96,8 @@ def rename_student(course: Course, old: str, new: str) -> list[str]:
                     f"those of {new}: choose another name."
                 )
         originals = [(course.submitted_dir(old, n), course.submitted_dir(new, n)) for n in names]
-        shelf = course.state_dir / "attempts"
-        made = [(shelf / name / old, shelf / name / new) for name in names]
-        for folder in (course.autograded_dir, course.feedback_dir):
-            made += [(folder(old, name), folder(new, name)) for name in names]
+        folders = (course.attempts_dir, course.autograded_dir, course.feedback_dir)
+        made = [(folder(old, name), folder(new, name)) for folder in folders for name in names]
         _move_all(course, db, originals, made)
         for folder in (course.submitted_dir, course.autograded_dir, course.feedback_dir):
             if (empty := folder(old, ".")).name == old:

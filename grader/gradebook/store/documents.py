@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any, Generic, TypeVar
 
-from sqlalchemy import Connection, Engine, Select, delete, insert, select, update
+from sqlalchemy import Connection, Engine, Select, insert, select, update
 
 from grader.course import Course
 from grader.gradebook.database import explained, make_engine, sqlite_file
@@ -91,9 +91,6 @@ class Documents(Generic[T]):
             elif stored != body:
                 values = {"body": body, "changes": DOCUMENTS.c.changes + 1}
                 db.execute(update(DOCUMENTS).filter_by(**key).values(values))
-
-    def delete(self, db: Db, assignment: str, name: str = "") -> None:
-        db.execute(delete(DOCUMENTS).filter_by(kind=self.kind, assignment=assignment, name=name))
 
     def _of(self, assignment: str, *columns: Any) -> Select:
         return select(*columns).filter_by(kind=self.kind, assignment=assignment)
